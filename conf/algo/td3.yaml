@@ -1,0 +1,29 @@
+name: td3
+learner: stable_baselines3.TD3
+envs: 64
+steps: 500_000
+threads: 1
+reward_scale: 0.1
+final_learning_rate_ratio: 0.1
+action_noise: 0.2
+
+params:
+  gamma: 0.99
+  learning_rate: 1e-3
+  buffer_size: 300_000
+  learning_starts: 5000
+  batch_size: 256
+  tau: 0.02
+  train_freq: 1
+  gradient_steps: 2
+  n_steps: 5
+  policy_kwargs:
+    net_arch: [64, 64]
+    optimizer_kwargs: {fused: true}
+
+one_aircraft:
+  steps: 30_000
+  params:
+    learning_rate: 3e-4
+    learning_starts: 1000
+    gradient_steps: -1

@@ -1,0 +1,13 @@
+defaults:
+  - base
+  - env: default
+  - reward: balanced
+  - algo: ppo
+  - aircraft: trainer
+  - exam: calm
+  - pid: default
+  - _self_
+
+flights: null  # your own, in place of the twin's
+aircraft_file: null
+seed: 0

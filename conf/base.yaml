@@ -1,0 +1,15 @@
+# What every command shares.
+defaults:
+  - _self_
+  - override hydra/job_logging: none
+  - override hydra/hydra_logging: none
+
+out: null  # default: hydra.run.dir, or hydra.sweep.dir under -m
+
+hydra:
+  job: {name: hoverpilot, chdir: false}
+  output_subdir: null
+  run:
+    dir: outputs/${now:%Y-%m-%d}/${now:%H-%M-%S-%f}
+  sweep:
+    dir: multirun/${now:%Y-%m-%d}/${now:%H-%M-%S-%f}

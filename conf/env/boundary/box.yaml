@@ -1,0 +1,4 @@
+defaults: [cylinder, _self_]
+
+shape: box
+limit_m: 8

@@ -1,0 +1,22 @@
+# When reset() may start an episode over the Link, and what interrupts one.
+restart: reposition     # or `continue`, to start from the live aircraft
+hold: [0, 0, 0.65, 0]   # the sticks while waiting
+timeout_s: 30
+
+# A ready aircraft
+min_altitude_m: 1.0
+max_tilt_deg: 20
+max_speed_m_s: 0.75
+max_rate_deg_s: 90
+
+# A reposition
+jump_m: 0.1             # movement that the velocity does not explain
+jump_deg: 15            # rotation that the rates do not explain
+fresh_s: 0.3            # how long after one an episode may still start
+reset_wait_s: 0.5       # for ResetAircraft to act, before the throttle is closed
+wreck_altitude_m: 0.3   # at or below this the aircraft is down, and the throttle reopens
+
+# The clock
+late_s: 0.03            # a longer step is late; at rates under 50 Hz the longer period is added
+max_gap_s: 0.25         # more physics time than this between two replies ends the episode
+pause_s: 0.25           # so does this much wall time without any

@@ -1,0 +1,6 @@
+# From the spawn, neutral surfaces at hover throttle until 3 s pass or the tilt reaches 20 degrees.
+defaults: [calm, _self_]
+
+name: recovery
+release_s: 3
+conditions: {offset_m: 0, tilt_deg: 0}

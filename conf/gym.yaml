@@ -1,0 +1,10 @@
+# What gymnasium.make composes.
+defaults:
+  - env: default
+  - reward: balanced
+  - aircraft: trainer
+  - _self_
+
+aircraft_file: null
+hydra:
+  job: {name: hoverpilot}

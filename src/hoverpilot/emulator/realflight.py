@@ -1,0 +1,153 @@
+"""RealFlight as the Link sees it: a clock, a controller, and an answer to each call. No sockets here."""
+
+import random
+import re
+import time
+from collections.abc import Callable
+from typing import Literal
+
+from hoverpilot.emulator import telemetry
+from hoverpilot.emulator.settings import EmulatorConfig
+from hoverpilot.emulator.trainer import Trainer
+from hoverpilot.link import ProtocolError, RFControlAction, SoapFault, soap
+from hoverpilot.physics.conditions import Disturbance
+from hoverpilot.physics.single import Physics
+
+FRAME_S = 0.008
+LONG_FRAME_S = 0.06
+LONG_FRAME_SHARE = 0.01
+MAX_CATCH_UP_S = 2.0
+Mishap = Literal["pause", "restart", "drop", "hang"]
+_CALM = Disturbance()
+
+
+class Emulator:
+    """`on_event(kind, physics_time_s)` hears of each spawn, crash and mishap."""
+
+    def __init__(
+        self,
+        physics: Physics,
+        config: EmulatorConfig,
+        seed: int = 0,
+        disturbance: Disturbance = _CALM,
+        on_event: Callable[[str, float], None] = lambda kind, time_s: None,
+    ) -> None:
+        self.quirks = config.quirks
+        self.lockstep = config.clock == "lockstep"
+        self._on_event = on_event
+        self._rng = random.Random(seed)
+        self.time_s = 100.0
+        self._frame_s = self._draw_frame()
+        self._owed_s = 0.0
+        self._synced_at = time.monotonic()
+        self._outage: tuple[Mishap, float] = ("pause", 0.0)
+        self._channels = list(telemetry.TRANSMITTER)
+        self._reset_pressed = self._controlled = False
+        self.trainer = Trainer(physics, self.quirks, disturbance, random.Random(self._rng.random()), self._report)
+        self.injected = self._controlled = self.quirks.stale_injection
+        every = (self.quirks.pause_every_s, self.quirks.restart_every_s, self.quirks.drop_every_s, self.quirks.hang_every_s)
+        kinds: tuple[Mishap, ...] = ("pause", "restart", "drop", "hang")
+        self._mishaps = [(kind, mean_s) for kind, mean_s in zip(kinds, every, strict=True) if mean_s]
+
+    @property
+    def outage(self) -> Mishap | None:
+        kind, until = self._outage
+        return kind if time.monotonic() < until else None
+
+    def suffer(self, mishap: Mishap) -> None:
+        """Begin a mishap that lasts `quirks.outage_s` of wall time."""
+        self._outage = mishap, time.monotonic() + self.quirks.outage_s
+        self._on_event(mishap, self.time_s)
+        if mishap == "restart":
+            self.time_s = 0.0
+            self.injected = self._controlled = False
+            self.trainer.spawn()
+
+    def catch_up(self) -> None:
+        """In real time, run the frames that the wall clock has made due."""
+        now = time.monotonic()
+        elapsed, self._synced_at = now - self._synced_at, now
+        if not self.lockstep:
+            self._run(min(elapsed, MAX_CATCH_UP_S) * self.quirks.speed_multiplier)
+
+    def answer(self, request: bytes) -> tuple[str, bytes]:
+        """The HTTP status and body for one request's body."""
+        try:
+            return "200 OK", self._dispatch(request)
+        except SoapFault as fault:
+            return "500 Internal Server Error", soap.encode_fault(fault.summary, fault.detail)
+        except ProtocolError as error:
+            return "500 Internal Server Error", soap.encode_fault("Bad request", str(error))
+
+    def _dispatch(self, request: bytes) -> bytes:
+        call = soap.parse_body(request)
+        name = call.tag.rpartition("}")[2]
+        match name:
+            case soap.EXCHANGE:
+                return self._exchange(soap.parse_exchange(call))
+            case soap.INJECT:
+                if self.injected:
+                    raise SoapFault(*soap.ALREADY_INJECTED)
+                self.injected = self._controlled = True
+            case soap.RESTORE:
+                if not self.injected:
+                    raise SoapFault(*soap.NOTHING_TO_RESTORE)
+                self.injected = self._controlled = False
+                self._channels = list(telemetry.TRANSMITTER)
+            case soap.RESET:
+                if self.quirks.reset_aircraft == "honoured" and not self.quirks.never_resets:
+                    self._reset_pressed = True
+            case _:
+                raise ProtocolError(f"there is no call {name[:60]!r}")
+        return soap.encode_acknowledgement(name)
+
+    def _exchange(self, driven: dict[int, float]) -> bytes:
+        if not self.injected:
+            raise SoapFault(*soap.NOT_INJECTED)
+        quirks = self.quirks
+        state = telemetry.report(
+            self.trainer,
+            time_s=self.time_s,
+            speed=quirks.speed_multiplier,
+            channels=8 if quirks.eight_channels else 12,
+            flags=not quirks.flags_stuck,
+            locked=quirks.flickering_lock and self._rng.random() < 0.1,
+            active=self._controlled,
+            reset=self._reset_pressed,
+        )
+        self._channels = [driven.get(number, idle) for number, idle in enumerate(telemetry.TRANSMITTER[:4])]
+        if self.lockstep and self._rng.random() >= quirks.repeated_times:
+            self._run(self._frame_s + quirks.latency_s)
+        reply = soap.encode_state(state)
+        return re.sub(rb"(\dE[-+])(\d\d<)", rb"\g<1>0\2", reply) if quirks.three_digit_exponents else reply
+
+    def _run(self, seconds: float) -> None:
+        self._owed_s += seconds
+        action = RFControlAction.from_channels(self._channels)
+        sticks = action.aileron, action.elevator, action.throttle, action.rudder
+        idle = (0.0, 0.0, 0.0, 0.0)
+        while self._owed_s >= self._frame_s - 1e-9:
+            if self.outage in ("pause", "restart"):
+                self._owed_s = 0.0
+                return
+            dt, self._frame_s = self._frame_s, self._draw_frame()
+            self._owed_s -= dt
+            self.time_s += dt
+            if self._reset_pressed:
+                self._reset_pressed = False
+                self.trainer.spawn()
+            else:
+                self.trainer.advance(sticks if self._controlled else idle, dt)
+            for mishap, mean_s in self._mishaps:
+                if self._rng.random() < dt / mean_s and not self.outage:
+                    self.suffer(mishap)
+
+    def _draw_frame(self) -> float:
+        if not self.quirks.uneven_frames:
+            return FRAME_S
+        return LONG_FRAME_S if self._rng.random() < LONG_FRAME_SHARE else self._rng.uniform(0.004, 0.012)
+
+    def _report(self, kind: str) -> None:
+        if kind == "spawn" and self.quirks.reset_drops_controller:
+            self._controlled = False
+        self._on_event(kind, self.time_s)

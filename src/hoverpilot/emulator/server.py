@@ -1,0 +1,103 @@
+"""Serves an `Emulator` over TCP: one request a connection, and idle connections block nobody."""
+
+import contextlib
+import selectors
+import socket
+import threading
+import time
+from typing import Self
+
+from hoverpilot.emulator.realflight import Emulator
+from hoverpilot.errors import HoverPilotError
+from hoverpilot.link import ProtocolError, http, soap
+
+TICK_S = 0.02
+MAX_CONNECTIONS = 64
+SPLIT_BYTES = 1000
+
+
+class LinkServer:
+    """Port 0 takes a free port. As a context manager, it serves from a thread."""
+
+    def __init__(self, emulator: Emulator, host: str = "127.0.0.1", port: int = 0) -> None:
+        self.emulator = emulator
+        try:
+            self._listener = socket.create_server((host, port))
+        except OSError as error:
+            raise HoverPilotError(f"Cannot listen on {host}:{port}: {error}. Try another port=.") from None
+        self._listener.setblocking(False)
+        self.host, self.port = self._listener.getsockname()[:2]
+        self._selector = selectors.DefaultSelector()
+        self._selector.register(self._listener, selectors.EVENT_READ)
+        self._received: dict[socket.socket, bytearray] = {}
+        self._stopping = threading.Event()
+        self._thread = threading.Thread(target=self.serve, name="link-emulator", daemon=True)
+
+    def __enter__(self) -> Self:
+        self._thread.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stopping.set()
+        self._thread.join()
+
+    def serve(self) -> None:
+        with self._listener, self._selector:
+            try:
+                while not self._stopping.is_set():
+                    ready = self._selector.select(TICK_S)
+                    self.emulator.catch_up()
+                    for key, _ in ready:
+                        if key.fileobj is self._listener:
+                            self._accept()
+                        elif isinstance(key.fileobj, socket.socket) and key.fileobj in self._received:
+                            self._read(key.fileobj)
+            finally:
+                for connection in list(self._received):
+                    self._close(connection)
+
+    def _accept(self) -> None:
+        try:
+            connection, _ = self._listener.accept()
+        except OSError:  # the client has already gone
+            return
+        if len(self._received) >= MAX_CONNECTIONS:
+            self._close(next(iter(self._received)))
+        connection.settimeout(1.0)
+        self._received[connection] = bytearray()
+        self._selector.register(connection, selectors.EVENT_READ)
+
+    def _read(self, connection: socket.socket) -> None:
+        try:
+            if chunk := connection.recv(65536):
+                self._received[connection] += chunk
+                request = http.read_message(self._received[connection], b"POST ")
+                outage = self.emulator.outage
+                if request is None or outage == "hang":
+                    return
+                if outage not in ("drop", "restart"):
+                    self._send(connection, http.response(*self.emulator.answer(request.body)))
+        except ProtocolError as error:
+            with contextlib.suppress(OSError):
+                connection.sendall(http.response("400 Bad Request", soap.encode_fault("Bad request", str(error))))
+        except OSError:
+            pass  # a client that vanishes is its own problem
+        self._close(connection)
+
+    def _send(self, connection: socket.socket, reply: bytes) -> None:
+        quirks = self.emulator.quirks
+        if quirks.latency_s and not self.emulator.lockstep:
+            time.sleep(quirks.latency_s)
+        if not quirks.split_replies:
+            connection.sendall(reply)
+            return
+        connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        cuts = [0, 20, *range(SPLIT_BYTES, len(reply), SPLIT_BYTES), len(reply)]  # the first is in the header
+        for start, end in zip(cuts, cuts[1:], strict=False):
+            connection.sendall(reply[start:end])
+            time.sleep(1e-5)
+
+    def _close(self, connection: socket.socket) -> None:
+        self._selector.unregister(connection)
+        del self._received[connection]
+        connection.close()

@@ -1,0 +1,96 @@
+"""What the single-aircraft envs share: spaces, `info` and rendering."""
+
+import math
+from typing import Any
+
+import gymnasium
+import numpy as np
+from gymnasium.spaces import Box
+from numpy.typing import NDArray
+
+from hoverpilot.envs.settings import Task
+from hoverpilot.errors import ConfigError
+from hoverpilot.flight import Batch, Target
+from hoverpilot.flight.state import ACTION_HIGH, ACTION_LOW
+from hoverpilot.task import ObservationConfig, RewardBreakdown, Step, compute_reward, observe, terms
+
+Observation = NDArray[np.float32]
+Info = dict[str, Any]
+
+
+def action_space() -> Box:
+    return Box(ACTION_LOW.astype(np.float32), ACTION_HIGH.astype(np.float32))
+
+
+def observation_space(config: ObservationConfig) -> Box:
+    limit = config.limit or float(np.finfo(np.float32).max)
+    return Box(-limit, limit, (config.size,), np.float32)
+
+
+def summarise(step: Step) -> dict[str, Batch]:
+    return {
+        "time_s": step.state.time_s,
+        "horizontal_error_m": terms.horizontal_error_m(step),
+        "altitude_m": step.state.altitude_m,
+        "tilt_deg": terms.tilt_deg(step),
+        "speed_m_s": terms.speed_m_s(step),
+        "spin_deg_s": np.degrees(step.state.rates[:, 0]),
+    }
+
+
+def draw(step: Step, task: Task) -> NDArray[np.uint8]:
+    from hoverpilot.envs.render import render_frame  # Pillow is slow to import
+
+    return np.asarray(render_frame(step, compute_reward(step, task.reward), task.reward))
+
+
+class HoverEnv(gymnasium.Env[Observation, NDArray[np.floating]]):
+    """`current` is the latest `Step`, for pilots that make their own observation."""
+
+    current: Step
+
+    def __init__(self, task: Task, render_mode: str | None = None) -> None:
+        if render_mode not in (None, "rgb_array"):
+            raise ConfigError(f"render_mode is rgb_array or None, not {render_mode!r}.")
+        self.task, self.render_mode = task, render_mode
+        self.metadata = {"render_modes": ["rgb_array"], "render_fps": task.env.rate_hz}
+        self.action_space = action_space()
+        self.observation_space = observation_space(task.env.observation)
+        self._steps = 0
+        self._flying = False
+
+    def render(self) -> Any:
+        return draw(self.current, self.task) if self.render_mode else None
+
+    def _require_episode(self) -> None:
+        if not self._flying:
+            raise gymnasium.error.ResetNeeded("No episode is in the air: call reset().")
+
+    def _started(self, reason: str) -> tuple[Observation, Info]:
+        self._steps, self._flying = 0, True
+        info = self._info("started") | {"episode_start_reason": reason}
+        return observe(self.current, self.task.env.observation)[0], info
+
+    def _stepped(
+        self, breakdown: RewardBreakdown, truncation: str | None
+    ) -> tuple[Observation, float, bool, bool, Info]:
+        self._steps += 1
+        terminated = bool(breakdown.termination.terminated[0])
+        truncated = truncation is not None and not terminated
+        reward = float(breakdown.reward[0])
+        info = self._info("terminated" if terminated else "truncated" if truncated else "flying")
+        info["termination_reason"] = breakdown.termination_reason[0] if terminated else truncation
+        info["reward_breakdown"] = {"reward": reward} | {k: float(v[0]) for k, v in breakdown.terms.items()}
+        return observe(self.current, self.task.env.observation)[0], reward, terminated, truncated, info
+
+    def _info(self, phase: str) -> Info:
+        return {
+            "episode_lifecycle": {"phase": phase, "steps": self._steps},
+            "state_summary": {name: float(value[0]) for name, value in summarise(self.current).items()},
+            "target_hover": Target(*self.current.target[0].tolist())._asdict(),
+        }
+
+
+def step_limit(task: Task) -> float:
+    episode_s = task.env.episode_s
+    return math.inf if episode_s is None else max(1, round(episode_s * task.env.rate_hz))

@@ -1,0 +1,67 @@
+"""Many twin aircraft on the task at once. Every twin env, and the exam, is a thin skin on this."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hoverpilot.envs.base import step_limit
+from hoverpilot.envs.settings import SPAWN_HEIGHT_M, Task
+from hoverpilot.flight import Batch
+from hoverpilot.flight.state import THROTTLE
+from hoverpilot.physics.starts import Starts, draw_starts
+from hoverpilot.task import Memory, Step
+
+STARTS_PER_DRAW = 8  # for each aircraft; drawing a few at every step would cost more than the physics
+
+
+class Fleet:
+    current: Step
+
+    def __init__(self, task: Task, count: int) -> None:
+        from hoverpilot.physics.twin import Twin  # numba is slow to import
+
+        self.task, self.count = task, count
+        self.twin = Twin(count)
+        self.steps = np.zeros(count, dtype=int)  # into each aircraft's episode
+        self._step_limit = step_limit(task)
+        self._dt = 1 / task.env.rate_hz
+        self._target = np.array(task.env.target or (0.0, 0.0, SPAWN_HEIGHT_M))
+        self._hold = task.controls.hold_inactive(np.array([0, 0, task.aircraft.parameters.hover_throttle, 0]))
+
+    def start(self, rng: np.random.Generator) -> None:
+        """Begin a new episode for every aircraft."""
+        self._rng = rng
+        self._starts = self._draw()
+        self._place(np.arange(self.count))
+        self.current = Step.start(self.twin.state(), self._target, self._hold, centre=(0, 0), dt=self._dt)
+
+    def restart(self, rows: NDArray[np.intp]) -> None:
+        """Begin a new episode for some."""
+        self._place(rows)
+        step = self.current
+        action, history, integral = step.action.copy(), step.memory.actions.copy(), step.memory.error_integral.copy()
+        action[rows], history[rows], integral[rows] = self._hold, self._hold, 0.0
+        self.current = Step(self.twin.state(), action, step.target, Memory(history, integral), step.centre, step.dt)
+
+    def advance(self, actions: Batch) -> None:
+        actions = self.task.controls.hold_inactive(actions)
+        self.twin.advance(actions, self._dt, self._rng)
+        self.steps += 1
+        self.current = self.current.advance(self.twin.state(), actions)
+
+    @property
+    def timed_out(self) -> NDArray[np.bool_]:
+        return self.steps >= self._step_limit
+
+    def _draw(self) -> Starts:
+        env, around = self.task.env, self._target * (1, 1, -1)
+        count = self.count * STARTS_PER_DRAW
+        return draw_starts(self.task.aircraft, env.conditions, around, env.controls, count, self._rng)
+
+    def _place(self, rows: NDArray[np.intp]) -> None:
+        if len(self._starts) < len(rows):
+            self._starts = self._draw()
+        starts, self._starts = self._starts[: len(rows)], self._starts[len(rows) :]
+        hanging = np.tile(self._hold, (len(rows), 1))
+        hanging[:, THROTTLE] = starts.aircraft["hover_throttle"]
+        self.twin.place(rows, starts, hanging)
+        self.steps[rows] = 0

@@ -1,0 +1,190 @@
+"""HoverPilot/RealFlight-v0: the task over RealFlight Link."""
+
+import contextlib
+import logging
+import math
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from hoverpilot.envs.base import HoverEnv, Info, Observation
+from hoverpilot.envs.lifecycle import Advice, Event, Lifecycle
+from hoverpilot.envs.settings import Task
+from hoverpilot.errors import HoverPilotError
+from hoverpilot.flight import FlightState
+from hoverpilot.link import FlightAxisState, LinkDown, RFControlAction, SoapFault, soap
+from hoverpilot.task import Step, compute_reward
+from hoverpilot.task.controls import clip_action
+
+log = logging.getLogger(__name__)
+
+POLL_S = 0.001
+FRAME_S = 0.009  # RealFlight's, when it is not busy
+RETRY_S = 0.05
+REMIND_S = 10.0
+_INTERRUPTIONS = {Event.REPOSITION: "trainer_reset", Event.GAP: "time_gap", Event.RESTART: "simulator_restart"}
+
+
+class Client(Protocol):
+    """What `client_factory` returns. `reset_aircraft()` is used too, if there is one."""
+
+    def connect(self) -> None: ...
+    def step(self, action: RFControlAction) -> FlightAxisState: ...
+    def close(self) -> None: ...
+
+
+class NotReady(HoverPilotError, TimeoutError):
+    """`reset()` ran out of time."""
+
+
+class RealFlightEnv(HoverEnv):
+    def __init__(self, task: Task, client_factory: Callable[[], Client], render_mode: str | None = None) -> None:
+        super().__init__(task, render_mode)
+        self.client = client_factory()
+        self.late_steps = 0  # in this episode
+        self._limits = task.env.readiness
+        self._hold = task.controls.hold_inactive(np.array(self._limits.hold))
+        self._lifecycle = Lifecycle(self._limits, task.env.boundary)
+        self._connected = self._ever_connected = False
+        self._reports_control = False  # m-flightAxisControllerIsActive has been seen true
+
+    def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Observation, Info]:
+        """Wait for a ready aircraft. The seed cannot reach RealFlight."""
+        super().reset(seed=seed)
+        self._flying = False
+        state = self._wait_until_ready()
+        assert self._lifecycle.home is not None
+        north, east, altitude_m = self._lifecycle.home
+        offset = self.task.env.target or (0.0, 0.0, altitude_m)
+        target = (north + offset[0], east + offset[1], offset[2])
+        self._started_s = self._due_s = state.m_currentPhysicsTime_SEC
+        self._damage_flag_stuck = state.m_hasLostComponents
+        self.late_steps = 0
+        dt = 1 / self.task.env.rate_hz
+        self.current = Step.start(self._convert(state), target, self._hold, centre=(north, east), dt=dt)
+        return self._started(self._lifecycle.start_reason)
+
+    def step(self, action: ArrayLike) -> tuple[Observation, float, bool, bool, Info]:
+        self._require_episode()
+        sticks = self.task.controls.hold_inactive(clip_action(action, (4,)))
+        before = self.current
+        state, truncation = self._fly_one_period(RFControlAction(*sticks.tolist()))
+        if truncation:  # the episode ends on the last state before the interruption
+            self.current = replace(before, repositioned=np.array([truncation == "trainer_reset"]))
+        if state is not None:
+            self.current = replace(before.advance(self._convert(state), sticks[None]), repositioned=self.current.repositioned)
+        now = float(self.current.state.time_s[0])
+        if now - before.state.time_s[0] > self._limits.late_s + max(before.dt - 0.02, 0):
+            self.late_steps += 1
+        if not truncation and now - self._started_s >= (self.task.env.episode_s or math.inf) - before.dt / 2:
+            truncation = "time_limit"
+
+        result = _, _, terminated, truncated, info = self._stepped(compute_reward(self.current, self.task.reward), truncation)
+        info["episode_lifecycle"] |= {"advanced": state is not None, "late_steps": self.late_steps}
+        self._flying = not (terminated or truncated)
+        return result
+
+    def park(self) -> None:
+        """Leave the sticks at their hold position, before a long think between episodes."""
+        with contextlib.suppress(LinkDown, SoapFault):  # the next reset() deals with these
+            self._lifecycle.see(self.client.step(RFControlAction(*self._hold.tolist())))
+
+    def close(self) -> None:
+        self._flying = self._connected = False
+        self.client.close()
+
+    def _fly_one_period(self, action: RFControlAction) -> tuple[FlightAxisState | None, str | None]:
+        """The newest state of this episode, if any came, and what interrupted it, if anything did."""
+        period = self.current.dt
+        now = float(self.current.state.time_s[0])
+        # A fixed grid holds the rate over frames that do not divide it; after a late step, start a new one.
+        self._due_s = self._due_s + period if now - self._due_s < period / 2 else now + period
+        newest, stalled_since = None, None
+        while True:
+            try:
+                state = self._exchange(action)
+            except LinkDown as error:
+                log.warning("The episode was cut short. %s", error)
+                return newest, "link_lost"
+            event = self._lifecycle.see(state)
+            if event in _INTERRUPTIONS:
+                return newest, _INTERRUPTIONS[event]
+            if self._reports_control and not state.m_flightAxisControllerIsActive:
+                return newest, "controller_lost"
+            left_s = self._due_s - state.m_currentPhysicsTime_SEC
+            if event is Event.FRAME:
+                newest, stalled_since = state, None
+                if left_s < 1e-6:
+                    return newest, None
+                continue
+            stalled_since = stalled_since or time.monotonic()
+            if time.monotonic() - stalled_since > self._limits.pause_s:
+                return newest, "paused"
+            time.sleep(max(POLL_S, left_s / max(state.m_currentPhysicsSpeedMultiplier, 1.0) - FRAME_S))
+
+    def _wait_until_ready(self) -> FlightAxisState:
+        hold = RFControlAction(*self._hold.tolist())
+        closed = replace(hold, throttle=0.0 if self.task.aircraft.parameters.throttle_sign > 0 else 1.0)
+        began, flown_s, reminders = time.monotonic(), 0.0, 1
+        advice = Advice.HOLD
+        while True:
+            try:
+                flown_s += self._poll(closed if advice is Advice.CLOSE_THROTTLE else hold)
+                advice = self._lifecycle.advise() if self._connected else Advice.HOLD
+                waiting_for = self._lifecycle.waiting_for if self._connected else "RealFlight to accept our controller"
+                if advice is Advice.START:
+                    assert self._lifecycle.state is not None
+                    return self._lifecycle.state
+                if advice is Advice.PRESS_RESET and hasattr(self.client, "reset_aircraft"):
+                    with contextlib.suppress(SoapFault):  # as good as ignored
+                        self.client.reset_aircraft()
+            except LinkDown as error:
+                if not self._ever_connected:
+                    raise
+                self._connected, waiting_for = False, f"the Link to come back. {str(error).rstrip('.')}"
+                time.sleep(RETRY_S)
+            waited_s = time.monotonic() - began
+            if max(waited_s, flown_s) > self._limits.timeout_s:
+                raise NotReady(f"Gave up after {self._limits.timeout_s:g} s (env.readiness.timeout_s) of waiting for {waiting_for}.")
+            if waited_s > reminders * REMIND_S:
+                reminders += 1
+                log.info("Waiting for %s.", waiting_for)
+
+    def _poll(self, action: RFControlAction) -> float:
+        """Show the life cycle one more state, and return the physics time that has passed."""
+        reconnecting = not self._connected
+        if reconnecting:
+            self.client.connect()
+            self._connected = self._ever_connected = True
+        before, state = self._lifecycle.state, self._exchange(action)
+        event = self._lifecycle.see(state)
+        # If the flag never works, assume that every reposition drops the controller.
+        suspect = self._reports_control or (event is Event.REPOSITION and not reconnecting)
+        if suspect and not state.m_flightAxisControllerIsActive:
+            self._connected = False
+        if event is Event.REPEAT:
+            time.sleep(POLL_S)
+        if before is None or event is not Event.FRAME:
+            return 0.0
+        return state.m_currentPhysicsTime_SEC - before.m_currentPhysicsTime_SEC
+
+    def _exchange(self, action: RFControlAction) -> FlightAxisState:
+        try:
+            state = self.client.step(action)
+        except SoapFault as fault:
+            if fault.detail != soap.NOT_INJECTED[1]:
+                raise
+            self._connected = False
+            raise LinkDown(f"{fault}. Did RealFlight restart?") from None
+        self._reports_control |= state.m_flightAxisControllerIsActive
+        return state
+
+    def _convert(self, state: FlightAxisState) -> FlightState:
+        converted = state.to_flight_state()
+        if self._damage_flag_stuck:  # it was up on a fresh aircraft, so it tells us nothing
+            converted.lost_components[:] = False
+        return converted

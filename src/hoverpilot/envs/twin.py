@@ -1,0 +1,108 @@
+"""HoverPilot/Twin-v0, for one aircraft and for many."""
+
+from typing import Any
+
+import gymnasium
+import numpy as np
+from gymnasium.vector import AutoresetMode, VectorEnv
+from gymnasium.vector.utils import batch_space
+from numpy.typing import ArrayLike
+
+from hoverpilot.envs import base
+from hoverpilot.envs.base import HoverEnv, Info, Observation
+from hoverpilot.envs.fleet import Fleet
+from hoverpilot.envs.settings import Task
+from hoverpilot.errors import ConfigError
+from hoverpilot.flight import Target
+from hoverpilot.task import compute_reward, observe
+from hoverpilot.task.controls import clip_action
+
+
+class TwinEnv(HoverEnv):
+    def __init__(self, task: Task, render_mode: str | None = None) -> None:
+        super().__init__(task, render_mode)
+        self._fleet = Fleet(task, 1)
+
+    def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Observation, Info]:
+        super().reset(seed=seed)
+        self._fleet.start(self.np_random)
+        self.current = self._fleet.current
+        return self._started("twin_start")
+
+    def step(self, action: ArrayLike) -> tuple[Observation, float, bool, bool, Info]:
+        self._require_episode()
+        self._fleet.advance(clip_action(action, (4,))[None])
+        self.current = self._fleet.current
+        breakdown = compute_reward(self.current, self.task.reward)
+        return self._stepped(breakdown, "time_limit" if self._fleet.timed_out[0] else None)
+
+
+class TwinVectorEnv(VectorEnv):
+    """`info` holds arrays. Its `termination_reason` indexes `task.termination.FAILURES`, or is -1."""
+
+    def __init__(self, task: Task, num_envs: int, render_mode: str | None = None) -> None:
+        if num_envs < 1:
+            raise ConfigError(f"num_envs must be at least 1, not {num_envs}.")
+        self.task, self.num_envs, self.render_mode = task, num_envs, render_mode
+        self.metadata = {
+            "autoreset_mode": AutoresetMode.NEXT_STEP,
+            "render_modes": ["rgb_array"],
+            "render_fps": task.env.rate_hz,
+        }
+        self.single_action_space = base.action_space()
+        self.single_observation_space = base.observation_space(task.env.observation)
+        self.action_space = batch_space(self.single_action_space, num_envs)
+        self.observation_space = batch_space(self.single_observation_space, num_envs)
+        self.fleet = Fleet(task, num_envs)
+        self._ended: np.ndarray | None = None
+
+    def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Observation, Info]:
+        super().reset(seed=seed)
+        if options and "reset_mask" in options:
+            self.fleet.restart(np.flatnonzero(options["reset_mask"]))
+            self._ended = np.setdiff1d(np.asarray(self._ended), np.flatnonzero(options["reset_mask"]))
+        else:
+            self.fleet.start(self.np_random)
+            self._ended = np.zeros(0, dtype=int)
+        return observe(self.fleet.current, self.task.env.observation), self._info()
+
+    def step(self, actions: ArrayLike) -> tuple[Observation, Any, Any, Any, Info]:
+        if self._ended is None:
+            raise gymnasium.error.ResetNeeded("Call reset() before step().")
+        fleet, restarting = self.fleet, self._ended
+        fleet.advance(clip_action(actions, (self.num_envs, 4)))
+        if len(restarting):
+            fleet.restart(restarting)
+        breakdown = compute_reward(fleet.current, self.task.reward)
+        scores = {"reward": breakdown.reward, **breakdown.terms}
+        terminated, code = breakdown.termination.terminated, breakdown.termination.code
+        if len(restarting):  # a reset is not a transition
+            for score in scores.values():
+                score[restarting] = 0.0
+            terminated[restarting], code[restarting] = False, -1
+        truncated = fleet.timed_out & ~terminated
+        self._ended = np.flatnonzero(terminated | truncated)
+        info = self._info() | self._for_all({"reward_breakdown": scores, "termination_reason": code})
+        return observe(fleet.current, self.task.env.observation), breakdown.reward, terminated, truncated, info
+
+    def render(self) -> Any:
+        """One frame for each aircraft."""
+        if self.render_mode is None:
+            return None
+        return tuple(base.draw(self.fleet.current[[row]], self.task) for row in range(self.num_envs))
+
+    def _info(self) -> Info:
+        step = self.fleet.current
+        return self._for_all(
+            {
+                "episode_lifecycle": {"steps": self.fleet.steps.copy()},
+                "state_summary": base.summarise(step),
+                "target_hover": dict(zip(Target._fields, step.target.T.copy(), strict=True)),
+            }
+        )
+
+    def _for_all(self, info: Info) -> Info:
+        """Gymnasium pairs each key with a `_key` mask of the envs that have it."""
+        everyone = np.ones(self.num_envs, dtype=bool)
+        nested = {key: self._for_all(value) for key, value in info.items() if isinstance(value, dict)}
+        return info | nested | {f"_{key}": everyone for key in info}

@@ -1,0 +1,92 @@
+"""Builds envs: Gymnasium's entry points, and the commands' simulators. It owns the emulator's lifetime."""
+
+import contextlib
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from hoverpilot import config
+from hoverpilot.emulator import Emulator, LinkServer
+from hoverpilot.envs.base import HoverEnv
+from hoverpilot.envs.realflight import Client, RealFlightEnv
+from hoverpilot.envs.settings import Task
+from hoverpilot.envs.twin import TwinEnv, TwinVectorEnv
+from hoverpilot.link import RFLinkClient
+from hoverpilot.physics.conditions import Disturbance
+from hoverpilot.physics.single import Physics, TwinPhysics
+from hoverpilot.schema import EmulatedSimulator, RealFlightSimulator, Simulator, TwinSimulator
+
+_CALM = Disturbance()
+
+
+def make_realflight_env(
+    host: str | None = None,
+    port: int | None = None,
+    client_factory: Callable[[], Client] | None = None,
+    overrides: Sequence[str] = (),
+    config_dir: Path | str | None = None,
+    render_mode: str | None = None,
+) -> RealFlightEnv:
+    task = config.load_task(overrides, config_dir)
+    return RealFlightEnv(task, client_factory or (lambda: RFLinkClient(host, port)), render_mode)
+
+
+def make_twin_env(
+    overrides: Sequence[str] = (), config_dir: Path | str | None = None, render_mode: str | None = None
+) -> TwinEnv:
+    return TwinEnv(config.load_task(overrides, config_dir), render_mode)
+
+
+def make_twin_vector_env(
+    num_envs: int = 1,
+    overrides: Sequence[str] = (),
+    config_dir: Path | str | None = None,
+    render_mode: str | None = None,
+) -> TwinVectorEnv:
+    return TwinVectorEnv(config.load_task(overrides, config_dir), num_envs, render_mode)
+
+
+def make_emulator(overrides: Sequence[str] = (), **options: Any) -> LinkServer:
+    """An emulator on a free loopback port, set up as `emulate` would. Use it in a `with`."""
+    from hoverpilot.schema import Emulate
+
+    settings = config.build(Emulate, config.Composer().tree("emulate", overrides))
+    return LinkServer(Emulator(make_physics(settings.simulator), settings.simulator, settings.seed, **options))
+
+
+def make_physics(simulator: EmulatedSimulator) -> Physics:
+    if simulator.jsbsim_airframe is not None:
+        from hoverpilot.physics.jsbsim_model import JsbsimPhysics
+
+        return JsbsimPhysics(simulator.jsbsim_airframe)
+    assert simulator.twin_airframe is not None
+    return TwinPhysics(simulator.twin_airframe.parameters, simulator.quirks.enabled_controls)
+
+
+@contextlib.contextmanager
+def open_link(
+    simulator: EmulatedSimulator | RealFlightSimulator, seed: int, disturbance: Disturbance = _CALM
+) -> Iterator[tuple[RFLinkClient, Physics | None]]:
+    """A client, and the physics behind it if they are ours. The transmitter is given back on the way out."""
+    with contextlib.ExitStack() as stack:
+        physics = None
+        if isinstance(simulator, EmulatedSimulator):
+            physics = make_physics(simulator)
+            server = stack.enter_context(LinkServer(Emulator(physics, simulator, seed, disturbance)))
+            host, port = server.host, server.port
+        else:
+            host, port = simulator.host, simulator.port
+        client = RFLinkClient(host, port, simulator.timeout_s)
+        stack.callback(client.close)
+        yield client, physics
+
+
+@contextlib.contextmanager
+def open_env(simulator: Simulator, task: Task, seed: int) -> Iterator[HoverEnv]:
+    if isinstance(simulator, TwinSimulator):
+        env = TwinEnv(task)
+        env.reset(seed=seed)
+        yield env
+    else:
+        with open_link(simulator, seed) as (client, _):
+            yield RealFlightEnv(task, lambda: client)

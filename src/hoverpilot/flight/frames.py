@@ -1,0 +1,55 @@
+"""Rotations. Quaternions are (w, x, y, z), Hamilton, from body (forward-right-down) to north-east-down."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+Batch = NDArray[np.floating]
+
+# Each entry of a rotation matrix is a sum of products of two quaternion parts. As a table, the
+# whole batch is one matrix product.
+_ENTRIES = (
+    "+ww +xx -yy -zz", "+xy +xy -wz -wz", "+xz +xz +wy +wy",
+    "+xy +xy +wz +wz", "+ww -xx +yy -zz", "+yz +yz -wx -wx",
+    "+xz +xz -wy -wy", "+yz +yz +wx +wx", "+ww -xx -yy +zz",
+)  # fmt: skip
+_PRODUCTS = np.array(
+    [[e.count(f"+{a}{b}") - e.count(f"-{a}{b}") for e in _ENTRIES] for a in "wxyz" for b in "wxyz"], float
+)
+
+
+def rotation_matrix(quaternion: Batch) -> Batch:
+    """(n, 4) to (n, 3, 3); the columns are the body's axes in the world."""
+    products = np.einsum("ni,nj->nij", quaternion, quaternion).reshape(-1, 16)
+    return (products @ _PRODUCTS).reshape(-1, 3, 3)
+
+
+def multiply(a: Batch, b: Batch) -> Batch:
+    """The rotation `a`, then `b` about the axes that `a` leads to."""
+    scalar = a[:, :1] * b[:, :1] - np.sum(a[:, 1:] * b[:, 1:], axis=1, keepdims=True)
+    vector = a[:, :1] * b[:, 1:] + b[:, :1] * a[:, 1:] + np.cross(a[:, 1:], b[:, 1:])
+    return np.hstack([scalar, vector])
+
+
+def from_rotation_vector(vector: Batch) -> Batch:
+    half_angle = np.linalg.norm(vector, axis=1, keepdims=True) / 2
+    return np.hstack([np.cos(half_angle), vector / 2 * np.sinc(half_angle / np.pi)])
+
+
+def nose_up(heading: Batch) -> Batch:
+    """A vertical aircraft whose belly faces `heading`, in radians from north."""
+    cos, sin = np.cos(heading / 2), np.sin(heading / 2)
+    return np.stack([cos, -sin, cos, sin], axis=1) * np.sqrt(0.5)
+
+
+def euler_angles(rotation: Batch) -> tuple[Batch, Batch, Batch]:
+    """Z-Y-X yaw, pitch and roll. Yaw and roll jump about in a hover, so never control from them."""
+    return (
+        np.arctan2(rotation[:, 1, 0], rotation[:, 0, 0]),
+        np.arcsin(np.clip(-rotation[:, 2, 0], -1.0, 1.0)),
+        np.arctan2(rotation[:, 2, 1], rotation[:, 2, 2]),
+    )
+
+
+def norm(vectors: Batch) -> Batch:
+    """The length of each row."""
+    return np.sqrt(np.einsum("ni,ni->n", vectors, vectors))

@@ -1,0 +1,18 @@
+"""RealFlight Link: the wire format and a client. Wire names, degrees and the X/Y swap stop here."""
+
+from hoverpilot.link.client import RFLinkClient
+from hoverpilot.link.errors import LinkBusy, LinkDown, LinkError, ProtocolError, SoapFault
+from hoverpilot.link.soap import parse_state
+from hoverpilot.link.state import FlightAxisState, RFControlAction
+
+__all__ = [
+    "FlightAxisState",
+    "LinkBusy",
+    "LinkDown",
+    "LinkError",
+    "ProtocolError",
+    "RFControlAction",
+    "RFLinkClient",
+    "SoapFault",
+    "parse_state",
+]

@@ -1,0 +1,168 @@
+"""The Link client."""
+
+import atexit
+import contextlib
+import logging
+import os
+import signal
+import socket
+import sys
+import tempfile
+import threading
+import time
+from pathlib import Path
+from typing import Any, Self
+
+from hoverpilot.link import http, soap
+from hoverpilot.link.errors import LinkBusy, LinkDown, LinkError, ProtocolError, SoapFault
+from hoverpilot.link.state import CHANNELS, FlightAxisState, RFControlAction
+
+log = logging.getLogger(__name__)
+ALL_CHANNELS = 2**CHANNELS - 1
+CLOSE_WAIT_S = 0.005
+RESTORE_ATTEMPTS = 3
+
+
+class RFLinkClient:
+    """Takes over RealFlight's controller on `connect`, and gives it back on `close` or at exit."""
+
+    def __init__(self, host: str | None = None, port: int | None = None, timeout_s: float = 1.0) -> None:
+        self.host = host or os.environ.get("RFLINK_HOST") or "127.0.0.1"
+        self.port = int(os.environ.get("RFLINK_PORT") or 18083) if port is None else port
+        self.timeout_s = timeout_s
+        self.waited_s = 0.0  # spent on the network and in RealFlight, in all
+        self._peer: tuple[Any, Any] | None = None
+        self._lock: Any = None
+        self._injected = False
+
+    @property
+    def address(self) -> str:
+        return f"{self.host}:{self.port}"
+
+    def connect(self) -> None:
+        """Take the controller. Calling it again takes back a controller that RealFlight dropped."""
+        self._claim_address()
+        try:
+            self._restore()  # a killed client leaves its injection behind
+        except LinkError:
+            if not self._injected:
+                self.close()
+            raise
+        self._injected = True  # before the call: its reply may be lost after it has acted
+        self._call(soap.INJECT)
+
+    def step(self, action: RFControlAction | None = None) -> FlightAxisState:
+        """Set the sticks and return the state from before they act. None drives no channel."""
+        if action is None:
+            request = soap.encode_exchange([0.0] * CHANNELS, mask=0)
+        else:
+            request = soap.encode_exchange(action.to_channels(), ALL_CHANNELS)
+        try:
+            return soap.parse_state(self._post(soap.EXCHANGE, request))
+        except ProtocolError as error:
+            raise ProtocolError(f"Bad reply from {self.address}: {error}.") from None
+
+    def reset_aircraft(self) -> None:
+        """Press RealFlight's reset button. The Hover Trainer may ignore it."""
+        self._call(soap.RESET)
+
+    def close(self) -> None:
+        """Give the transmitter back. Safe to call twice, and never raises."""
+        for attempt in range(1, RESTORE_ATTEMPTS + 1):
+            try:
+                if self._injected:
+                    self._restore()
+                break
+            except LinkError as error:
+                if attempt == RESTORE_ATTEMPTS:
+                    log.warning("Could not give the transmitter back; `hoverpilot doctor` will. %s", error)
+        self._injected = False
+        if self._lock is not None:
+            self._lock.release()
+            self._lock = None
+        atexit.unregister(self.close)
+
+    def __enter__(self) -> Self:
+        self.connect()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _claim_address(self) -> None:
+        import filelock  # slow to import, and a config error should not wait for it
+
+        if self._lock is not None:
+            return
+        ip = self._resolve()[1][0].replace(":", "_")
+        lock = filelock.FileLock(
+            Path(tempfile.gettempdir(), f"hoverpilot-link-{ip}-{self.port}.lock"), mode=0o666, thread_local=False
+        )
+        try:
+            lock.acquire(blocking=False)
+        except filelock.Timeout:
+            raise LinkBusy(
+                f"Another HoverPilot client on this machine is using {self.address}. "
+                "One aircraft takes one pilot: stop the other, or run the jobs in series."
+            ) from None
+        self._lock = lock
+        atexit.register(self.close)
+        # By default SIGTERM ends Python without running exit handlers.
+        on_main_thread = threading.current_thread() is threading.main_thread()
+        if on_main_thread and signal.getsignal(signal.SIGTERM) == signal.SIG_DFL:
+            signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+
+    def _resolve(self) -> tuple[Any, Any]:
+        if self._peer is None:
+            try:
+                found = socket.getaddrinfo(self.host, self.port, type=socket.SOCK_STREAM)
+            except (OSError, UnicodeError) as error:
+                raise LinkDown(f"Cannot find the host {self.host!r}: {error}.") from None
+            family, _, _, _, address = min(found, key=lambda entry: entry[0] != socket.AF_INET)
+            self._peer = family, address
+        return self._peer
+
+    def _restore(self) -> None:
+        try:
+            self._call(soap.RESTORE)
+        except SoapFault as fault:
+            if fault.detail != soap.NOTHING_TO_RESTORE[1]:
+                raise
+
+    def _call(self, call: str) -> None:
+        try:
+            answer = soap.parse_body(self._post(call, soap.encode_call(call)))
+            if not answer.tag.endswith(f"{call}Response"):
+                raise ProtocolError(f"it answered {call} with <{answer.tag[:60]}>")
+        except ProtocolError as error:
+            raise ProtocolError(f"{self.address} is not RealFlight Link: {error}. Check the port.") from None
+
+    def _post(self, call: str, body: bytes) -> bytes:
+        family, address = self._resolve()
+        started = time.perf_counter()
+        received = bytearray()
+        try:
+            with socket.socket(family) as connection:
+                connection.settimeout(self.timeout_s)
+                connection.connect(address)
+                connection.sendall(http.request(call, body))
+                while (reply := http.read_message(received, b"HTTP/")) is None:
+                    connection.settimeout(max(started + self.timeout_s - time.perf_counter(), 1e-6))
+                    if not (chunk := connection.recv(65536)) or time.perf_counter() > started + self.timeout_s:
+                        raise TimeoutError if chunk else ConnectionResetError("it closed the connection early")
+                    received += chunk
+                # Whoever closes first keeps the port for minutes, and we would run out of ours.
+                connection.settimeout(CLOSE_WAIT_S)
+                with contextlib.suppress(OSError):
+                    connection.recv(1)
+        except OSError as error:
+            cause = f"no reply in {self.timeout_s:g} s" if isinstance(error, TimeoutError) else error
+            raise LinkDown(
+                f"RealFlight Link at {self.address} did not answer {call}: {cause}. "
+                "Is RealFlight running with Link enabled? `hoverpilot doctor` says more."
+            ) from None
+        finally:
+            self.waited_s += time.perf_counter() - started
+        if reply.first_line.split()[1:2] not in (["200"], ["500"]):
+            raise ProtocolError(f"it answered {reply.first_line!r}")
+        return reply.body

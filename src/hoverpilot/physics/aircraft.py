@@ -1,0 +1,77 @@
+"""An aircraft, as the twin knows it: accelerations per stick, which telemetry can tell apart."""
+
+from dataclasses import dataclass, field, fields
+from typing import Annotated, Literal
+
+import numpy as np
+from annotated_types import Ge, Le
+
+from hoverpilot.values import Fraction, NonNegative, OpenFraction, Positive, Stick
+
+FORMAT_VERSION = 1
+MAX_DELAY_S = 0.25
+
+
+@dataclass(frozen=True)
+class Parameters:
+    """Thrust is 1 in a hover, and slipstream makes every authority grow in step with it."""
+
+    hover_throttle: OpenFraction  # the stick position that holds height
+    throttle_sign: Literal[1, -1]
+    thrust_exponent: Positive
+    motor_lag_s: Positive
+    servo_lag_s: Positive
+    servo_rate: Positive  # full throws from centre a second
+    delay_s: Annotated[float, Ge(0), Le(MAX_DELAY_S)]
+    expo: Fraction
+    roll_authority: float  # rad/s² at full stick; negative for a reversed control
+    pitch_authority: float
+    yaw_authority: float
+    aileron_trim: Stick  # the stick that cancels the propeller's torque
+    elevator_trim: Stick
+    rudder_trim: Stick
+    spool_torque: float  # rad/s of left roll for a change of motor speed the size of the hover's
+    roll_damping: float  # 1/s
+    pitch_damping: float
+    yaw_damping: float
+    gyroscopic: float  # 1/s; the propeller turns yaw rate into pitch, and pitch rate into yaw
+    inertia_coupling: float  # the same, from spinning, per rad/s
+    pitch_weathervane: float  # rad/s² per m/s of crossflow
+    yaw_weathervane: float
+    axial_drag: float  # 1/s
+    side_drag: float
+    belly_drag: float
+    tail_lever_m: float  # the tail's side force, in m/s² per rad/s² that it causes
+    side_bias: float  # m/s², as from a thrust line that is off
+    belly_bias: float
+
+    def __post_init__(self) -> None:
+        if 0 in (self.roll_authority, self.pitch_authority, self.yaw_authority):
+            raise ValueError("an authority of 0 leaves an axis with no control")
+
+    @property
+    def trim(self) -> tuple[float, float, float, float]:
+        return self.aileron_trim, self.elevator_trim, self.hover_throttle, self.rudder_trim
+
+
+NAMES = tuple(f.name for f in fields(Parameters))
+PARAMETERS = np.dtype([(name, float) for name in NAMES])
+
+
+@dataclass(frozen=True)
+class Aircraft:
+    format_version: int
+    name: str
+    parameters: Parameters
+    uncertainty: dict[str, NonNegative] = field(default_factory=dict)  # one standard deviation
+
+    def __post_init__(self) -> None:
+        if self.format_version != FORMAT_VERSION:
+            raise ValueError(f"format_version is {self.format_version}; this release reads {FORMAT_VERSION}")
+        if unknown := sorted(set(self.uncertainty) - set(NAMES)):
+            raise ValueError(f"uncertainty.{unknown[0]} is not a parameter")
+
+
+def as_records(parameters: Parameters, count: int = 1) -> np.ndarray:
+    """The kernel's form: one record an aircraft."""
+    return np.array([tuple(getattr(parameters, name) for name in NAMES)], dtype=PARAMETERS).repeat(count)

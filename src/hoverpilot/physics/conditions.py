@@ -1,0 +1,65 @@
+"""How twin episodes vary: the start, the aircraft and the air."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+import numpy as np
+from annotated_types import Ge, Le
+
+from hoverpilot.physics.aircraft import MAX_DELAY_S, NAMES, Aircraft, as_records
+from hoverpilot.values import Fraction, NonNegative
+
+Spread = Annotated[float, Ge(0), Le(0.9)]
+Delay = Annotated[float, Ge(0), Le(MAX_DELAY_S)]
+GUST_TIME_S = 1.5  # how long a gust takes to fade
+_TRIMS = ("hover_throttle", "aileron_trim", "elevator_trim", "rudder_trim")
+
+
+@dataclass(frozen=True)
+class Disturbance:
+    """Wind and a slow radio. A pair is the range from which each episode draws."""
+
+    wind_m_s: tuple[NonNegative, NonNegative] = (0.0, 0.0)
+    gust_ratio: Fraction = 0.0  # the gusts' standard deviation on each axis, over the wind speed
+    extra_delay_s: tuple[Delay, Delay] = (0.0, 0.0)
+    jitter_s: Delay = 0.0
+
+    def __post_init__(self) -> None:
+        if self.wind_m_s[0] > self.wind_m_s[1] or self.extra_delay_s[0] > self.extra_delay_s[1]:
+            raise ValueError("a range is [lowest, highest]")
+
+
+@dataclass(frozen=True)
+class Conditions:
+    """The most that each thing is off by."""
+
+    offset_m: NonNegative
+    tilt_deg: NonNegative
+    speed_m_s: NonNegative
+    spin_deg_s: NonNegative
+    spread: Spread  # of each parameter, as a share of it
+    trim_spread: Spread  # the same for hover throttle and the trims
+    sigmas: NonNegative  # a fitted parameter varies by this many of its uncertainties, if that is more
+    stick_bias: Fraction  # added to the elevator's and the rudder's trim
+    force_bias_m_s2: NonNegative
+    disturbance: Disturbance
+
+
+def draw_aircraft(aircraft: Aircraft, conditions: Conditions, count: int, rng: np.random.Generator) -> np.ndarray:
+    drawn = as_records(aircraft.parameters, count)
+    for name in NAMES:
+        if name == "throttle_sign":
+            continue
+        size = abs(getattr(aircraft.parameters, name))
+        floor = size * (conditions.trim_spread if name in _TRIMS else conditions.spread)
+        width = max(floor, conditions.sigmas * aircraft.uncertainty.get(name, 0.0))
+        # However unsure the fit, a lag stays positive and a control keeps its direction.
+        drawn[name] += min(width, 0.9 * size) * rng.uniform(-1, 1, count)
+    for name in ("elevator_trim", "rudder_trim"):
+        drawn[name] += conditions.stick_bias * rng.uniform(-1, 1, count)
+    for name in ("side_bias", "belly_bias"):
+        drawn[name] += conditions.force_bias_m_s2 * rng.uniform(-1, 1, count)
+    drawn["hover_throttle"] = drawn["hover_throttle"].clip(0.02, 0.98)
+    drawn["expo"] = drawn["expo"].clip(0, 1)
+    drawn["delay_s"] += rng.uniform(*conditions.disturbance.extra_delay_s, count)
+    return drawn

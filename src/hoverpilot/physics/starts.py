@@ -1,0 +1,93 @@
+"""Where twin episodes begin."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+import numpy as np
+
+from hoverpilot.flight import CONTROLS, Batch, frames
+from hoverpilot.flight.state import AILERON, ELEVATOR, RUDDER, THROTTLE
+from hoverpilot.physics.aircraft import Aircraft, Parameters, as_records
+from hoverpilot.physics.conditions import Conditions, draw_aircraft
+
+BODY = np.dtype(
+    [
+        ("time_s", float),
+        ("position", float, 3),
+        ("velocity", float, 3),
+        ("quaternion", float, 4),
+        ("rates", float, 3),
+        ("surfaces", float, 3),  # deflections after expo, by axis
+        ("motor", float),  # 1 in a hover
+        ("wind", float, 3),
+        ("gust", float, 3),
+        ("gust_m_s", float),
+        ("jitter_s", float),
+        ("held", float, 4),  # by control: 1 where the trainer holds that control's axis still
+        ("newest", np.int64),
+    ]
+)
+
+
+@dataclass(frozen=True)
+class Starts:
+    """Aircraft that are ready to be placed, as the kernel's records."""
+
+    bodies: np.ndarray
+    aircraft: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.bodies)
+
+    def __getitem__(self, rows: slice) -> "Starts":
+        return Starts(self.bodies[rows], self.aircraft[rows])
+
+
+def upright(parameters: Parameters, position: Batch, heading: float, controls: Collection[str] = CONTROLS) -> Starts:
+    """One aircraft exactly as given, nose-up and at rest."""
+    body = np.zeros(1, dtype=BODY)
+    body["position"], body["quaternion"] = position, frames.nose_up(np.array([heading]))
+    body["held"] = [name not in controls for name in CONTROLS]
+    return Starts(body, as_records(parameters))
+
+
+def draw_starts(
+    aircraft: Aircraft,
+    conditions: Conditions,
+    around: Batch,
+    controls: Collection[str],
+    count: int,
+    rng: np.random.Generator,
+) -> Starts:
+    """Random starts near `around`. Nothing is off along an axis whose control the pilot lacks."""
+    free = np.array([name in controls for name in CONTROLS])
+    level = frames.nose_up(rng.uniform(-np.pi, np.pi, count))
+
+    def in_ball(radius: float) -> Batch:
+        direction = rng.normal(size=(count, 3))
+        length = radius * rng.random(count) ** (1 / 3) / frames.norm(direction)
+        in_body = direction * length[:, None] * free[[THROTTLE, RUDDER, ELEVATOR]]
+        return np.einsum("nij,nj->ni", frames.rotation_matrix(level), in_body)
+
+    def in_circle(radius: Batch) -> Batch:
+        angle = rng.uniform(-np.pi, np.pi, count)
+        return np.stack([np.cos(angle), np.sin(angle)], axis=1) * radius[:, None]
+
+    tilt = np.zeros((count, 3))
+    tilt[:, 1:] = in_circle(np.radians(conditions.tilt_deg) * np.sqrt(rng.random(count)))
+    wind = rng.uniform(*conditions.disturbance.wind_m_s, count)
+
+    bodies = np.zeros(count, dtype=BODY)
+    bodies["position"] = around + in_ball(conditions.offset_m)
+    bodies["velocity"] = in_ball(conditions.speed_m_s)
+    bodies["quaternion"] = frames.multiply(
+        level, frames.from_rotation_vector(tilt * free[[AILERON, ELEVATOR, RUDDER]])
+    )
+    bodies["rates"][:, 0] = np.radians(conditions.spin_deg_s) * rng.uniform(-1, 1, count) * free[AILERON]
+    bodies["wind"][:, :2] = in_circle(wind)
+    bodies["gust_m_s"] = wind * conditions.disturbance.gust_ratio
+    bodies["jitter_s"] = conditions.disturbance.jitter_s
+    bodies["held"] = ~free
+    return Starts(bodies, draw_aircraft(aircraft, conditions, count, rng))
+
+

@@ -1,0 +1,65 @@
+"""The baseline: position, attitude and rate loops in cascade, with gains in physical units."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from hoverpilot.flight import GRAVITY, Batch
+from hoverpilot.flight.frames import norm
+from hoverpilot.flight.state import ACTION_HIGH, ACTION_LOW, SURFACES, THROTTLE
+from hoverpilot.physics.aircraft import Parameters
+from hoverpilot.task import Step
+from hoverpilot.values import NonNegative, Positive
+
+
+@dataclass(frozen=True)
+class Gains:
+    position: tuple[NonNegative, NonNegative, NonNegative]  # P, I, D
+    height: tuple[NonNegative, NonNegative, NonNegative]
+    attitude: Positive
+    rate: tuple[Positive, NonNegative]  # P, I
+    max_lean_m_s2: Positive
+
+
+class PidPilot:
+    """`aircraft` turns wanted accelerations into sticks, so the same gains fly any aircraft."""
+
+    def __init__(self, aircraft: Parameters, gains: Gains) -> None:
+        self.aircraft, self._gains = aircraft, gains
+        self._proportional, self._integral, self._derivative = np.array([gains.position] * 2 + [gains.height]).T
+        self.reset()
+
+    def reset(self) -> None:
+        self._error_sum: Batch = np.zeros(3)
+        self._rate_error_sum: Batch = np.zeros(3)
+
+    def act(self, step: Step) -> Batch:
+        a, gains, state = self.aircraft, self._gains, step.state
+        self._error_sum = self._error_sum + step.position_error.clip(-0.5, 0.5) * step.dt
+        push = -(
+            self._proportional * step.position_error
+            + self._integral * self._error_sum
+            + self._derivative * state.velocity
+        )
+        push[:, :2] *= (gains.max_lean_m_s2 / np.maximum(norm(push[:, :2]), gains.max_lean_m_s2))[:, None]
+        # Never ask for so little thrust that the tail loses its slipstream.
+        push[:, 2] = np.minimum(push[:, 2], 0.4 * GRAVITY) - GRAVITY
+        along_nose, right, belly = (state.to_body(push) / norm(push)[:, None]).T
+        thrust = -push[:, 2] / GRAVITY / np.maximum(state.nose_up, 0.7)
+
+        wanted = gains.attitude * np.stack([0 * along_nose, -belly, right], axis=1)
+        rate_error = wanted - state.rates
+        authority = np.array([a.roll_authority, -a.pitch_authority, a.yaw_authority])
+        windup = 0.5 * np.abs(authority)
+        self._rate_error_sum = np.clip(self._rate_error_sum + gains.rate[1] * rate_error * step.dt, -windup, windup)
+        damping = np.array([a.roll_damping, a.pitch_damping, a.yaw_damping])
+        turn = gains.rate[0] * rate_error + self._rate_error_sum + damping * wanted
+
+        grid = np.linspace(-1, 1, 41)
+        curve = grid * (1 - a.expo + a.expo * grid**2)
+        trim = np.interp([a.aileron_trim, a.elevator_trim, a.rudder_trim], grid, curve)
+        sticks = np.empty((len(state), 4))
+        sticks[:, SURFACES] = np.interp(trim + turn / authority / thrust[:, None], curve, grid)
+        closed = 0.0 if a.throttle_sign > 0 else 1.0
+        sticks[:, THROTTLE] = closed + (a.hover_throttle - closed) * thrust ** (1 / a.thrust_exponent)
+        return sticks.clip(ACTION_LOW, ACTION_HIGH)

@@ -1,0 +1,92 @@
+"""A trained policy: weights and a description, with no pickle, and no PyTorch needed to fly it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+import safetensors.numpy
+
+from hoverpilot.envs.settings import EnvConfig, Rate
+from hoverpilot.errors import ConfigError, FormatError, require_version
+from hoverpilot.files import read_json, write_atomic, write_json
+from hoverpilot.flight import Batch
+from hoverpilot.task import ObservationConfig, Step, observe
+from hoverpilot.task.controls import Controls
+from hoverpilot.values import parse, plain
+
+FORMAT_VERSION = 1
+DESCRIPTION, WEIGHTS, CONFIG = "policy.json", "policy.safetensors", "config.yaml"
+ACTIVATIONS: dict[str, Callable[[Batch], Batch]] = {
+    "Tanh": np.tanh,
+    "ReLU": lambda x: np.maximum(x, 0),
+    "ELU": lambda x: np.where(x > 0, x, np.expm1(np.minimum(x, 0))),
+    "SiLU": lambda x: x * (1 + np.tanh(x / 2)) / 2,
+}
+
+
+@dataclass(frozen=True)
+class Description:
+    format_version: int
+    algorithm: str
+    layers: tuple[str, ...]  # each an activation, or the name of a linear layer in the weights
+    observation: ObservationConfig
+    controls: Controls
+    rate_hz: Rate
+
+
+@dataclass(frozen=True)
+class Policy:
+    description: Description
+    weights: dict[str, np.ndarray]  # the learner's whole network, so that training can go on from it
+
+    def reset(self) -> None:
+        """A policy keeps nothing between steps: its memory is in the `Step`."""
+
+    def act(self, step: Step) -> Batch:
+        return self.predict(observe(step, self.description.observation))
+
+    def predict(self, observation: Batch) -> Batch:
+        """The env's action for an observation, or for a batch of them."""
+        size = self.description.observation.size
+        if observation.shape[-1] != size:
+            raise ConfigError(
+                f"This policy observes {size} values (`{self.description.observation.name}`), "
+                f"not {observation.shape[-1]}. `policy.act(env.unwrapped.current)` makes its own."
+            )
+        x = np.atleast_2d(observation)
+        for layer in self.description.layers:
+            if layer in ACTIVATIONS:
+                x = ACTIVATIONS[layer](x)
+            else:
+                x = x @ self.weights[f"{layer}.weight"].T + self.weights[f"{layer}.bias"]
+        actions = self.description.controls.from_learner(np.minimum(np.maximum(x, -1), 1))
+        return actions if observation.ndim > 1 else actions[0]
+
+    def adapt(self, env: EnvConfig) -> EnvConfig:
+        """`env` with the observation, controls and rate that this policy was trained with."""
+        own = self.description
+        return replace(env, observation=own.observation, controls=own.controls.active, rate_hz=own.rate_hz)
+
+    def save(self, folder: Path) -> None:
+        write_atomic(folder / WEIGHTS, safetensors.numpy.save(self.weights))
+        write_json(folder / DESCRIPTION, plain(self.description))
+
+    @classmethod
+    def load(cls, folder: Path | str) -> "Policy":
+        folder = Path(folder)
+        if not (folder / DESCRIPTION).is_file():
+            problem = f"has no {DESCRIPTION}" if folder.is_dir() else "is not a folder"
+            raise FormatError(f"No policy: {folder} {problem}. Give the out= folder of a `train` run.")
+        stored = read_json(folder / DESCRIPTION)
+        version = stored.get("format_version") if isinstance(stored, dict) else None
+        require_version(version, FORMAT_VERSION, folder / DESCRIPTION)
+        description = parse(Description, stored, folder / DESCRIPTION)
+        try:
+            policy = cls(description, safetensors.numpy.load((folder / WEIGHTS).read_bytes()))
+            if not all(np.isfinite(values).all() for values in policy.weights.values()):
+                raise ValueError("some weights are not finite")
+            policy.predict(np.zeros(description.observation.size))
+        except (OSError, safetensors.SafetensorError, KeyError, ValueError) as error:
+            raise FormatError(f"{folder / WEIGHTS} is damaged, or does not match {DESCRIPTION}: {error}") from None
+        return policy

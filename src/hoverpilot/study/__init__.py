@@ -1,0 +1,1 @@
+"""Judging pilots and reward designs: exams, statistics, the audit and the report."""

@@ -1,0 +1,61 @@
+"""What a policy can observe. Saved policies name these: add new ones, and never change an old one."""
+
+import numpy as np
+
+from hoverpilot.flight import Batch
+from hoverpilot.flight.frames import euler_angles
+from hoverpilot.task.controls import to_unit
+from hoverpilot.task.step import HISTORY, Step
+
+
+def position_error_body(step: Step) -> Batch:
+    return step.state.to_body(step.position_error)
+
+
+def error_integral_body(step: Step) -> Batch:
+    """Lets a policy cancel a steady push that it cannot see."""
+    return step.state.to_body(step.memory.error_integral)
+
+
+def velocity_body(step: Step) -> Batch:
+    return step.state.to_body(step.state.velocity)
+
+
+def gravity_body(step: Step) -> Batch:
+    """The direction of gravity: (-1, 0, 0) in a hover."""
+    return step.state.rotation[:, 2]
+
+
+def body_rates(step: Step) -> Batch:
+    return step.state.rates
+
+
+def recent_actions(step: Step, count: int) -> Batch:
+    """The last `count` actions, newest first: what the servos have yet to deliver."""
+    if not 1 <= count <= HISTORY + 1:
+        raise ValueError(f"count must be from 1 to {HISTORY + 1}")
+    actions = np.concatenate([step.action[:, None], step.memory.actions[:, : count - 1]], axis=1)
+    return to_unit(actions).reshape(len(actions), -1)
+
+
+def realflight_position(step: Step) -> Batch:
+    """X (east) and Y (north) from the target, and the altitude above ground."""
+    north, east, _ = step.position_error.T
+    return np.stack([east, north, step.state.altitude_m], axis=1)
+
+
+def realflight_attitude(step: Step) -> Batch:
+    """Roll, inclination and azimuth in degrees."""
+    yaw, pitch, roll = euler_angles(step.state.rotation)
+    return np.degrees(np.stack([roll, pitch, -yaw], axis=1))
+
+
+def realflight_velocity(step: Step) -> Batch:
+    """World U, V and W, which are north, east and down."""
+    return step.state.velocity
+
+
+def realflight_rates(step: Step) -> Batch:
+    """Pitch, roll and yaw rate in degrees a second; yaw is positive to the left."""
+    roll, pitch, yaw = step.state.rates.T
+    return np.degrees(np.stack([pitch, roll, -yaw], axis=1))

@@ -1,0 +1,65 @@
+"""An observation set: features in order, each with a fixed scale."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hoverpilot.flight import Batch, FlightState
+from hoverpilot.flight.frames import nose_up
+from hoverpilot.task import features
+from hoverpilot.task.lookup import find_function
+from hoverpilot.task.step import Step
+from hoverpilot.values import Positive
+
+
+@dataclass(frozen=True)
+class Feature:
+    """function(step) / scale."""
+
+    function: str
+    scale: Positive = 1.0
+    params: dict[str, Any] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        find_function(self.function, features)
+        try:
+            shape = self.read(_two_hovering()).shape
+        except Exception as error:  # the user's function may raise anything
+            raise ValueError(f"{self.function} failed on a hovering aircraft: {error!r}") from None
+        if len(shape) != 2 or shape[0] != 2:
+            raise ValueError(f"{self.function} must return an array of shape (aircraft, values)")
+
+    def read(self, step: Step) -> Batch:
+        values = find_function(self.function, features)(step, **self.params)
+        return values if self.scale == 1 else values / self.scale
+
+
+@dataclass(frozen=True)
+class ObservationConfig:
+    name: str
+    features: tuple[Feature, ...]
+    limit: Positive | None = None  # on each scaled value
+
+    def __post_init__(self) -> None:
+        if not self.features:
+            raise ValueError("features is empty")
+
+    @cached_property
+    def size(self) -> int:
+        return observe(_two_hovering(), self).shape[1]
+
+
+def observe(step: Step, config: ObservationConfig) -> NDArray[np.float32]:
+    values = np.concatenate([feature.read(step) for feature in config.features], axis=1, dtype=np.float32)
+    if config.limit is not None:
+        values.clip(-config.limit, config.limit, out=values)
+    return values
+
+
+def _two_hovering() -> Step:
+    zero, still = np.zeros(2), np.zeros((2, 3))
+    state = FlightState(zero, still, still, nose_up(zero), still, zero + 2, zero > 0)
+    return Step.start(state, (0, 0, 2))

@@ -1,0 +1,140 @@
+"""A reward design, and the one loop that sums it."""
+
+import inspect
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hoverpilot.errors import ConfigError
+from hoverpilot.flight import Batch
+from hoverpilot.task import terms
+from hoverpilot.task.lookup import check_call, find_function
+from hoverpilot.task.step import Step
+from hoverpilot.task.termination import Boundary, TerminationResult, compute_termination
+from hoverpilot.values import Positive
+
+TERMINAL = "terminal_penalty"
+CORE_TERMS = (
+    "position_penalty",
+    "altitude_penalty",
+    "attitude_penalty",
+    "boundary_proximity_penalty",
+    TERMINAL,
+)
+
+
+@dataclass(frozen=True)
+class Term:
+    """weight × min(function(step), cap) ** power. A `terminal` term is its weight, on failure."""
+
+    weight: float
+    function: str | None = None
+    kind: Literal["penalty", "bonus", "terminal"] = "penalty"
+    power: Positive = 1.0
+    cap: Positive | None = None
+    params: dict[str, Any] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if self.kind == "terminal":
+            if self.weight > 0:
+                raise ValueError(f"weight is added on failure, so it must be 0 or less, not {self.weight}")
+        elif self.weight < 0:
+            raise ValueError(f"weight must be 0 or more, not {self.weight}: a {self.kind} has its own sign")
+        else:
+            check_call(str(self.function), self._function, self._arguments(None))
+
+    @cached_property
+    def _function(self) -> Callable[..., Batch]:
+        if self.function is None:
+            raise ValueError("a new term needs a `function`; if it is not new, check the spelling of its name")
+        return find_function(self.function, terms)
+
+    @cached_property
+    def _wants_boundary(self) -> bool:
+        return "boundary" in inspect.signature(self._function).parameters
+
+    def _arguments(self, boundary: Boundary | None) -> dict[str, Any]:
+        return {**self.params, "boundary": boundary} if self._wants_boundary else self.params
+
+    @property
+    def sign(self) -> int:
+        """How the term's entry in a breakdown counts towards the reward."""
+        return -1 if self.kind == "penalty" else 1
+
+    def score(self, step: Step, boundary: Boundary, failed: NDArray[np.bool_]) -> Batch:
+        if self.weight == 0:
+            return np.zeros(failed.shape)
+        if self.kind == "terminal":
+            return np.where(failed, self.weight, 0.0)
+        value = self._function(step, **self._arguments(boundary))
+        if getattr(value, "shape", None) != failed.shape:
+            raise ConfigError(
+                f"{self.function} must return one number for each aircraft, an array of shape "
+                f"{failed.shape}, not {np.shape(value)}."
+            )
+        if self.cap is not None:
+            value = np.minimum(value, self.cap)
+        return self.weight * (value if self.power == 1 else value**self.power)
+
+
+@dataclass(frozen=True)
+class RewardConfig:
+    name: str
+    terms: dict[str, Term]
+    boundary: Boundary
+
+    def __post_init__(self) -> None:
+        if missing := [name for name in CORE_TERMS if name not in self.terms]:
+            raise ValueError(
+                f"terms lacks {', '.join(missing)}. Inherit the five core terms with "
+                "`defaults: [classic, _self_]`, and switch one off with a weight of 0"
+            )
+        for name, term in self.terms.items():
+            # A name becomes an attribute of the breakdown and the key of an MLflow curve.
+            if not re.fullmatch(r"\w+", name) or name in ("reward", "total", "terms", "termination"):
+                raise ValueError(f"terms.{name}: choose another name, of letters, digits and underscores")
+            if (term.kind == "terminal") != (name == TERMINAL):
+                raise ValueError(f"terms.{name}.kind: {TERMINAL}, and no other term, is of kind `terminal`")
+
+    @classmethod
+    def none(cls, boundary: Boundary) -> "RewardConfig":
+        """For flying that learns nothing."""
+        off = dict.fromkeys(CORE_TERMS, Term(0.0, "alive")) | {TERMINAL: Term(0.0, kind="terminal")}
+        return cls("none", off, boundary)
+
+
+@dataclass(frozen=True)
+class RewardBreakdown:
+    """One value an aircraft. A term is `breakdown.position_penalty` or `breakdown.terms[name]`."""
+
+    reward: Batch
+    terms: dict[str, Batch]
+    termination: TerminationResult
+
+    @property
+    def termination_reason(self) -> NDArray[np.object_]:
+        return self.termination.termination_reason
+
+    def __getattr__(self, name: str) -> Batch:
+        try:
+            return self.__dict__["terms"][name]
+        except KeyError:
+            raise AttributeError(name) from None
+
+
+def compute_reward(step: Step, config: RewardConfig) -> RewardBreakdown:
+    termination = compute_termination(step, config.boundary)
+    reward = np.zeros(len(step.state))
+    scores = {}
+    for name, term in config.terms.items():
+        scores[name] = term.score(step, config.boundary, termination.terminated)
+        reward = reward + scores[name] if term.sign > 0 else reward - scores[name]
+    if not np.isfinite(reward).all():
+        broken = [name for name, score in scores.items() if not np.isfinite(score).all()]
+        raise ConfigError(f"reward.terms.{', '.join(broken)} gave a value that is not finite.")
+    return RewardBreakdown(reward, scores, termination)

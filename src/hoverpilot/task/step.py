@@ -1,0 +1,100 @@
+"""Everything that the task may look at."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from hoverpilot.flight import Batch, FlightState
+from hoverpilot.flight.flight import Flight
+
+# Saved policies observe the memory, so these three are part of the policy format.
+HISTORY = 7
+INTEGRAL_LEAK_S = 4.0
+INTEGRAL_INPUT_LIMIT_M = 0.3  # a long way home must not wind the integral up
+
+
+@dataclass(frozen=True)
+class Memory:
+    """What the episode remembers. A flight log reproduces it."""
+
+    actions: Batch  # (n, HISTORY, 4): those before the step's own, newest first
+    error_integral: Batch  # (n, 3) north-east-down, metre seconds
+
+
+@dataclass(frozen=True)
+class Step:
+    """A batch of aircraft just after `action` was flown."""
+
+    state: FlightState
+    action: Batch  # (n, 4) aileron, elevator, throttle, rudder
+    target: Batch  # (n, 3) north, east, height above the ground
+    memory: Memory
+    centre: Batch  # (n, 2) north and east of the boundary's centre
+    dt: float
+    repositioned: NDArray[np.bool_] | None = None  # the trainer moved the aircraft right after `state`
+
+    @classmethod
+    def start(
+        cls,
+        state: FlightState,
+        target: ArrayLike,
+        action: ArrayLike = (0.0, 0.0, 0.0, 0.0),
+        *,
+        centre: ArrayLike | None = None,
+        dt: float = 0.02,
+    ) -> "Step":
+        """An episode's first step, as if `action` had been held until now."""
+
+        def each(values: ArrayLike, width: int) -> Batch:
+            return np.broadcast_to(np.asarray(values, dtype=float), (len(state), width)).copy()
+
+        actions, targets = each(action, 4), each(target, 3)
+        memory = Memory(np.repeat(actions[:, None], HISTORY, axis=1), np.zeros((len(state), 3)))
+        return cls(state, actions, targets, memory, each(targets[:, :2] if centre is None else centre, 2), dt)
+
+    def advance(self, state: FlightState, action: Batch) -> "Step":
+        memory = Memory(
+            np.concatenate([self.action[:, None], self.memory.actions[:, :-1]], axis=1),
+            _integrate(self.memory.error_integral, self.position_error, self.dt),
+        )
+        return Step(state, action, self.target, memory, self.centre, self.dt)
+
+    @classmethod
+    def replay(cls, flight: Flight) -> "Step":
+        """A whole flight as one batch, with the memory that it had at each row."""
+        rows = cls.start(flight.states, flight.target, flight.actions, centre=flight.centre)
+        dt = 1 / flight.rate_hz
+        integral = np.zeros((len(flight), 3))
+        for row in range(1, len(flight)):
+            integral[row] = _integrate(integral[row - 1], rows.position_error[row - 1], dt)
+        earlier = np.arange(len(flight))[:, None] - np.arange(1, HISTORY + 1)
+        memory = Memory(flight.actions[np.maximum(earlier, 0)], integral)
+        repositioned = np.zeros(len(flight), dtype=bool)
+        repositioned[-1] = flight.termination_reason == "trainer_reset"
+        return cls(flight.states, flight.actions, rows.target, memory, rows.centre, dt, repositioned)
+
+    def __getitem__(self, rows: Any) -> "Step":
+        """Select aircraft by slice, list or mask."""
+        memory = Memory(self.memory.actions[rows], self.memory.error_integral[rows])
+        moved = None if self.repositioned is None else self.repositioned[rows]
+        return Step(self.state[rows], self.action[rows], self.target[rows], memory, self.centre[rows], self.dt, moved)
+
+    @cached_property
+    def position_error(self) -> Batch:
+        """(n, 3) from the target to the aircraft, north-east-down."""
+        error = self.state.position - self.target
+        error[:, 2] = self.target[:, 2] - self.state.altitude_m
+        return error
+
+    @cached_property
+    def from_centre(self) -> Batch:
+        """(n, 2) north and east of the boundary's centre."""
+        return self.state.position[:, :2] - self.centre
+
+
+def _integrate(integral: Batch, error: Batch, dt: float) -> Batch:
+    limited = np.minimum(np.maximum(error, -INTEGRAL_INPUT_LIMIT_M), INTEGRAL_INPUT_LIMIT_M)
+    return integral * (1 - dt / INTEGRAL_LEAK_S) + limited * dt

@@ -1,0 +1,78 @@
+"""The boundary, and when an episode has failed."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hoverpilot.flight import Batch
+from hoverpilot.flight.frames import norm
+from hoverpilot.task.step import Step
+from hoverpilot.values import NonNegative, OpenFraction, Positive
+
+FAILURES = (
+    "out_of_bounds_x",
+    "out_of_bounds_y",
+    "out_of_bounds_radius",
+    "altitude_too_low",
+    "altitude_too_high",
+    "lost_components",
+    "trainer_reset",
+)
+
+
+@dataclass(frozen=True)
+class Boundary:
+    shape: Literal["cylinder", "box"]
+    limit_m: Positive  # the radius, or half the box's side
+    min_altitude_m: Positive
+    max_altitude_m: Positive
+    margin_ratio: OpenFraction
+    near_limit_m: NonNegative
+
+    def __post_init__(self) -> None:
+        if self.min_altitude_m >= self.max_altitude_m:
+            raise ValueError("min_altitude_m must be below max_altitude_m")
+
+    def edges(self, from_centre: Batch, altitude_m: Batch) -> list[tuple[str, Batch, float]]:
+        """For each edge: the reason for crossing it, the distance left to it, and its limit."""
+        if self.shape == "cylinder":
+            sides = [("out_of_bounds_radius", norm(from_centre))]
+        else:  # RealFlight's X is east
+            north, east = np.abs(from_centre).T
+            sides = [("out_of_bounds_x", east), ("out_of_bounds_y", north)]
+        return [
+            *((reason, self.limit_m - distance, self.limit_m) for reason, distance in sides),
+            ("altitude_too_low", altitude_m - self.min_altitude_m, self.min_altitude_m),
+            ("altitude_too_high", self.max_altitude_m - altitude_m, self.max_altitude_m),
+        ]
+
+    def contains(self, north_m: float, east_m: float, altitude_m: float) -> bool:
+        edges = self.edges(np.array([[north_m, east_m]]), np.array([altitude_m]))
+        return all(left[0] > 0 for _, left, _ in edges)
+
+
+@dataclass(frozen=True)
+class TerminationResult:
+    terminated: NDArray[np.bool_]
+    code: NDArray[np.int8]  # an index into FAILURES, or -1
+
+    @property
+    def termination_reason(self) -> NDArray[np.object_]:
+        """For each aircraft, the reason's name or None."""
+        return np.array([*FAILURES, None], dtype=object)[self.code]
+
+
+def compute_termination(step: Step, boundary: Boundary) -> TerminationResult:
+    edges = boundary.edges(step.from_centre, step.state.altitude_m)
+    failures = [(reason, left < 0) for reason, left, _ in edges]
+    failures.append(("lost_components", step.state.lost_components))
+    if step.repositioned is not None:
+        # The trainer can end a flight between two of our polls, so a near miss counts as a hit.
+        near = np.min([left for _, left, _ in edges], axis=0) < boundary.near_limit_m
+        failures.append(("trainer_reset", step.repositioned & near))
+    code = np.full(len(step.state), -1, dtype=np.int8)
+    for reason, failed in reversed(failures):
+        code[failed] = FAILURES.index(reason)
+    return TerminationResult(code >= 0, code)

@@ -1,0 +1,51 @@
+"""What a reward can measure. A design gives each a weight, a power and a cap."""
+
+import numpy as np
+
+from hoverpilot.flight import Batch
+from hoverpilot.flight.frames import norm
+from hoverpilot.task.step import Step
+from hoverpilot.task.termination import Boundary
+
+
+def horizontal_error_m(step: Step) -> Batch:
+    """Distance from the target over the ground."""
+    return norm(step.position_error[:, :2])
+
+
+def altitude_error_m(step: Step) -> Batch:
+    """Distance above or below the target."""
+    return np.abs(step.position_error[:, 2])
+
+
+def tilt_deg(step: Step) -> Batch:
+    """Angle between the nose and straight up."""
+    return np.degrees(step.state.tilt)
+
+
+def boundary_proximity(step: Step, boundary: Boundary) -> Batch:
+    """Summed over the edges: 0 a margin away or more, rising as a square to 1 at the edge."""
+    total = np.zeros(len(step.state))
+    for _, left, limit in boundary.edges(step.from_centre, step.state.altitude_m):
+        total += np.minimum(np.maximum(1 - left / (limit * boundary.margin_ratio), 0.0), 1.0) ** 2
+    return total
+
+
+def spin_rad_s(step: Step) -> Batch:
+    """Rate of turn about the fuselage."""
+    return np.abs(step.state.rates[:, 0])
+
+
+def speed_m_s(step: Step) -> Batch:
+    """Speed over the ground, climb included."""
+    return norm(step.state.velocity)
+
+
+def stick_change(step: Step) -> Batch:
+    """Length of the change in the four sticks since the step before."""
+    return norm(step.action - step.memory.actions[:, 0])
+
+
+def alive(step: Step) -> Batch:
+    """1 at every step."""
+    return np.ones(len(step.state))
