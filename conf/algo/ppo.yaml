@@ -16,6 +16,7 @@ params:  # the learner's keyword arguments
   n_epochs: 5
   policy_kwargs:
     net_arch: [64, 64]
+    activation_fn: ReLU
     log_std_init: -0.7
     optimizer_kwargs: {eps: 1e-5, fused: true}
 

@@ -1,11 +1,14 @@
 """Many twin aircraft on the task at once. Every twin env, and the exam, is a thin skin on this."""
 
+from dataclasses import replace
+
 import numpy as np
 from numpy.typing import NDArray
 
 from hoverpilot.envs.base import step_limit
 from hoverpilot.envs.settings import SPAWN_HEIGHT_M, Task
 from hoverpilot.flight import Batch
+from hoverpilot.flight.frames import nose_up
 from hoverpilot.flight.state import THROTTLE
 from hoverpilot.physics.starts import Starts, draw_starts
 from hoverpilot.task import Memory, Step
@@ -41,6 +44,13 @@ class Fleet:
         action, history, integral = step.action.copy(), step.memory.actions.copy(), step.memory.error_integral.copy()
         action[rows], history[rows], integral[rows] = self._hold, self._hold, 0.0
         self.current = Step(self.twin.state(), action, step.target, Memory(history, integral), step.centre, step.dt)
+
+    def hang(self, rows: NDArray[np.intp], places: Batch) -> None:
+        """Before the first step, put some aircraft nose-up and at rest at (north, east, height)."""
+        bodies = self.twin.bodies
+        bodies["position"][rows], bodies["quaternion"][rows] = places * (1, 1, -1), nose_up(np.zeros(len(rows)))
+        self.twin.halt(rows)
+        self.current = replace(self.current, state=self.twin.state())
 
     def advance(self, actions: Batch) -> None:
         actions = self.task.controls.hold_inactive(actions)

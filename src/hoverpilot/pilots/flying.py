@@ -6,8 +6,11 @@ from typing import Any
 import gymnasium
 
 from hoverpilot.envs.base import HoverEnv
+from hoverpilot.errors import HoverPilotError
 from hoverpilot.pilots import Pilot
 from hoverpilot.task import Step
+
+MAX_EMPTY_EPISODES = 20
 
 
 def fly_episode(env: gymnasium.Env, pilot: Pilot) -> Iterator[tuple[Step, dict[str, Any]]]:
@@ -20,3 +23,22 @@ def fly_episode(env: gymnasium.Env, pilot: Pilot) -> Iterator[tuple[Step, dict[s
     while not info.get("termination_reason"):
         *_, info = env.step(pilot.act(hover.current)[0])
         yield hover.current, info
+
+
+def fly_for(env: gymnasium.Env, pilot: Pilot, seconds: float) -> Iterator[tuple[float, dict[str, Any]]]:
+    """Fly episode after episode for `seconds` in the air, yielding the time so far and each `info`."""
+    flown_s, empty = 0.0, 0
+    while empty < MAX_EMPTY_EPISODES:
+        before_s, began_s = flown_s, None
+        for step, info in fly_episode(env, pilot):
+            now_s = float(step.state.time_s[0])
+            began_s = now_s if began_s is None else began_s
+            flown_s = before_s + now_s - began_s
+            yield flown_s, info
+            if flown_s + step.dt * 0.99 > seconds:
+                return
+        empty = empty + 1 if flown_s == before_s else 0
+    raise HoverPilotError(
+        f"{empty} episodes in a row ended before their first step, the last by `{info['termination_reason']}`. "
+        "`hoverpilot doctor` checks the Link."
+    )

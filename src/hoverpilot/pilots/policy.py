@@ -16,7 +16,7 @@ from hoverpilot.task.controls import Controls
 from hoverpilot.values import parse, plain
 
 FORMAT_VERSION = 1
-DESCRIPTION, WEIGHTS, CONFIG = "policy.json", "policy.safetensors", "config.yaml"
+DESCRIPTION, WEIGHTS = "policy.json", "policy.safetensors"
 ACTIVATIONS: dict[str, Callable[[Batch], Batch]] = {
     "Tanh": np.tanh,
     "ReLU": lambda x: np.maximum(x, 0),

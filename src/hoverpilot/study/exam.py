@@ -93,7 +93,12 @@ def fly_in_twin(pilot: Pilot, task: Task, exam: Exam, episodes: int, rng: np.ran
 def _fly_batch(pilot: Pilot, task: Task, exam: Exam, count: int, rng: np.random.Generator) -> list[Flight]:
     fleet = Fleet(task, count)
     fleet.start(rng)
-    pilot = _Released(pilot, exam, fleet.twin.aircraft["hover_throttle"])
+    return fly_fleet(_Released(pilot, exam, fleet.twin.aircraft["hover_throttle"]), fleet)
+
+
+def fly_fleet(pilot: Pilot, fleet: Fleet) -> list[Flight]:
+    """One episode for each aircraft of a fleet that has just started."""
+    count = fleet.count
     pilot.reset()
     like = as_flight([fleet.current[:1]])
     states, actions = [fleet.current.state[:]], [fleet.current.action]
@@ -102,7 +107,7 @@ def _fly_batch(pilot: Pilot, task: Task, exam: Exam, count: int, rng: np.random.
         fleet.advance(pilot.act(fleet.current))
         states.append(fleet.current.state[:])
         actions.append(fleet.current.action)
-        code = compute_termination(fleet.current, exam.boundary).code
+        code = compute_termination(fleet.current, fleet.task.env.boundary).code
         lengths += codes < 0
         codes = np.where(codes < 0, code, codes)
         if len(fallen := np.flatnonzero(code >= 0)):

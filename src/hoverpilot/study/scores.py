@@ -87,3 +87,9 @@ def rank_key(metrics: Mapping[str, float | None]) -> tuple[float, float]:
     """Lower is better: success rate first, then horizontal error."""
     error = metrics["position_rms_m"]
     return -(metrics["success_rate"] or 0.0), np.inf if error is None else error
+
+
+def show(name: str, value: float | None) -> str:
+    if value is None:
+        return "-"
+    return f"{value:.0%}" if name.endswith("_rate") else f"{value:.1f}" if name.endswith("_s") else f"{value:.3f}"

@@ -30,13 +30,13 @@ class Training:
         self._logged = len(self.points)
         self._seen_steps = learner.steps
 
-    def run(self, log: Callable[[list[Point]], None], progress: Callable[[int, Metrics | None], None]) -> None:
+    def run(self, log: Callable[[list[Point]], None], progress: Callable[[int, str], None]) -> None:
         saved_at = time.monotonic()
 
         def between_rollouts() -> None:
             nonlocal saved_at
             self._record(finished=False)
-            progress(self._learner.steps, self.best)
+            progress(self._learner.steps, f"best exam {self.best['success_rate']:.0%}" if self.best else "")
             if time.monotonic() - saved_at >= self._schedule.checkpoint_every_s:
                 self._save(log)
                 saved_at = time.monotonic()

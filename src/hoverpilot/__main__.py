@@ -1,0 +1,3 @@
+from hoverpilot.cli import main
+
+main()

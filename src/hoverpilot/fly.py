@@ -1,0 +1,61 @@
+"""Fly a policy until Ctrl-C, across the trainer's resets, and record the flights.
+
+  hoverpilot fly policy=DIR                       in RealFlight
+  hoverpilot fly policy=pid simulator=emulator simulator.clock=realtime seconds=30
+
+The transmitter is given back when it stops.
+"""
+
+import contextlib
+import math
+import time
+from pathlib import Path
+
+from rich.console import Console
+from rich.live import Live
+from rich.text import Text
+
+from hoverpilot import cli, factory, schema, sitting
+from hoverpilot.envs.recording import RecordFlights
+from hoverpilot.pilots.flying import fly_for
+from hoverpilot.study import runs
+
+Config = schema.Fly
+WRITES = (runs.FLIGHTS,)
+STATUS_EVERY_S = 0.5
+
+
+def check(settings: Config) -> Config:
+    return settings if settings.policy == sitting.PID else sitting.adopt(settings, Path(settings.policy))
+
+
+def run(settings: Config, out: Path) -> None:
+    pilot = sitting.pilot_named(settings.policy, settings)
+    print(f"Flying for {settings.seconds:g} s." if settings.seconds else "Flying until Ctrl-C.")
+    flights = steps = late = late_before = 0
+    flown_s = 0.0
+    with (
+        contextlib.suppress(KeyboardInterrupt),  # the usual way to land
+        factory.open_env(settings.simulator, settings.task, settings.seed) as hover,
+        RecordFlights(hover, out / runs.FLIGHTS) as env,
+        Live(Text("Waiting for a ready aircraft"), console=Console(), auto_refresh=False) as status,
+    ):
+        for flown_s, info in fly_for(env, pilot, settings.seconds or math.inf):  # noqa: B007
+            lifecycle, now = info["episode_lifecycle"], time.monotonic()
+            if lifecycle["phase"] == "started":
+                flights, late_before, shown_at, shown_steps = flights + 1, late, now, steps
+                continue
+            steps, late = steps + 1, late_before + lifecycle.get("late_steps", 0)
+            if now - shown_at >= STATUS_EVERY_S or info["termination_reason"]:
+                state = info["state_summary"]
+                line = (
+                    f"flight {flights}  error {state['horizontal_error_m']:.2f} m  tilt {state['tilt_deg']:.0f}°  "
+                    f"{(steps - shown_steps) / max(now - shown_at, 1e-3):.0f} Hz  {late} late  {info['termination_reason'] or ''}"
+                )
+                status.update(Text(line), refresh=True)
+                shown_at, shown_steps = now, steps
+    print(f"\n{flights} flights, {flown_s:.0f} s in the air, {late} of {steps} steps late. Recorded in {out / runs.FLIGHTS}.")
+
+
+if __name__ == "__main__":
+    cli.main("fly")

@@ -1,0 +1,52 @@
+"""Fit the twin to recorded flights.
+
+  hoverpilot identify flights=DIR out=fit
+
+It writes aircraft.yaml, for `train aircraft_file=`; the error on flights held out of the fit,
+beside the unfitted twin's; and fit.png, which shows predicted against flown.
+"""
+
+from pathlib import Path
+
+from hoverpilot import cli, schema, terminal
+from hoverpilot.files import write_json, write_yaml
+from hoverpilot.study import runs
+from hoverpilot.values import plain
+
+Config = schema.Identify
+AIRCRAFT = "aircraft.yaml"
+WRITES = (AIRCRAFT, runs.METRICS)
+
+
+def run(settings: Config, out: Path) -> None:
+    from hoverpilot.flight.logs import load_flights
+    from hoverpilot.physics import fitting
+    from hoverpilot.study import pictures
+
+    flights = load_flights(settings.flights)
+    print(f"Fitting {sum(flight.duration_s for flight in flights):.0f} s of flight.")
+    fit = fitting.identify(flights, settings.fit)
+    unfitted = fitting.predict(settings.aircraft.parameters, fit.held_out)
+    fitted = fitting.predict(fit.aircraft.parameters, fit.held_out)
+    after, before = fitting.rms_errors(fitted, fit.held_out), fitting.rms_errors(unfitted, fit.held_out)
+    write_yaml(out / AIRCRAFT, plain(fit.aircraft))
+    pictures.of_fit(out / "fit.png", fit.held_out, fitted, unfitted)
+    seconds = {"fitted_seconds": fit.fitted_s, "held_out_seconds": fit.held_out_s}
+    write_json(out / runs.METRICS, after | {f"unfitted_{name}": value for name, value in before.items()} | seconds)
+
+    shown = ("hover_throttle", "aileron_trim", "roll_authority", "pitch_authority", "yaw_authority", "delay_s")
+    terminal.table(
+        "The aircraft (a negative authority is a reversed control)",
+        ("", "Value", "Uncertainty"),
+        [(name, f"{getattr(fit.aircraft.parameters, name):.3f}", f"{fit.aircraft.uncertainty[name]:.3f}") for name in shown],
+    )
+    terminal.table(
+        f"Error {settings.fit.horizon_s:g} s ahead, on {fit.held_out_s:.0f} s held out",
+        ("", "Fitted", "Unfitted"),
+        [(name, f"{after[name]:.3f}", f"{before[name]:.3f}") for name in after],
+    )
+    terminal.suggest("hoverpilot.train", f"aircraft_file={out / AIRCRAFT}")
+
+
+if __name__ == "__main__":
+    cli.main("identify")

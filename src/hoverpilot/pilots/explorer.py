@@ -1,0 +1,61 @@
+"""The pilot for `collect`: it learns an unknown aircraft as it flies, and keeps stirring the sticks."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from hoverpilot.flight import Batch
+from hoverpilot.flight.state import ACTION_HIGH, ACTION_LOW, AILERON
+from hoverpilot.physics.rough import TYPICAL, RoughModel
+from hoverpilot.pilots.pid import Gains, PidPilot
+from hoverpilot.task import Step
+
+BLIND_S = 0.64  # of pulses alone, before the first estimate is trusted
+BLIND_PULSE = np.array([0.3, 0.2, 0.12, 0.2])
+BLIND_PERIOD_S = np.array([0.64, 0.32, 0.32, 0.32])
+BLIND_PHASE = np.array([0.25, 0.25, 0.0, 0.75])  # doublets that leave the attitude as they found it
+STIR_RAD_S2 = 3.5
+STIR_THROTTLE = 0.1
+STIR_HOLD_S = (0.08, 0.4)
+WAYPOINT_S = 3.5
+WAYPOINT_LOW, WAYPOINT_HIGH = (-1.8, -1.8, 0.0), (1.8, 1.8, 1.5)
+TORQUE_ROLL_S = 1.0
+
+
+class Explorer:
+    def __init__(self, gains: Gains, hold: Sequence[float], seed: int) -> None:
+        self.model = RoughModel()
+        self._pid, self._hold = PidPilot(TYPICAL, gains), np.array(hold)
+        self._rng = np.random.default_rng(seed)
+
+    def reset(self) -> None:
+        self.model.break_off()
+        self._pid.reset()
+        self._flown_s, self._next_waypoint_s = 0.0, WAYPOINT_S
+        self._stir, self._stir_until_s = np.zeros(4), np.zeros(4)
+        self._waypoint = np.array([0.0, 0.0, 0.5])
+        self._spin_until_s = 0.0
+
+    def act(self, step: Step) -> Batch:
+        self.model.see(step.state, step.action[0])
+        self._flown_s += step.dt
+        if self.model.seconds < BLIND_S:
+            high = (self.model.seconds / BLIND_PERIOD_S + BLIND_PHASE) % 1 < 0.5
+            return (self._hold + BLIND_PULSE * np.where(high, 1, -1)).clip(ACTION_LOW, ACTION_HIGH)[None]
+
+        aircraft = self._pid.aircraft = self.model.estimate()
+        if self._flown_s >= self._next_waypoint_s:  # travel and spin show drag, weathervaning and damping
+            self._next_waypoint_s += WAYPOINT_S
+            self._waypoint = self._rng.uniform(WAYPOINT_LOW, WAYPOINT_HIGH)
+            self._spin_until_s = self._flown_s + TORQUE_ROLL_S * (self._rng.random() < 0.4)
+        sticks = self._pid.act(replace(step, target=step.target + self._waypoint))
+        if self._flown_s < self._spin_until_s:
+            sticks[0, AILERON] = 0.0
+
+        due = self._flown_s >= self._stir_until_s
+        self._stir = np.where(due, self._rng.choice([-1, 1], 4) * self._rng.uniform(0.4, 1, 4), self._stir)
+        self._stir_until_s = np.where(due, self._flown_s + self._rng.uniform(*STIR_HOLD_S, 4), self._stir_until_s)
+        authority = np.abs([aircraft.roll_authority, aircraft.pitch_authority, aircraft.yaw_authority])
+        roll, pitch, yaw = (STIR_RAD_S2 / authority).clip(0.1, 0.5)
+        return (sticks + self._stir * (roll, pitch, STIR_THROTTLE, yaw)).clip(ACTION_LOW, ACTION_HIGH)

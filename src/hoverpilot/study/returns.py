@@ -1,0 +1,54 @@
+"""What a flight earns under a reward design."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from hoverpilot.flight import GRAVITY, Batch
+from hoverpilot.flight.flight import Flight
+from hoverpilot.task import RewardConfig, Step, compute_reward
+from hoverpilot.task.reward import TERMINAL
+
+SPOOL_DOWN_S = 0.1
+
+
+@dataclass(frozen=True)
+class Earnings:
+    """One row for each step of a flight; its start earns nothing."""
+
+    flight: Flight
+    reward: Batch
+    terms: dict[str, Batch]  # signed as they count towards the reward
+
+    @classmethod
+    def of(cls, flight: Flight, design: RewardConfig, steps: Step | None = None) -> "Earnings":
+        breakdown = compute_reward((steps or Step.replay(flight))[1:], design)
+        failures = np.flatnonzero(breakdown.termination.terminated)
+        end = failures[0] + 1 if len(failures) else None  # the design's boundary may be tighter than the flight's
+        terms = {name: design.terms[name].sign * values[:end] for name, values in breakdown.terms.items()}
+        return cls(flight, breakdown.reward[:end], terms)
+
+    @property
+    def ended(self) -> bool:
+        return self.flight.terminated or len(self.reward) < len(self.flight) - 1
+
+    @property
+    def running(self) -> Batch:
+        """The reward without the terminal penalty."""
+        return self.reward - self.terms[TERMINAL]
+
+    def discounted(self, gamma: float) -> float:
+        """From the start. A flight that was only cut short goes on as it ended, as the learner assumes."""
+        value = float(self.reward @ gamma ** np.arange(len(self.reward)))
+        if self.ended or gamma == 1:
+            return value
+        last_second = self.reward[-round(self.flight.rate_hz) :]
+        return value + gamma ** len(self.reward) * float(last_second.mean()) / (1 - gamma)
+
+    def if_it_dived(self, design: RewardConfig, gamma: float) -> tuple[float, float]:
+        """The return for closing the throttle at the start instead, and the discount on its terminal penalty."""
+        drop_m = max(self.flight.states.altitude_m[0] - design.boundary.min_altitude_m, 0.0)
+        steps = math.ceil((SPOOL_DOWN_S + math.sqrt(2 * drop_m / GRAVITY)) * self.flight.rate_hz)
+        falling = np.resize(self.running, steps) @ gamma ** np.arange(steps)
+        return float(falling + gamma**steps * design.terms[TERMINAL].weight), gamma**steps

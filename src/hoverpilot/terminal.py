@@ -1,0 +1,66 @@
+"""What the commands show while they work, and when they are done."""
+
+import contextlib
+import os
+import shlex
+import subprocess
+from collections.abc import Callable, Iterable, Iterator, Sequence
+
+import numpy as np
+from rich import box
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
+from rich.table import Table
+from rich.text import Text
+
+from hoverpilot.flight.flight import Flight
+from hoverpilot.schema import EmulatedSimulator, RealFlightSimulator, Simulator
+from hoverpilot.study.scores import LABELS, Metrics, errors, show
+
+RESET_S = 10.0  # a closed throttle, a wreck, and the trainer's own delay
+_BLOCKS = "▁▂▃▄▅▆▇█"
+
+
+@contextlib.contextmanager
+def progress(title: str, total: float) -> Iterator[Callable[..., None]]:
+    """Yields `update(done, note="")`."""
+    note_column = TextColumn("{task.fields[note]}", markup=False)
+    columns = (TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn(), TimeRemainingColumn(), note_column)
+    with Progress(*columns, console=Console(), transient=True, refresh_per_second=2) as bar:
+        task = bar.add_task(title, total=total, note="")
+        yield lambda done, note="": bar.update(task, completed=done, note=note)
+
+
+def table(title: str, header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    """Every cell is plain text, whatever brackets a user's name holds."""
+    grid = Table(box=box.SIMPLE_HEAD, show_header=any(header), pad_edge=False)
+    for column, name in enumerate(header):
+        grid.add_column(Text(name), justify="right" if column else "left", overflow="fold")
+    for row in rows:
+        grid.add_row(*map(Text, row))
+    console = Console()
+    print(f"\n{title}")
+    console.print(grid) if console.is_terminal else Console(width=200).print(grid)
+
+
+def show_exam(title: str, metrics: Metrics, flight: Flight) -> None:
+    table(title, ("", ""), [(label, show(name, metrics[name])) for name, label in LABELS.items()])
+    horizontal, height = errors(flight)
+    print(f" The first flight, {flight.duration_s:.0f} s, ending in {flight.termination_reason}:")
+    for name, values in (("horizontal", horizontal), ("height", np.abs(height))):
+        top = max(float(values.max()), 0.25)
+        levels = np.interp(np.linspace(0, 1, 40), np.linspace(0, 1, len(values)), values) / top
+        print(f" {name:<10} {''.join(_BLOCKS[round(level * 7)] for level in levels)}  0 to {top:.2f} m off")
+    print()
+
+
+def announce(simulator: Simulator, flying_s: float, episodes: float) -> None:
+    """Say how long a job in real time will take."""
+    real_time = isinstance(simulator, EmulatedSimulator) and simulator.clock == "realtime"
+    if real_time or isinstance(simulator, RealFlightSimulator):
+        print(f"This flies in real time: expect about {(flying_s + episodes * RESET_S) / 60:.1f} minutes.")
+
+
+def suggest(*words: object) -> None:
+    join = subprocess.list2cmdline if os.name == "nt" else shlex.join
+    print("Next:", join(["python", "-m", *map(str, words)]))
