@@ -21,6 +21,6 @@ experiment: hoverpilot
 
 schedule:
   curve_points: 40
-  exams: 6           # in the twin, on starts of their own; the best policy is kept
+  exams: 5           # in the twin, on starts of their own; the best policy is kept
   exam_episodes: 50
   checkpoint_every_s: 15

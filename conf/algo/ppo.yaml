@@ -1,30 +1,31 @@
 name: ppo
 learner: stable_baselines3.PPO
 envs: 256
-steps: 1_000_000
+steps: 1_200_000                 # of the task, over all aircraft
+action_repeat: 4                 # steps for which the learner holds a decision; a saved policy acts at every step
 threads: 1
-reward_scale: 0.05               # what the learner sees; every logged reward is unscaled
-final_learning_rate_ratio: 0.05  # the rate falls in a line to this share of itself
+reward_scale: 0.03               # what the learner sees; every logged reward is unscaled
+final_learning_rate_ratio: 0.02  # the rate falls in a line to this share of itself
 action_noise: 0
 
-params:  # the learner's keyword arguments
-  gamma: 0.99
-  gae_lambda: 0.95
-  learning_rate: 2e-3
-  n_steps: 32
-  batch_size: 2048
-  n_epochs: 5
+params:  # the learner's keyword arguments, which count decisions
+  gamma: 0.97
+  gae_lambda: 0.9
+  learning_rate: 4e-3
+  n_steps: 16
+  batch_size: 1024
+  n_epochs: 3
   policy_kwargs:
     net_arch: [64, 64]
     activation_fn: ReLU
-    log_std_init: -0.7
+    log_std_init: -0.5
     optimizer_kwargs: {eps: 1e-5, fused: true}
 
 one_aircraft:  # replaces the above over the Link
   steps: 60_000
   params:
-    learning_rate: 3e-4
-    n_steps: 2000
-    batch_size: 250
+    learning_rate: 5e-4
+    n_steps: 500
+    batch_size: 125
     n_epochs: 10
     target_kl: 0.03

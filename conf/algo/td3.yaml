@@ -2,28 +2,30 @@ name: td3
 learner: stable_baselines3.TD3
 envs: 64
 steps: 500_000
+action_repeat: 4
 threads: 1
-reward_scale: 0.1
+reward_scale: 0.03
 final_learning_rate_ratio: 0.1
 action_noise: 0.2
 
 params:
-  gamma: 0.99
+  gamma: 0.96
   learning_rate: 1e-3
-  buffer_size: 300_000
-  learning_starts: 5000
+  buffer_size: 150_000
+  learning_starts: 3000
   batch_size: 256
   tau: 0.02
   train_freq: 1
   gradient_steps: 2
-  n_steps: 5
+  n_steps: 3
   policy_kwargs:
     net_arch: [64, 64]
+    activation_fn: SiLU
     optimizer_kwargs: {fused: true}
 
 one_aircraft:
   steps: 30_000
   params:
     learning_rate: 3e-4
-    learning_starts: 1000
+    learning_starts: 250
     gradient_steps: -1

@@ -24,6 +24,8 @@ conditions:
   tilt_deg: 15
   speed_m_s: 0
   spin_deg_s: 0
+  mildest: 1
+  released: 0
   spread: 0.2
   trim_spread: 0.1
   sigmas: 0

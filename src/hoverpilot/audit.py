@@ -36,13 +36,22 @@ def run(settings: Config, out: Path) -> int:
         f"What reward={report.design} pays",
         ("Flight", "Exam", "Reward a step", "Discounted return", "If it dived"),
         [
-            (row.kind, "pass" if row.passes_exam else "fail", f"{row.reward_per_step:.3f}", f"{row.discounted_return:.1f}", f"{row.return_if_it_dived:.1f}")
+            (
+                row.kind,
+                "pass" if row.passes_exam else "fail",
+                f"{row.reward_per_step:.3f}",
+                f"{row.discounted_return:.1f}",
+                f"{row.return_if_it_dived:.1f}",
+            )
             for row in sorted(report.flights, key=lambda row: -row.discounted_return)
         ],
     )
     for finding in report.findings:
         print(textwrap.fill(f"{finding.severity:<8} {finding.message}", 100, subsequent_indent=" " * 9))
-    print(f"\n{report.design} {'passes' if report.passed else 'fails'} the audit. The numbers are in {out / runs.AUDIT}.")
+    print(
+        f"\n{report.design} {'passes' if report.passed else 'fails'} the audit. The numbers are in "
+        f"{out / runs.AUDIT}."
+    )
     return 0 if report.passed else 1
 
 

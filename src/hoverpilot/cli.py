@@ -1,6 +1,7 @@
 """Runs a command: composes its config, checks it, and turns errors into short messages."""
 
 import argparse
+import gc
 import importlib
 import logging
 import os
@@ -17,7 +18,18 @@ import yaml
 from hoverpilot import config
 from hoverpilot.errors import ConfigError, HoverPilotError
 
-COMMANDS = ("train", "evaluate", "collect", "identify", "autotune", "audit", "compare", "fly", "doctor", "emulate")
+COMMANDS = (
+    "train",
+    "evaluate",
+    "collect",
+    "identify",
+    "autotune",
+    "audit",
+    "compare",
+    "fly",
+    "doctor",
+    "emulate",
+)
 _SHARED_HELP = """
 Any key in conf/ can be set as key=value. out=DIR chooses where results go."""
 
@@ -62,6 +74,7 @@ def prepare_process() -> None:
         raise Terminated
 
     signal.signal(signal.SIGTERM, terminate)
+    gc.set_threshold(100_000)  # the default spends seconds scanning what PyTorch and MLflow import
     # Our matrices are small: threads would only fight over the cores. Child processes inherit this.
     os.environ.setdefault("OMP_NUM_THREADS", "1")
     threadpoolctl.threadpool_limits(1, "blas")
@@ -91,15 +104,21 @@ def run_job(command: str, settings: Any, default_out: Path, **extras: Any) -> in
     out = settings.out or default_out
     if out.exists() and not out.is_dir():
         raise ConfigError(f"out={out} is a file, not a folder.")
-    if getattr(settings, "resume", None) is None and (taken := [name for name in module.WRITES if (out / name).exists()]):
+    if getattr(settings, "resume", None) is None and (
+        taken := [name for name in module.WRITES if (out / name).exists()]
+    ):
         advice = f", or continue it with resume={out}" if command == "train" else ""
-        raise ConfigError(f"out={out} already holds {taken[0]}. Choose another folder, or delete that one{advice}.")
+        raise ConfigError(
+            f"out={out} already holds {taken[0]}. Choose another folder, or delete that one{advice}."
+        )
     return module.run(settings, out, **extras) or 0
 
 
 def _dispatch(command: str, options: argparse.Namespace) -> int:
     if loose := [given for given in options.overrides if "=" not in given and not given.startswith("~")]:
-        raise ConfigError(f"{loose[0]!r} is not key=value. Put no spaces around =, and quote a value that has some.")
+        raise ConfigError(
+            f"{loose[0]!r} is not key=value. Put no spaces around =, and quote a value that has some."
+        )
     composer = config.Composer(options.config_dir)
     if options.multirun or "hydra.mode=MULTIRUN" in options.overrides:
         from hoverpilot import sweep
@@ -108,15 +127,35 @@ def _dispatch(command: str, options: argparse.Namespace) -> int:
     composed = composer.compose(command, options.overrides)
     tree = composer.resolve(composed, composed.hydra)
     if options.cfg:
-        print(yaml.safe_dump({k: v for k, v in tree.items() if k != "overrides"}, sort_keys=False, allow_unicode=True))
+        print(
+            yaml.safe_dump(
+                {k: v for k, v in tree.items() if k != "overrides"}, sort_keys=False, allow_unicode=True
+            )
+        )
         return 0
     return run_job(command, checked(command, tree), Path(composed.hydra.run.dir))
 
 
 def _parser(command: str) -> argparse.ArgumentParser:
     description = str(load(command).__doc__)
-    groups = [group for group in ("reward", "algo", "simulator", "aircraft", "exam", "env/observation", "env/boundary", "env/readiness") if f"{group}=" in description]
-    choices = "".join(f"\n  {group}: {', '.join(sorted(p.stem for p in (config.CONF / group).glob('*.yaml')))}" for group in groups)
+    groups = [
+        group
+        for group in (
+            "reward",
+            "algo",
+            "simulator",
+            "aircraft",
+            "exam",
+            "env/observation",
+            "env/boundary",
+            "env/readiness",
+        )
+        if f"{group}=" in description
+    ]
+    choices = "".join(
+        f"\n  {group}: {', '.join(sorted(p.stem for p in (config.CONF / group).glob('*.yaml')))}"
+        for group in groups
+    )
     parser = argparse.ArgumentParser(
         prog=f"hoverpilot {command}",
         description=description + (f"\nBuilt-in choices:{choices}\n" if groups else "") + _SHARED_HELP,
@@ -125,14 +164,18 @@ def _parser(command: str) -> argparse.ArgumentParser:
     parser.add_argument("overrides", nargs="*", metavar="key=value")
     parser.add_argument("-m", "--multirun", action="store_true", help="run every combination of key=a,b,c")
     parser.add_argument("-cd", "--config-dir", metavar="DIR", help="your own configs, laid out as conf/ is")
-    parser.add_argument("-c", "--cfg", nargs="?", const="job", choices=["job"], help="print the config and stop")
+    parser.add_argument(
+        "-c", "--cfg", nargs="?", const="job", choices=["job"], help="print the config and stop"
+    )
     parser.add_argument("--resolve", action="store_true", help=argparse.SUPPRESS)  # --cfg always does
     return parser
 
 
 def _list_commands(asked: str) -> NoReturn:
     lines = [f"  {name:<9} {str(load(name).__doc__).splitlines()[0]}" for name in COMMANDS]
-    usage = "\n".join(["usage: hoverpilot <command> [key=value ...]", "", *lines, "", "Each command has a --help."])
+    usage = "\n".join(
+        ["usage: hoverpilot <command> [key=value ...]", "", *lines, "", "Each command has a --help."]
+    )
     if asked in ("-h", "--help"):
         print(usage)
         sys.exit(0)

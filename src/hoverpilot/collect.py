@@ -20,7 +20,11 @@ WRITES = (runs.FLIGHTS,)
 
 
 def run(settings: Config, out: Path) -> None:
-    terminal.announce(settings.simulator, settings.seconds, 1 + settings.seconds / (settings.env.episode_s or settings.seconds))
+    terminal.announce(
+        settings.simulator,
+        settings.seconds,
+        1 + settings.seconds / (settings.env.episode_s or settings.seconds),
+    )
     pilot = Explorer(settings.pid, settings.env.readiness.hold, settings.seed)
     crashes = 0
     with (

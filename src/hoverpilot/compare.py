@@ -6,6 +6,7 @@ Runs that differ only by seed are one design. It writes report.html, metrics.jso
 MLflow run. `evaluate` outputs under runs= are shown beside the twin's scores, and then decide the ranking.
 """
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -31,12 +32,14 @@ def check(settings: Config) -> Config:
     return settings
 
 
-def run(settings: Config, out: Path) -> None:
+def run(settings: Config, out: Path, within: Sequence[Path] = ()) -> None:
     from hoverpilot.study import comparison
     from hoverpilot.tracking import Tracker
 
-    compared = comparison.load(settings.runs)
-    with Tracker(settings.experiment).start_run(f"compare-{settings.runs.resolve().name}", {"command": "compare"}) as mlflow:
+    compared = comparison.load(settings.runs, within)
+    with Tracker(settings.experiment).start_run(
+        f"compare-{settings.runs.resolve().name}", {"command": "compare"}
+    ) as mlflow:
         publish(compared, out, mlflow)
 
 
@@ -49,11 +52,18 @@ def publish(compared: "Comparison", out: Path, mlflow: "Run") -> None:
             f"{where or 'Each its own exam'}: interquartile means, with [95% intervals] or (each seed)",
             ("Design", *(LABELS[name] for name in _SHOWN)),
             [
-                (f"{rank}. {design.name}", *(f"{show(name, row[name].iqm)} {spread(name, row[name])}".strip() for name in _SHOWN))
+                (
+                    f"{rank}. {design.name}",
+                    *(f"{show(name, row[name].iqm)} {spread(name, row[name])}".strip() for name in _SHOWN),
+                )
                 for rank, (design, row) in enumerate(zip(compared.designs, rows, strict=True), start=1)
             ],
         )
-    flawed = [f"{design.name} fails its audit." for design in compared.designs if design.audit and not design.audit["passed"]]
+    flawed = [
+        f"{design.name} fails its audit."
+        for design in compared.designs
+        if design.audit and not design.audit["passed"]
+    ]
     print(*compared.verdicts(), *flawed, *compared.notes, sep="\n")
 
     report.write_page(out / REPORT, compared)

@@ -29,9 +29,20 @@ from hoverpilot.values import flatten, parse, plain
 T = TypeVar("T")
 Tree = dict[str, Any]
 
-_PACKAGE = Path(__file__).resolve().parent
-CONF = _PACKAGE / "conf" if (_PACKAGE / "conf").is_dir() else _PACKAGE.parents[1] / "conf"
-_TEXT_KEYS = ("out", "policy", "init", "resume", "flights", "runs", "aircraft_file", "name", "experiment", "simulator.airframe")
+PACKAGE = Path(__file__).resolve().parent
+CONF = PACKAGE / "conf" if (PACKAGE / "conf").is_dir() else PACKAGE.parents[1] / "conf"
+_TEXT_KEYS = (
+    "out",
+    "policy",
+    "init",
+    "resume",
+    "flights",
+    "runs",
+    "aircraft_file",
+    "name",
+    "experiment",
+    "simulator.airframe",
+)
 
 
 def load_task(overrides: Sequence[str] = (), config_dir: Path | str | None = None) -> Task:
@@ -51,8 +62,12 @@ def build(schema: type[T], tree: Tree) -> T:
         return parse(schema, _complete(tree))
     except ConfigError as error:
         # Name keys as the user types them: not by the union's tag, nor by our copy of the boundary.
-        lines = re.sub(r"\bsimulator\.(twin|emulator|realflight)\b(?!_)", "simulator", str(error)).splitlines()
-        raise ConfigError("\n".join(line for line in lines if not line.startswith("reward.boundary"))) from None
+        lines = re.sub(
+            r"\bsimulator\.(twin|emulator|realflight)\b(?!_)", "simulator", str(error)
+        ).splitlines()
+        raise ConfigError(
+            "\n".join(line for line in lines if not line.startswith("reward.boundary"))
+        ) from None
 
 
 class Composer:
@@ -78,7 +93,9 @@ class Composer:
     def compose(self, name: str, overrides: Sequence[str], *, sweep: bool = False) -> DictConfig:
         mode = RunMode.MULTIRUN if sweep else RunMode.RUN
         with self.explained():
-            return ConfigLoaderImpl(self.search_path()).load_configuration(name, quote(overrides, sweep=sweep), mode)
+            return ConfigLoaderImpl(self.search_path()).load_configuration(
+                name, quote(overrides, sweep=sweep), mode
+            )
 
     def tree(self, name: str, overrides: Sequence[str]) -> Tree:
         """Plain data, with no times or absolute paths that the user did not put there."""
@@ -94,7 +111,9 @@ class Composer:
             tree["reward"] = {"name": hydra.runtime.choices.reward, **tree["reward"]}
         simulator = tree.get("simulator")
         if isinstance(simulator, dict) and simulator.get("physics") in ("twin", "jsbsim"):
-            simulator[f"{simulator['physics']}_airframe"] = self._airframe(simulator["physics"], simulator.get("airframe"))
+            simulator[f"{simulator['physics']}_airframe"] = self._airframe(
+                simulator["physics"], simulator.get("airframe")
+            )
         return tree
 
     def _airframe(self, physics: str, name: object) -> Tree:
@@ -105,7 +124,9 @@ class Composer:
             return self.tree("gym", [f"aircraft={name}"])["aircraft"]
         path = folder / f"{name}.yaml" if name in known else Path(name)
         if not path.is_file():
-            raise ConfigError(f"simulator.airframe: {name!r} is not a file, nor one of {physics}'s: {', '.join(known)}.")
+            raise ConfigError(
+                f"simulator.airframe: {name!r} is not a file, nor one of {physics}'s: {', '.join(known)}."
+            )
         return plain(parse(Aircraft if physics == "twin" else Airframe, read_yaml(path), path))
 
     @contextlib.contextmanager
@@ -117,7 +138,9 @@ class Composer:
             raise ConfigError(f"{error.full_key}= is required. --help shows an example.") from None
         except MissingConfigException as error:
             if "submitit" in str(error.missing_cfg_file):
-                raise ConfigError('This launcher needs the slurm extra: pip install ".[slurm]" in the checkout.') from None
+                raise ConfigError(
+                    'This launcher needs the slurm extra: pip install ".[slurm]" in the checkout.'
+                ) from None
             choices = f" Choose from: {', '.join(error.options)}." if error.options else ""
             raise ConfigError(f"There is no {error.missing_cfg_file}.{choices}") from None
         except (UnicodeDecodeError, yaml.YAMLError) as error:
@@ -126,10 +149,16 @@ class Composer:
                     read_yaml(path)  # raises, naming the file
             raise ConfigError(str(error)) from None
         except (HydraException, OmegaConfBaseException, ValueError, OSError) as error:
-            causes = [str(cause).strip().splitlines() for cause in (error, error.__cause__) if str(cause or "")]
+            causes = [
+                str(cause).strip().splitlines() for cause in (error, error.__cause__) if str(cause or "")
+            ]
             # Hydra's advice to append with + is wrong here: the schema refuses unknown keys too.
-            lines = [line for cause in causes for line in cause[:2] if not re.match(r"To append|See http|\s", line)]
-            raise ConfigError(re.sub(r"Key '(.*)' is not in struct", r"There is no key '\1'.", " ".join(lines))) from None
+            lines = [
+                line for cause in causes for line in cause[:2] if not re.match(r"To append|See http|\s", line)
+            ]
+            raise ConfigError(
+                re.sub(r"Key '(.*)' is not in struct", r"There is no key '\1'.", " ".join(lines))
+            ) from None
 
 
 def quote(overrides: Sequence[str], *, sweep: bool = False) -> list[str]:
@@ -140,7 +169,9 @@ def quote(overrides: Sequence[str], *, sweep: bool = False) -> list[str]:
         is_text = key in _TEXT_KEYS or not value.isascii()
         if equals and is_text and value not in ("", "null") and value[0] not in "'\"":
             parts = value.split(",") if sweep and key != "out" else [value]
-            value = ",".join(QuotedString(part.replace("${", r"\${"), Quote.single).with_quotes() for part in parts)
+            value = ",".join(
+                QuotedString(part.replace("${", r"\${"), Quote.single).with_quotes() for part in parts
+            )
         quoted.append(key + equals + value)
     return quoted
 

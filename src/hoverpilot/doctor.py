@@ -32,7 +32,9 @@ def run(settings: Config, out: Path) -> int:
 
     def tell(check: diagnosis.Check) -> None:
         checks.append(check)
-        text = f"{'ok' if check.ok else 'FAIL':<5}{check.name:<14}{check.found}" + f" -> {check.mend}" * (not check.ok and bool(check.mend))
+        text = f"{'ok' if check.ok else 'FAIL':<5}{check.name:<14}{check.found}" + f" -> {check.mend}" * (
+            not check.ok and bool(check.mend)
+        )
         print(textwrap.fill(text, 110, subsequent_indent=" " * 19))
 
     with factory.open_link(settings.simulator, settings.seed) as (client, _):
@@ -47,8 +49,20 @@ def run(settings: Config, out: Path) -> int:
             except HoverPilotError as error:
                 tell(diagnosis.Check("probe", False, str(error)))
     ready = all(check.ok for check in checks)
-    about = {"hoverpilot": version("hoverpilot"), "python": platform.python_version(), "system": f"{platform.system()} {platform.release()}"}
-    write_json(out / REPORT, {"ready": ready, "simulator": settings.simulator.name, **about, "checks": [asdict(check) for check in checks]})
+    about = {
+        "hoverpilot": version("hoverpilot"),
+        "python": platform.python_version(),
+        "system": f"{platform.system()} {platform.release()}",
+    }
+    write_json(
+        out / REPORT,
+        {
+            "ready": ready,
+            "simulator": settings.simulator.name,
+            **about,
+            "checks": [asdict(check) for check in checks],
+        },
+    )
     print(f"{'Ready' if ready else 'Not ready'}. The details are in {out / REPORT}.")
     return 0 if ready else 1
 

@@ -19,9 +19,14 @@ WRITES = ()
 
 def run(settings: Config, out: Path) -> None:
     simulator = settings.simulator
-    server = LinkServer(Emulator(factory.make_physics(simulator), simulator, settings.seed), settings.host, settings.port)
+    server = LinkServer(
+        Emulator(factory.make_physics(simulator), simulator, settings.seed), settings.host, settings.port
+    )
     with contextlib.suppress(KeyboardInterrupt):
-        print(f"Emulating RealFlight Link on {server.host}:{server.port} ({simulator.physics}, {simulator.clock}). Ctrl-C stops it.")
+        print(
+            f"Emulating RealFlight Link on {server.host}:{server.port} ({simulator.physics}, "
+            f"{simulator.clock}). Ctrl-C stops it."
+        )
         server.serve()
 
 

@@ -30,26 +30,39 @@ def run(settings: Config, out: Path) -> None:
     pilot = sitting.pilot_named(settings.policy, settings)
     trained = None if settings.policy == sitting.PID else Path(settings.policy)
     tracker = Tracker(settings.experiment)
-    mlflow = tracker.find_run(trained and runs.mlflow_run_id(trained))
-    terminal.announce(settings.simulator, settings.exam_episodes * settings.exam.duration_s, settings.exam_episodes)
+    mlflow = tracker.find_run(runs.mlflow_run_id(trained) if trained else None)
+    terminal.announce(
+        settings.simulator, settings.exam_episodes * settings.exam.duration_s, settings.exam_episodes
+    )
 
     metrics, flight = sitting.sit_exam(pilot, settings, settings.seed, out / runs.FLIGHTS)
     picture = pictures.of_flight(out, flight, settings.exam)
     where = sitting.where(settings)
     runs.note_exam(out, trained, where)
     write_json(out / runs.METRICS, metrics)
-    terminal.show_exam(f"{settings.policy}: {settings.exam.name} exam, {settings.simulator.name}, {settings.exam_episodes} episodes", metrics, flight)
+    terminal.show_exam(
+        f"{settings.policy}: {settings.exam.name} exam, {settings.simulator.name}, "
+        f"{settings.exam_episodes} episodes",
+        metrics,
+        flight,
+    )
     print(f"The flights, metrics.json and {picture.name} are in {out}.")
 
     if own_run := mlflow is None:  # the PID pilot, or a policy from another store
-        mlflow = tracker.start_run(f"{Path(settings.policy).name}-{where.replace('/', '-')}", {"command": "evaluate"})
+        mlflow = tracker.start_run(
+            f"{Path(settings.policy).name}-{where.replace('/', '-')}", {"command": "evaluate"}
+        )
         mlflow.log_config(plain(settings))
     assert mlflow is not None
     mlflow.log_scores(where, metrics, runs.trained_steps(trained) if trained else 0)
     mlflow.log_files([picture, out / runs.METRICS], where)
     if own_run:
         mlflow.end("FINISHED")
-    terminal.suggest("hoverpilot.fly", f"policy={settings.policy}", f"simulator={'realflight' if settings.simulator.name == 'realflight' else 'emulator'}")
+    terminal.suggest(
+        "hoverpilot.fly",
+        f"policy={settings.policy}",
+        f"simulator={'realflight' if settings.simulator.name == 'realflight' else 'emulator'}",
+    )
 
 
 if __name__ == "__main__":

@@ -51,7 +51,9 @@ def make_emulator(overrides: Sequence[str] = (), **options: Any) -> LinkServer:
     from hoverpilot.schema import Emulate
 
     settings = config.build(Emulate, config.Composer().tree("emulate", overrides))
-    return LinkServer(Emulator(make_physics(settings.simulator), settings.simulator, settings.seed, **options))
+    return LinkServer(
+        Emulator(make_physics(settings.simulator), settings.simulator, settings.seed, **options)
+    )
 
 
 def make_physics(simulator: EmulatedSimulator) -> Physics:

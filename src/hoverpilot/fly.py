@@ -49,12 +49,17 @@ def run(settings: Config, out: Path) -> None:
             if now - shown_at >= STATUS_EVERY_S or info["termination_reason"]:
                 state = info["state_summary"]
                 line = (
-                    f"flight {flights}  error {state['horizontal_error_m']:.2f} m  tilt {state['tilt_deg']:.0f}°  "
-                    f"{(steps - shown_steps) / max(now - shown_at, 1e-3):.0f} Hz  {late} late  {info['termination_reason'] or ''}"
+                    f"flight {flights}  error {state['horizontal_error_m']:.2f} m  tilt "
+                    f"{state['tilt_deg']:.0f}°  "
+                    f"{(steps - shown_steps) / max(now - shown_at, 1e-3):.0f} Hz  {late} late  "
+                    f"{info['termination_reason'] or ''}"
                 )
                 status.update(Text(line), refresh=True)
                 shown_at, shown_steps = now, steps
-    print(f"\n{flights} flights, {flown_s:.0f} s in the air, {late} of {steps} steps late. Recorded in {out / runs.FLIGHTS}.")
+    print(
+        f"\n{flights} flights, {flown_s:.0f} s in the air, {late} of {steps} steps late. Recorded in "
+        f"{out / runs.FLIGHTS}."
+    )
 
 
 if __name__ == "__main__":

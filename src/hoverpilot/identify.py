@@ -32,13 +32,25 @@ def run(settings: Config, out: Path) -> None:
     write_yaml(out / AIRCRAFT, plain(fit.aircraft))
     pictures.of_fit(out / "fit.png", fit.held_out, fitted, unfitted)
     seconds = {"fitted_seconds": fit.fitted_s, "held_out_seconds": fit.held_out_s}
-    write_json(out / runs.METRICS, after | {f"unfitted_{name}": value for name, value in before.items()} | seconds)
+    write_json(
+        out / runs.METRICS, after | {f"unfitted_{name}": value for name, value in before.items()} | seconds
+    )
 
-    shown = ("hover_throttle", "aileron_trim", "roll_authority", "pitch_authority", "yaw_authority", "delay_s")
+    shown = (
+        "hover_throttle",
+        "aileron_trim",
+        "roll_authority",
+        "pitch_authority",
+        "yaw_authority",
+        "delay_s",
+    )
     terminal.table(
         "The aircraft (a negative authority is a reversed control)",
         ("", "Value", "Uncertainty"),
-        [(name, f"{getattr(fit.aircraft.parameters, name):.3f}", f"{fit.aircraft.uncertainty[name]:.3f}") for name in shown],
+        [
+            (name, f"{getattr(fit.aircraft.parameters, name):.3f}", f"{fit.aircraft.uncertainty[name]:.3f}")
+            for name in shown
+        ],
     )
     terminal.table(
         f"Error {settings.fit.horizon_s:g} s ahead, on {fit.held_out_s:.0f} s held out",

@@ -68,7 +68,9 @@ class Flying(Command):
 
     @property
     def task(self) -> Task:
-        return Task(self.env, getattr(self, "reward", None) or RewardConfig.none(self.env.boundary), self.aircraft)
+        return Task(
+            self.env, getattr(self, "reward", None) or RewardConfig.none(self.env.boundary), self.aircraft
+        )
 
 
 @dataclass(frozen=True)
@@ -80,7 +82,9 @@ class Examined(Flying):
 
     def __post_init__(self) -> None:
         if self.simulator.name == "realflight" and self.exam.conditions.disturbance != Disturbance():
-            raise ValueError(f"exam={self.exam.name} sets the wind or the delay, which only the twin and the emulator can")
+            raise ValueError(
+                f"exam={self.exam.name} sets the wind or the delay, which only the twin and the emulator can"
+            )
 
     @property
     def exam_episodes(self) -> int:

@@ -39,11 +39,15 @@ def adopt(settings: Settings, folder: Path) -> Settings:
     aircraft = settings.aircraft
     if not settings.was_given("aircraft", "aircraft_file") and (folder / runs.CONFIG).is_file():
         stored = config.read_yaml(folder / runs.CONFIG)
-        aircraft = parse(Aircraft, stored.get("aircraft") if isinstance(stored, dict) else None, folder / runs.CONFIG)
+        aircraft = parse(
+            Aircraft, stored.get("aircraft") if isinstance(stored, dict) else None, folder / runs.CONFIG
+        )
     return replace(settings, env=env, aircraft=aircraft)
 
 
-def sit_exam(pilot: Pilot, settings: Examined, seed: int, folder: Path, keep: int | None = None) -> tuple[Metrics, Flight]:
+def sit_exam(
+    pilot: Pilot, settings: Examined, seed: int, folder: Path, keep: int | None = None
+) -> tuple[Metrics, Flight]:
     """The scores and the first flight. The first `keep` flights, or all, are written to `folder`."""
     from hoverpilot.flight.logs import FlightWriter
 
@@ -62,11 +66,16 @@ def sit_exam(pilot: Pilot, settings: Examined, seed: int, folder: Path, keep: in
                 land(flight)
         else:
             emulator_seed = int(Draw.EXAM.rng(seed).integers(2**32))
-            with factory.open_link(simulator, emulator_seed, exam.conditions.disturbance) as (client, physics):
+            with factory.open_link(simulator, emulator_seed, exam.conditions.disturbance) as (
+                client,
+                physics,
+            ):
                 env = RealFlightEnv(exam.set_up(settings.task), lambda: client)
                 # Every pilot is released alike where the true hover throttle is known.
                 hover_throttle = (physics or settings.aircraft.parameters).hover_throttle
-                extras["interrupted_episodes"] = fly_over_link(pilot, env, exam, episodes, hover_throttle, land)
+                extras["interrupted_episodes"] = fly_over_link(
+                    pilot, env, exam, episodes, hover_throttle, land
+                )
     return summarise(flights, exam) | extras, flights[0]
 
 

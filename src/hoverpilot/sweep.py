@@ -39,8 +39,12 @@ def launch(command: str, composer: config.Composer, overrides: Sequence[str]) ->
         raise ConfigError(f"out={out} already holds a sweep or a {FROZEN} folder. Choose another.")
     jobs = _check_jobs(command, composer, overrides)
     launcher = hydra.runtime.choices["hydra/launcher"]
-    if launcher != "basic" and any(getattr(getattr(job, "simulator", None), "name", "") == "realflight" for job in jobs):
-        raise ConfigError(f"hydra/launcher={launcher} runs jobs at once, and RealFlight has one aircraft. Leave it out.")
+    if launcher != "basic" and any(
+        getattr(getattr(job, "simulator", None), "name", "") == "realflight" for job in jobs
+    ):
+        raise ConfigError(
+            f"hydra/launcher={launcher} runs jobs at once, and RealFlight has one aircraft. Leave it out."
+        )
 
     # Hydra reads conf/ again for each job, so the jobs get a copy that no edit can reach.
     frozen = out / FROZEN
@@ -73,7 +77,9 @@ def launch(command: str, composer: config.Composer, overrides: Sequence[str]) ->
 
 def _check_jobs(command: str, composer: config.Composer, overrides: Sequence[str]) -> list[object]:
     with composer.explained():
-        (jobs,) = BasicSweeper.split_arguments(OverridesParser.create().parse_overrides(list(overrides)), None)
+        (jobs,) = BasicSweeper.split_arguments(
+            OverridesParser.create().parse_overrides(list(overrides)), None
+        )
     checked = [cli.checked(command, composer.tree(command, job)) for job in jobs]
     if any(getattr(settings, "resume", None) for settings in checked):
         raise ConfigError("resume= continues one run. Leave out -m.")
@@ -81,9 +87,14 @@ def _check_jobs(command: str, composer: config.Composer, overrides: Sequence[str
 
 
 def _job(
-    command: str, frozen: Path, user_dir: Path | None, parent_pid: int, extras: dict[str, object], composed: DictConfig
+    command: str,
+    frozen: Path,
+    user_dir: Path | None,
+    parent_pid: int,
+    extras: dict[str, object],
+    composed: DictConfig,
 ) -> Outcome:
-    """Runs in a worker, which may be another process or machine. It reports a failure, and never raises one."""
+    """Runs in a worker, perhaps on another machine. It reports a failure, and never raises one."""
     hydra = HydraConfig.get()
     out = Path(hydra.runtime.output_dir)
     given = tuple(text for text in hydra.overrides.task if not text.startswith("+launcher="))
@@ -91,7 +102,9 @@ def _job(
     sys.path += [str(folder) for folder in (frozen, user_dir) if folder and str(folder) not in sys.path]
     with contextlib.ExitStack() as stack:
         if os.getpid() != parent_pid:  # side by side, progress bars would garble each other
-            stack.enter_context(contextlib.redirect_stdout(stack.enter_context((out / "job.log").open("w", encoding="utf-8"))))
+            stack.enter_context(
+                contextlib.redirect_stdout(stack.enter_context((out / "job.log").open("w", encoding="utf-8")))
+            )
         try:
             tree = config.Composer(built_in=frozen).resolve(composed, hydra)
             status = cli.run_job(command, replace(cli.checked(command, tree), overrides=given), out, **extras)

@@ -25,7 +25,13 @@ _BLOCKS = "▁▂▃▄▅▆▇█"
 def progress(title: str, total: float) -> Iterator[Callable[..., None]]:
     """Yields `update(done, note="")`."""
     note_column = TextColumn("{task.fields[note]}", markup=False)
-    columns = (TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn(), TimeRemainingColumn(), note_column)
+    columns = (
+        TextColumn("{task.description}", markup=False),
+        BarColumn(),
+        TaskProgressColumn(),
+        TimeRemainingColumn(),
+        note_column,
+    )
     with Progress(*columns, console=Console(), transient=True, refresh_per_second=2) as bar:
         task = bar.add_task(title, total=total, note="")
         yield lambda done, note="": bar.update(task, completed=done, note=note)

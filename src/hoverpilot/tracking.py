@@ -62,11 +62,15 @@ class Run:
         now_ms = int(time.time() * 1000)
         with self._surviving():
             while batch := self._unsent[:_MAX_METRICS]:
-                self._client.log_batch(self.id, metrics=[Metric(key, value, now_ms, step) for key, value, step in batch])
+                self._client.log_batch(
+                    self.id, metrics=[Metric(key, value, now_ms, step) for key, value, step in batch]
+                )
                 del self._unsent[:_MAX_METRICS]
 
     def log_scores(self, prefix: str, scores: Mapping[str, float | None], step: int = 0) -> None:
-        self.log_points((f"{prefix}/{name}", value, step) for name, value in scores.items() if value is not None)
+        self.log_points(
+            (f"{prefix}/{name}", value, step) for name, value in scores.items() if value is not None
+        )
 
     def log_files(self, paths: Iterable[Path], folder: str | None = None) -> None:
         with self._surviving():
@@ -88,7 +92,9 @@ class Run:
             yield
         except Exception as error:  # whatever the store does, the work must not be lost to it
             if not self._warned:
-                log.warning("MLflow failed (%s). The work goes on, and out= will hold its results.", _brief(error))
+                log.warning(
+                    "MLflow failed (%s). The work goes on, and out= will hold its results.", _brief(error)
+                )
             self._warned = True
 
 
@@ -117,7 +123,9 @@ class Tracker:
         every = {**tags, "mlflow.source.git.commit": _git_commit(), "mlflow.parentRunId": parent}
         with self._starting():
             run = self._client.create_run(
-                self._experiment_id, run_name=name, tags={k: str(v) for k, v in every.items() if v is not None}
+                self._experiment_id,
+                run_name=name,
+                tags={k: str(v) for k, v in every.items() if v is not None},
             )
         return Run(self._client, run.info.run_id)
 
@@ -140,7 +148,9 @@ class Tracker:
             return found.experiment_id
         try:
             # The tag opens the UI in its view for training runs.
-            return self._client.create_experiment(name, artifacts, {"mlflow.experimentKind": "custom_model_development"})
+            return self._client.create_experiment(
+                name, artifacts, {"mlflow.experimentKind": "custom_model_development"}
+            )
         except MlflowException as error:
             if error.error_code != "RESOURCE_ALREADY_EXISTS":
                 raise
@@ -177,11 +187,17 @@ def _prepare(store: Path) -> None:
     # Artifact paths are absolute, so point ours back beside the store if its folder has moved.
     here = store.with_name("mlruns").as_uri()
     with contextlib.closing(sqlite3.connect(store, timeout=60)) as database, database:
-        ours = "SELECT DISTINCT artifact_location FROM experiments WHERE artifact_location LIKE 'file:%/mlruns'"
+        ours = (
+            "SELECT DISTINCT artifact_location FROM experiments WHERE artifact_location LIKE 'file:%/mlruns'"
+        )
         for (old,) in database.execute(ours).fetchall():
             if old != here:
-                database.execute("UPDATE experiments SET artifact_location = ? WHERE artifact_location = ?", (here, old))
-                database.execute("UPDATE runs SET artifact_uri = replace(artifact_uri, ?, ?)", (f"{old}/", f"{here}/"))
+                database.execute(
+                    "UPDATE experiments SET artifact_location = ? WHERE artifact_location = ?", (here, old)
+                )
+                database.execute(
+                    "UPDATE runs SET artifact_uri = replace(artifact_uri, ?, ?)", (f"{old}/", f"{here}/")
+                )
 
 
 @functools.cache
@@ -189,7 +205,9 @@ def _git_commit() -> str | None:
     """Of the checkout that this code runs from, or else of the working folder."""
     for folder in (Path(__file__).parent, Path.cwd()):
         with contextlib.suppress(OSError, subprocess.SubprocessError):
-            return subprocess.check_output(["git", "rev-parse", "HEAD"], cwd=folder, text=True, stderr=subprocess.DEVNULL).strip()
+            return subprocess.check_output(
+                ["git", "rev-parse", "HEAD"], cwd=folder, text=True, stderr=subprocess.DEVNULL
+            ).strip()
     return None
 
 

@@ -70,13 +70,18 @@ def run(settings: Config, out: Path, sweep_run: str | None = None) -> None:
                 raise type(stop)(f"Saved at step {learner.steps}; continue with resume={out}") from None
 
         # The same exam for every seed and design, so that their scores differ only by the policy.
-        metrics, flight = sitting.sit_exam(saved.Policy.load(out), settings, 0, out / runs.FLIGHTS, FLIGHTS_KEPT)
+        metrics, flight = sitting.sit_exam(
+            saved.Policy.load(out), settings, 0, out / runs.FLIGHTS, FLIGHTS_KEPT
+        )
         drawn = pictures.of_training(out, flight, settings.exam, settings.reward)
         write_json(out / runs.METRICS, metrics | {"steps": learner.steps})
         mlflow.log_scores(sitting.where(settings), metrics, learner.steps)
         mlflow.log_files([out / saved.DESCRIPTION, out / saved.WEIGHTS, out / runs.CONFIG], "policy")
         mlflow.log_files([*drawn, out / runs.METRICS, out / runs.AUDIT])
-    title = f"{run_name(settings)}: {settings.exam.name} exam, {settings.simulator.name}, {settings.exam_episodes} episodes"
+    title = (
+        f"{run_name(settings)}: {settings.exam.name} exam, {settings.simulator.name}, "
+        f"{settings.exam_episodes} episodes"
+    )
     terminal.show_exam(title, metrics, flight)
     print(f"The policy, flight.png and flight.gif are in {out}. `mlflow ui` shows the curves.")
     terminal.suggest("hoverpilot.evaluate", f"policy={out}", "simulator=emulator")
@@ -104,10 +109,13 @@ def _open_env(settings: Config, count: int, out: Path) -> Iterator["HoverVecEnv"
     from hoverpilot.pilots.vec_env import LinkVecEnv, TwinVecEnv
 
     if settings.simulator.name == "twin":
-        yield TwinVecEnv(settings.task, count, settings.algo.reward_scale)
+        yield TwinVecEnv(settings.task, count, settings.algo.reward_scale, settings.algo.action_repeat)
         return
-    with factory.open_env(settings.simulator, settings.task, settings.seed) as env, RecordFlights(env, out / "training_flights") as recorded:
-        yield LinkVecEnv(recorded, settings.algo.reward_scale)
+    with (
+        factory.open_env(settings.simulator, settings.task, settings.seed) as env,
+        RecordFlights(env, out / "training_flights") as recorded,
+    ):
+        yield LinkVecEnv(recorded, settings.algo.reward_scale, settings.algo.action_repeat)
 
 
 def _begin(tracker: "Tracker", settings: Config, out: Path, sweep_run: str | None) -> "Run":
@@ -117,7 +125,12 @@ def _begin(tracker: "Tracker", settings: Config, out: Path, sweep_run: str | Non
         mlflow.reopen()
         runs.unfinish(out)
         return mlflow
-    tags = {"command": "train", "design": settings.name or settings.reward.name, "algo": settings.algo.name, "seed": settings.seed}
+    tags = {
+        "command": "train",
+        "design": settings.name or settings.reward.name,
+        "algo": settings.algo.name,
+        "seed": settings.seed,
+    }
     mlflow = tracker.start_run(run_name(settings), tags, sweep_run)
     write_json(out / runs.RUN, {"mlflow_run_id": mlflow.id})
     runs.unfinish(out)
@@ -147,7 +160,9 @@ def _resumed(asked: Config, folder: Path) -> Config:
         )
     settings = parse(Config, config.read_yaml(folder / runs.CONFIG), folder / runs.CONFIG)
     if (folder / runs.METRICS).exists() and (asked.steps or 0) <= (settings.steps or 0):
-        raise ConfigError(f"resume={folder} has finished its {settings.steps} steps. Give a larger steps= to go on.")
+        raise ConfigError(
+            f"resume={folder} has finished its {settings.steps} steps. Give a larger steps= to go on."
+        )
     return replace(settings, out=folder, resume=folder, steps=asked.steps or settings.steps)
 
 

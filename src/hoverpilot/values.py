@@ -38,12 +38,13 @@ def parse(schema: type[T], data: object, source: object = None) -> T:
 
 def plain(settings: object) -> dict[str, Any]:
     """The inverse of `parse`: dicts and lists that JSON and YAML can hold."""
-    return _adapter(type(settings)).dump_python((settings,), mode="json")[0]
+    schema: Any = type(settings)
+    return _adapter(schema).dump_python((settings,), mode="json")[0]
 
 
 def flatten(tree: dict[str, Any], prefix: str = "") -> dict[str, Any]:
     """Nested settings under their dotted keys."""
-    flat = {}
+    flat: dict[str, Any] = {}
     for key, value in tree.items():
         flat |= flatten(value, f"{prefix}{key}.") if isinstance(value, dict) else {f"{prefix}{key}": value}
     return flat

@@ -3,7 +3,7 @@ name: body
 limit: 5
 features:
   - {function: position_error_body, scale: 0.5}
-  - {function: error_integral_body, scale: 0.5}
+  - {function: error_integral_body, scale: 0.3}
   - {function: velocity_body, scale: 0.5}
   - {function: gravity_body, scale: 0.2}
   - {function: body_rates, scale: 0.7}

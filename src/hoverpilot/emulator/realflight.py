@@ -43,9 +43,16 @@ class Emulator:
         self._outage: tuple[Mishap, float] = ("pause", 0.0)
         self._channels = list(telemetry.TRANSMITTER)
         self._reset_pressed = self._controlled = False
-        self.trainer = Trainer(physics, self.quirks, disturbance, random.Random(self._rng.random()), self._report)
+        self.trainer = Trainer(
+            physics, self.quirks, disturbance, random.Random(self._rng.random()), self._report
+        )
         self.injected = self._controlled = self.quirks.stale_injection
-        every = (self.quirks.pause_every_s, self.quirks.restart_every_s, self.quirks.drop_every_s, self.quirks.hang_every_s)
+        every = (
+            self.quirks.pause_every_s,
+            self.quirks.restart_every_s,
+            self.quirks.drop_every_s,
+            self.quirks.hang_every_s,
+        )
         kinds: tuple[Mishap, ...] = ("pause", "restart", "drop", "hang")
         self._mishaps = [(kind, mean_s) for kind, mean_s in zip(kinds, every, strict=True) if mean_s]
 

@@ -1,6 +1,7 @@
 """Serves an `Emulator` over TCP: one request a connection, and idle connections block nobody."""
 
 import contextlib
+import itertools
 import selectors
 import socket
 import threading
@@ -79,7 +80,9 @@ class LinkServer:
                     self._send(connection, http.response(*self.emulator.answer(request.body)))
         except ProtocolError as error:
             with contextlib.suppress(OSError):
-                connection.sendall(http.response("400 Bad Request", soap.encode_fault("Bad request", str(error))))
+                connection.sendall(
+                    http.response("400 Bad Request", soap.encode_fault("Bad request", str(error)))
+                )
         except OSError:
             pass  # a client that vanishes is its own problem
         self._close(connection)
@@ -93,7 +96,7 @@ class LinkServer:
             return
         connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         cuts = [0, 20, *range(SPLIT_BYTES, len(reply), SPLIT_BYTES), len(reply)]  # the first is in the header
-        for start, end in zip(cuts, cuts[1:], strict=False):
+        for start, end in itertools.pairwise(cuts):
             connection.sendall(reply[start:end])
             time.sleep(1e-5)
 

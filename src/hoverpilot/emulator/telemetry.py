@@ -14,7 +14,15 @@ NOT_FITTED = -1.0
 
 
 def report(
-    trainer: Trainer, *, time_s: float, speed: float, channels: int, flags: bool, locked: bool, active: bool, reset: bool
+    trainer: Trainer,
+    *,
+    time_s: float,
+    speed: float,
+    channels: int,
+    flags: bool,
+    locked: bool,
+    active: bool,
+    reset: bool,
 ) -> FlightAxisState:
     (north, east, down), velocity, (w, x, y, z), (roll_rate, pitch_rate, yaw_rate) = trainer.motion
     nose = (1 - 2 * (y * y + z * z), 2 * (x * y + w * z), 2 * (x * z - w * y))

@@ -66,7 +66,9 @@ class Trainer:
             return
         else:
             self._fall_and_slide(dt)
-        self.acceleration = [(now - then) / dt for now, then in zip(self.motion.velocity, before, strict=True)]
+        self.acceleration = [
+            (now - then) / dt for now, then in zip(self.motion.velocity, before, strict=True)
+        ]
 
     def _fly(self, sticks: Sequence[float], dt: float) -> None:
         late_s = self._delay_s + self._disturbance.jitter_s * self._rng.random()
@@ -100,6 +102,12 @@ class Trainer:
             fade = math.exp(-self._resting_s / SLIDE_TIME_S)
             velocity = (self._slide[0] * fade, self._slide[1] * fade, 0.0)
         else:
-            velocity = (self.motion.velocity[0], self.motion.velocity[1], self.motion.velocity[2] + GRAVITY * dt)
+            velocity = (
+                self.motion.velocity[0],
+                self.motion.velocity[1],
+                self.motion.velocity[2] + GRAVITY * dt,
+            )
         north, east, down = (x + v * dt for x, v in zip(self.motion.position, velocity, strict=True))
-        self.motion = Motion((north, east, min(down, -WRECK_HEIGHT_M)), velocity, self.motion.quaternion, STILL)
+        self.motion = Motion(
+            (north, east, min(down, -WRECK_HEIGHT_M)), velocity, self.motion.quaternion, STILL
+        )

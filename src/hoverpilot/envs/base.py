@@ -18,11 +18,11 @@ Observation = NDArray[np.float32]
 Info = dict[str, Any]
 
 
-def action_space() -> Box:
+def action_space() -> gymnasium.Space[Any]:
     return Box(ACTION_LOW.astype(np.float32), ACTION_HIGH.astype(np.float32))
 
 
-def observation_space(config: ObservationConfig) -> Box:
+def observation_space(config: ObservationConfig) -> gymnasium.Space[Any]:
     limit = config.limit or float(np.finfo(np.float32).max)
     return Box(-limit, limit, (config.size,), np.float32)
 

@@ -41,14 +41,23 @@ class Fleet:
         """Begin a new episode for some."""
         self._place(rows)
         step = self.current
-        action, history, integral = step.action.copy(), step.memory.actions.copy(), step.memory.error_integral.copy()
+        action, history, integral = (
+            step.action.copy(),
+            step.memory.actions.copy(),
+            step.memory.error_integral.copy(),
+        )
         action[rows], history[rows], integral[rows] = self._hold, self._hold, 0.0
-        self.current = Step(self.twin.state(), action, step.target, Memory(history, integral), step.centre, step.dt)
+        self.current = Step(
+            self.twin.state(), action, step.target, Memory(history, integral), step.centre, step.dt
+        )
 
     def hang(self, rows: NDArray[np.intp], places: Batch) -> None:
         """Before the first step, put some aircraft nose-up and at rest at (north, east, height)."""
         bodies = self.twin.bodies
-        bodies["position"][rows], bodies["quaternion"][rows] = places * (1, 1, -1), nose_up(np.zeros(len(rows)))
+        bodies["position"][rows], bodies["quaternion"][rows] = (
+            places * (1, 1, -1),
+            nose_up(np.zeros(len(rows))),
+        )
         self.twin.halt(rows)
         self.current = replace(self.current, state=self.twin.state())
 
@@ -65,13 +74,25 @@ class Fleet:
     def _draw(self) -> Starts:
         env, around = self.task.env, self._target * (1, 1, -1)
         count = self.count * STARTS_PER_DRAW
-        return draw_starts(self.task.aircraft, env.conditions, around, env.controls, count, self._rng)
+        starts = draw_starts(self.task.aircraft, env.conditions, around, env.controls, count, self._rng)
+        if len(rows := np.flatnonzero(self._rng.random(count) < env.conditions.released)):
+            from hoverpilot.physics.twin import release
+
+            at_rest = replace(env.conditions, offset_m=0, tilt_deg=0, speed_m_s=0, spin_deg_s=0)
+            let_go = draw_starts(self.task.aircraft, at_rest, around, env.controls, len(rows), self._rng)
+            max_tilt = np.radians(env.conditions.tilt_deg) * np.sqrt(self._rng.random(len(rows)))
+            release(let_go, self._hanging(let_go), max_tilt, self._rng)
+            starts.bodies[rows], starts.aircraft[rows] = let_go.bodies, let_go.aircraft
+        return starts
+
+    def _hanging(self, starts: Starts) -> Batch:
+        sticks = np.tile(self._hold, (len(starts), 1))
+        sticks[:, THROTTLE] = starts.aircraft["hover_throttle"]
+        return sticks
 
     def _place(self, rows: NDArray[np.intp]) -> None:
         if len(self._starts) < len(rows):
             self._starts = self._draw()
         starts, self._starts = self._starts[: len(rows)], self._starts[len(rows) :]
-        hanging = np.tile(self._hold, (len(rows), 1))
-        hanging[:, THROTTLE] = starts.aircraft["hover_throttle"]
-        self.twin.place(rows, starts, hanging)
+        self.twin.place(rows, starts, self._hanging(starts))
         self.steps[rows] = 0

@@ -53,7 +53,9 @@ def _jumped(before: FlightAxisState, after: FlightAxisState, dt: float, limits: 
         return True
     alignment = abs(sum(a * b for a, b in zip(before.quaternion, after.quaternion, strict=True)))
     turned = 2 * math.acos(min(alignment, 1.0))
-    return turned > math.radians(limits.jump_deg) + (math.hypot(*before.rates) + math.hypot(*after.rates)) * dt
+    return (
+        turned > math.radians(limits.jump_deg) + (math.hypot(*before.rates) + math.hypot(*after.rates)) * dt
+    )
 
 
 def _frozen(state: FlightAxisState) -> bool:
@@ -104,7 +106,8 @@ class Lifecycle:
     def _ask_for_reposition(self, now: float, altitude_m: float) -> Advice:
         if self._spawn is None:  # otherwise, what was wrong with the last spawn says more
             self.waiting_for = (
-                "the trainer to reposition the aircraft (if it never does, set env.readiness.restart=continue)"
+                "the trainer to reposition the aircraft (if it never does, set "
+                "env.readiness.restart=continue)"
             )
         if self._pressed_at is None:
             self._pressed_at = now
@@ -118,7 +121,10 @@ class Lifecycle:
         limits, now = self._limits, state.to_flight_state()
         north, east, altitude_m = _place(state)
         if altitude_m < limits.min_altitude_m:
-            return f"a height of env.readiness.min_altitude_m = {limits.min_altitude_m:g} (it is {altitude_m:.2f})"
+            return (
+                f"a height of env.readiness.min_altitude_m = {limits.min_altitude_m:g} (it is "
+                f"{altitude_m:.2f})"
+            )
         for what, key, value in (
             ("tilt", "max_tilt_deg", math.degrees(now.tilt[0])),
             ("speed", "max_speed_m_s", math.hypot(*state.velocity)),

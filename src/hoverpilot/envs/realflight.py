@@ -26,7 +26,11 @@ POLL_S = 0.001
 FRAME_S = 0.009  # RealFlight's, when it is not busy
 RETRY_S = 0.05
 REMIND_S = 10.0
-_INTERRUPTIONS = {Event.REPOSITION: "trainer_reset", Event.GAP: "time_gap", Event.RESTART: "simulator_restart"}
+_INTERRUPTIONS = {
+    Event.REPOSITION: "trainer_reset",
+    Event.GAP: "time_gap",
+    Event.RESTART: "simulator_restart",
+}
 
 
 class Client(Protocol):
@@ -42,7 +46,9 @@ class NotReady(HoverPilotError, TimeoutError):
 
 
 class RealFlightEnv(HoverEnv):
-    def __init__(self, task: Task, client_factory: Callable[[], Client], render_mode: str | None = None) -> None:
+    def __init__(
+        self, task: Task, client_factory: Callable[[], Client], render_mode: str | None = None
+    ) -> None:
         super().__init__(task, render_mode)
         self.client = client_factory()
         self.late_steps = 0  # in this episode
@@ -76,14 +82,18 @@ class RealFlightEnv(HoverEnv):
         if truncation:  # the episode ends on the last state before the interruption
             self.current = replace(before, repositioned=np.array([truncation == "trainer_reset"]))
         if state is not None:
-            self.current = replace(before.advance(self._convert(state), sticks[None]), repositioned=self.current.repositioned)
+            self.current = replace(
+                before.advance(self._convert(state), sticks[None]), repositioned=self.current.repositioned
+            )
         now = float(self.current.state.time_s[0])
         if now - before.state.time_s[0] > self._limits.late_s + max(before.dt - 0.02, 0):
             self.late_steps += 1
         if not truncation and now - self._started_s >= (self.task.env.episode_s or math.inf) - before.dt / 2:
             truncation = "time_limit"
 
-        result = _, _, terminated, truncated, info = self._stepped(compute_reward(self.current, self.task.reward), truncation)
+        result = _, _, terminated, truncated, info = self._stepped(
+            compute_reward(self.current, self.task.reward), truncation
+        )
         info["episode_lifecycle"] |= {"advanced": state is not None, "late_steps": self.late_steps}
         self._flying = not (terminated or truncated)
         return result
@@ -135,7 +145,9 @@ class RealFlightEnv(HoverEnv):
             try:
                 flown_s += self._poll(closed if advice is Advice.CLOSE_THROTTLE else hold)
                 advice = self._lifecycle.advise() if self._connected else Advice.HOLD
-                waiting_for = self._lifecycle.waiting_for if self._connected else "RealFlight to accept our controller"
+                waiting_for = (
+                    self._lifecycle.waiting_for if self._connected else "RealFlight to accept our controller"
+                )
                 if advice is Advice.START:
                     assert self._lifecycle.state is not None
                     return self._lifecycle.state
@@ -149,7 +161,10 @@ class RealFlightEnv(HoverEnv):
                 time.sleep(RETRY_S)
             waited_s = time.monotonic() - began
             if max(waited_s, flown_s) > self._limits.timeout_s:
-                raise NotReady(f"Gave up after {self._limits.timeout_s:g} s (env.readiness.timeout_s) of waiting for {waiting_for}.")
+                raise NotReady(
+                    f"Gave up after {self._limits.timeout_s:g} s (env.readiness.timeout_s) of waiting "
+                    f"for {waiting_for}."
+                )
             if waited_s > reminders * REMIND_S:
                 reminders += 1
                 log.info("Waiting for %s.", waiting_for)

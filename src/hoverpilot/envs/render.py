@@ -23,7 +23,8 @@ _PANELS = (  # in body axes, metres
     (_BLUE, [(0.2, 0.0, 0), (0.12, -0.55, 0), (-0.08, -0.55, 0), (-0.14, 0.0, 0)]),
     (_RED, [(-0.48, 0.0, 0), (-0.55, 0.23, 0), (-0.68, 0.23, 0), (-0.66, 0.0, 0)]),
     (_BLUE, [(-0.48, 0.0, 0), (-0.55, -0.23, 0), (-0.68, -0.23, 0), (-0.66, 0.0, 0)]),
-    (_INK, [(0.42, 0, 0), (0.3, 0, -0.06), (0.05, 0, -0.11), (-0.48, 0, -0.03), (-0.6, 0, -0.22), (-0.72, 0, -0.22), (-0.72, 0, 0)]),
+    (_INK, [(0.42, 0, 0), (0.3, 0, -0.06), (0.05, 0, -0.11), (-0.48, 0, -0.03),
+            (-0.6, 0, -0.22), (-0.72, 0, -0.22), (-0.72, 0, 0)]),
     (_INK, [(0.42, 0, 0), (0.3, 0, 0.07), (-0.72, 0, 0.04), (-0.72, 0, 0)]),
 )  # fmt: skip
 _TURN = np.linspace(0, 2 * np.pi, 49)
@@ -40,9 +41,19 @@ def render_frame(step: Step, breakdown: RewardBreakdown, reward: RewardConfig) -
     _write(pen, 10, 14, f"error {error_m:.2f} m    tilt {tilt_deg:.0f} deg")
     _write(pen, _SCENE_WIDTH + 10, 14, f"reward {breakdown.reward[0]:+.2f}")
     bars = [(name, float(reward.terms[name].sign * value[0])) for name, value in breakdown.terms.items()]
-    _draw_bars(pen, 36, 180, [(name.removesuffix("_penalty"), value, _GREEN if value > 0 else _RED) for name, value in bars])
+    _draw_bars(
+        pen,
+        36,
+        180,
+        [(name.removesuffix("_penalty"), value, _GREEN if value > 0 else _RED) for name, value in bars],
+    )
     _write(pen, _SCENE_WIDTH + 10, 228, "sticks")
-    _draw_bars(pen, 248, 72, [(name, value, _BLUE) for name, value in zip(CONTROLS, to_unit(step.action)[0], strict=True)])
+    _draw_bars(
+        pen,
+        248,
+        72,
+        [(name, value, _BLUE) for name, value in zip(CONTROLS, to_unit(step.action)[0], strict=True)],
+    )
     return image.reduce(_ZOOM)
 
 
@@ -68,7 +79,9 @@ def _draw_scene(pen: ImageDraw.ImageDraw, step: Step) -> None:
     pen.line(project(disc @ rotation.T + error), fill="#7b8794", width=_ZOOM)
 
 
-def _draw_bars(pen: ImageDraw.ImageDraw, top: int, height: int, bars: Sequence[tuple[str, float, str]]) -> None:
+def _draw_bars(
+    pen: ImageDraw.ImageDraw, top: int, height: int, bars: Sequence[tuple[str, float, str]]
+) -> None:
     zero, reach = 575, 55
     for row, (name, value, colour) in enumerate(bars):
         y = top + row * min(18, height / len(bars))

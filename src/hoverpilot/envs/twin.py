@@ -83,7 +83,13 @@ class TwinVectorEnv(VectorEnv):
         truncated = fleet.timed_out & ~terminated
         self._ended = np.flatnonzero(terminated | truncated)
         info = self._info() | self._for_all({"reward_breakdown": scores, "termination_reason": code})
-        return observe(fleet.current, self.task.env.observation), breakdown.reward, terminated, truncated, info
+        return (
+            observe(fleet.current, self.task.env.observation),
+            breakdown.reward,
+            terminated,
+            truncated,
+            info,
+        )
 
     def render(self) -> Any:
         """One frame for each aircraft."""

@@ -96,7 +96,9 @@ class RFLinkClient:
             return
         ip = self._resolve()[1][0].replace(":", "_")
         lock = filelock.FileLock(
-            Path(tempfile.gettempdir(), f"hoverpilot-link-{ip}-{self.port}.lock"), mode=0o666, thread_local=False
+            Path(tempfile.gettempdir(), f"hoverpilot-link-{ip}-{self.port}.lock"),
+            mode=0o666,
+            thread_local=False,
         )
         try:
             lock.acquire(blocking=False)
@@ -148,8 +150,13 @@ class RFLinkClient:
                 connection.sendall(http.request(call, body))
                 while (reply := http.read_message(received, b"HTTP/")) is None:
                     connection.settimeout(max(started + self.timeout_s - time.perf_counter(), 1e-6))
-                    if not (chunk := connection.recv(65536)) or time.perf_counter() > started + self.timeout_s:
-                        raise TimeoutError if chunk else ConnectionResetError("it closed the connection early")
+                    if (
+                        not (chunk := connection.recv(65536))
+                        or time.perf_counter() > started + self.timeout_s
+                    ):
+                        raise (
+                            TimeoutError if chunk else ConnectionResetError("it closed the connection early")
+                        )
                     received += chunk
                 # Whoever closes first keeps the port for minutes, and we would run out of ours.
                 connection.settimeout(CLOSE_WAIT_S)

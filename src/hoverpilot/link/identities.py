@@ -8,7 +8,12 @@ from hoverpilot.flight import FlightState, frames
 from hoverpilot.link.state import FlightAxisState
 
 # Median misses up to these are rounding and sampling; a swapped axis or sign is many times more.
-TOLERANCES = {"body_velocity_m_s": 0.01, "position_derivative_m_s": 0.15, "euler_angles_deg": 0.5, "body_rates_deg_s": 5.0}
+TOLERANCES = {
+    "body_velocity_m_s": 0.01,
+    "position_derivative_m_s": 0.15,
+    "euler_angles_deg": 0.5,
+    "body_rates_deg_s": 5.0,
+}
 
 
 def frame_errors(states: Sequence[FlightAxisState]) -> dict[str, float]:
@@ -29,8 +34,11 @@ def frame_errors(states: Sequence[FlightAxisState]) -> dict[str, float]:
     dt = (after.time_s - before.time_s)[:, None]
     misses = {
         "body_velocity_m_s": flight.to_body(flight.velocity) - body,
-        "position_derivative_m_s": (after.position - before.position) / dt - (before.velocity + after.velocity) / 2,
+        "position_derivative_m_s": (after.position - before.position) / dt
+        - (before.velocity + after.velocity) / 2,
         "euler_angles_deg": np.degrees(turn(from_angles, flight.quaternion)),
-        "body_rates_deg_s": np.degrees(turn(before.quaternion, after.quaternion) / dt - (before.rates + after.rates) / 2),
+        "body_rates_deg_s": np.degrees(
+            turn(before.quaternion, after.quaternion) / dt - (before.rates + after.rates) / 2
+        ),
     }
     return {name: float(np.median(frames.norm(miss))) for name, miss in misses.items()}

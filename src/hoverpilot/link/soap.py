@@ -21,7 +21,9 @@ ALREADY_INJECTED = ("Error setting new controller interface", "Preexisting contr
 NOT_INJECTED = ("Error setting channel values", "RealFlight Link controller has not been instantiated")
 
 _SOAP = "http://schemas.xmlsoap.org/soap/envelope/"
-_SCHEMAS = 'xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance" xmlns:xsd="http://www.w3.org/2001/XMLSchema"'
+_SCHEMAS = (
+    'xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance" xmlns:xsd="http://www.w3.org/2001/XMLSchema"'
+)
 _REQUEST = (
     f'<?xml version="1.0" encoding="UTF-8"?><soap:Envelope xmlns:soap="{_SOAP}" {_SCHEMAS}>'
     "<soap:Body>%s</soap:Body></soap:Envelope>"
@@ -98,7 +100,9 @@ def encode_call(call: str) -> bytes:
 
 def encode_exchange(channels: Sequence[float], mask: int) -> bytes:
     items = "".join([f"<item>{value:.6f}</item>" for value in channels])
-    inputs = f"<m-selectedChannels>{mask}</m-selectedChannels><m-channelValues-0to1>{items}</m-channelValues-0to1>"
+    inputs = (
+        f"<m-selectedChannels>{mask}</m-selectedChannels><m-channelValues-0to1>{items}</m-channelValues-0to1>"
+    )
     return (_REQUEST % f"<{EXCHANGE}><pControlInputs>{inputs}</pControlInputs></{EXCHANGE}>").encode()
 
 

@@ -37,6 +37,8 @@ class Conditions:
     tilt_deg: NonNegative
     speed_m_s: NonNegative
     spin_deg_s: NonNegative
+    mildest: Fraction  # each episode scales the four above, and the wind, by a draw from this to 1
+    released: Fraction  # the share that instead begin as the aircraft topples with neutral surfaces
     spread: Spread  # of each parameter, as a share of it
     trim_spread: Spread  # the same for hover throttle and the trims
     sigmas: NonNegative  # a fitted parameter varies by this many of its uncertainties, if that is more
@@ -45,7 +47,9 @@ class Conditions:
     disturbance: Disturbance
 
 
-def draw_aircraft(aircraft: Aircraft, conditions: Conditions, count: int, rng: np.random.Generator) -> np.ndarray:
+def draw_aircraft(
+    aircraft: Aircraft, conditions: Conditions, count: int, rng: np.random.Generator
+) -> np.ndarray:
     drawn = as_records(aircraft.parameters, count)
     for name in NAMES:
         if name == "throttle_sign":

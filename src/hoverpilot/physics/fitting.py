@@ -65,10 +65,12 @@ def identify(flights: Sequence[Flight], settings: FitSettings) -> Fit:
         raise FitError(f"Too little flight is left to fit, or to check the fit on. {_MORE}")
 
     rough = _rough_estimate(used)
-    start = np.clip([getattr(rough, name) for name in _FREE], _LOW + 0.02 * _PLAUSIBLE, _HIGH - 0.02 * _PLAUSIBLE)
+    start = np.clip(
+        [getattr(rough, name) for name in _FREE], _LOW + 0.02 * _PLAUSIBLE, _HIGH - 0.02 * _PLAUSIBLE
+    )
 
     def with_values(values: Batch) -> Parameters:
-        return replace(rough, **dict(zip(_FREE, values.tolist(), strict=True)))  # type: ignore[arg-type]
+        return replace(rough, **dict(zip(_FREE, values.tolist(), strict=True)))
 
     def residuals(values: Batch) -> Batch:
         compared = slice(None, None, -_COMPARED_EVERY)
@@ -87,7 +89,9 @@ def identify(flights: Sequence[Flight], settings: FitSettings) -> Fit:
 
 
 def predict(parameters: Parameters, segments: Segments) -> Batch:
-    predicted = kernel.predict(segments.starts, as_records(parameters), segments.sticks, segments.dts, segments.lead)
+    predicted = kernel.predict(
+        segments.starts, as_records(parameters), segments.sticks, segments.dts, segments.lead
+    )
     return np.nan_to_num(predicted).clip(-1e3, 1e3)
 
 
@@ -95,7 +99,11 @@ def rms_errors(predicted: Batch, segments: Segments) -> dict[str, float]:
     """At the end of the horizon."""
     misses = _misses(predicted[:, -1:], segments.flown[:, -1:]).reshape(-1, 3, 3)
     velocity, rates, attitude = np.sqrt(np.mean(np.sum(misses**2, axis=2), axis=0)).tolist()
-    return {"velocity_rms_m_s": velocity, "rate_rms_deg_s": np.degrees(rates).item(), "attitude_rms_deg": np.degrees(attitude).item()}
+    return {
+        "velocity_rms_m_s": velocity,
+        "rate_rms_deg_s": np.degrees(rates).item(),
+        "attitude_rms_deg": np.degrees(attitude).item(),
+    }
 
 
 def _misses(predicted: Batch, flown: Batch) -> Batch:
@@ -139,8 +147,12 @@ def _require_enough(flights: Sequence[Flight], settings: FitSettings, shortest_s
         )
     # Row 0 holds the waiting sticks, which the pilot did not choose.
     spread = np.concatenate([flight.actions[1:] for flight in flights]).std(axis=0)
-    if still := [name for name, moved in zip(CONTROLS, spread, strict=True) if moved < settings.min_stick_spread]:
-        raise FitError(f"The {' and '.join(still)} hardly moved in these flights, so the effect is unknown. {_MORE}")
+    if still := [
+        name for name, moved in zip(CONTROLS, spread, strict=True) if moved < settings.min_stick_spread
+    ]:
+        raise FitError(
+            f"The {' and '.join(still)} hardly moved in these flights, so the effect is unknown. {_MORE}"
+        )
 
 
 def _require_sound(aircraft: Aircraft, held_out: Segments, settings: FitSettings) -> None:
@@ -151,10 +163,17 @@ def _require_sound(aircraft: Aircraft, held_out: Segments, settings: FitSettings
     for control, column in (("throttle", 2), ("aileron", 3), ("elevator", 4), ("rudder", 5)):
         if change[column] < 1e-6 or explained[column] < settings.min_explained:
             raise FitError(
-                f"On flights held out, the fit explains {max(explained[column], 0):.0%} of the motion that the "
-                f"{control} should cause. Is that control enabled, and is every flight of one aircraft? {_MORE}"
+                f"On flights held out, the fit explains {max(explained[column], 0):.0%} of the "
+                "motion that the "
+                f"{control} should cause. Is that control enabled, and is every flight of one "
+                f"aircraft? {_MORE}"
             )
     for control, axis in _AXES.items():
-        value, sigma = getattr(aircraft.parameters, f"{axis}_authority"), aircraft.uncertainty[f"{axis}_authority"]
+        value, sigma = (
+            getattr(aircraft.parameters, f"{axis}_authority"),
+            aircraft.uncertainty[f"{axis}_authority"],
+        )
         if sigma > _MAX_AUTHORITY_DOUBT * abs(value):
-            raise FitError(f"The {control}'s authority is too uncertain: {value:.2f} ± {sigma:.2f} rad/s². {_MORE}")
+            raise FitError(
+                f"The {control}'s authority is too uncertain: {value:.2f} ± {sigma:.2f} rad/s². {_MORE}"
+            )

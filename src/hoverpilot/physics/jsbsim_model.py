@@ -1,10 +1,11 @@
-"""JSBSim behind the emulator: its rigid body, motor, propeller and servos, and none of the twin's equations."""
+"""JSBSim behind the emulator: its rigid body, motor, propeller and servos, not the twin's equations."""
 
 import math
 import tempfile
 from collections import deque
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import jinja2
 import jsbsim
@@ -29,9 +30,17 @@ def _flap_effect(surface: Surface) -> float:
 
 
 def _load(airframe: Airframe) -> "jsbsim.FGFDMExec":
-    templates = jinja2.Environment(loader=jinja2.FileSystemLoader(AIRFRAMES), undefined=jinja2.StrictUndefined)
+    templates = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(AIRFRAMES), undefined=jinja2.StrictUndefined
+    )
     templates.globals.update(
-        a=airframe, ft=FEET, ft2=FEET**2, rad=math.pi / 180, lift_slope=2.0, plate_drag=1.2, flap_effect=_flap_effect
+        a=airframe,
+        ft=FEET,
+        ft2=FEET**2,
+        rad=math.pi / 180,
+        lift_slope=2.0,
+        plate_drag=1.2,
+        flap_effect=_flap_effect,
     )
     jsbsim.FGJSBBase().debug_lvl = 0
     with tempfile.TemporaryDirectory() as root:
@@ -46,12 +55,18 @@ def _load(airframe: Airframe) -> "jsbsim.FGFDMExec":
 class JsbsimPhysics:
     def __init__(self, airframe: Airframe) -> None:
         self._airframe, self._fdm = airframe, _load(airframe)
-        node = self._fdm.get_property_manager().get_node
-        self._inputs = [node(name).set_double_value for name in (*_STICKS, *(f"atmosphere/wind-{to}-fps" for to in _COMPASS))]
+        node: Any = self._fdm.get_property_manager().get_node
+        self._inputs = [
+            node(name).set_double_value
+            for name in (*_STICKS, *(f"atmosphere/wind-{to}-fps" for to in _COMPASS))
+        ]
         self._velocity = [node(f"velocities/v-{to}-fps").get_double_value for to in _COMPASS]
         self._rates = [node(f"velocities/{axis}-rad_sec").get_double_value for axis in "pqr"]
         self._angles = [node(f"attitude/{angle}-rad").get_double_value for angle in ("phi", "theta", "psi")]
-        self._moved = [node(f"position/{to}-ft").get_double_value for to in ("from-start-neu-n", "from-start-neu-e", "h-sl")]
+        self._moved = [
+            node(f"position/{to}-ft").get_double_value
+            for to in ("from-start-neu-n", "from-start-neu-e", "h-sl")
+        ]
         self.hover_throttle = self._find_hover_throttle()
 
     def spawn(self, position: Sequence[float], heading: float) -> None:
@@ -78,7 +93,12 @@ class JsbsimPhysics:
         return Motion(
             (self._origin[0] + north, self._origin[1] + east, self._origin[2] + GROUND_M - up),
             [read() / FEET for read in self._velocity],
-            (cr * cp * cy + sr * sp * sy, sr * cp * cy - cr * sp * sy, cr * sp * cy + sr * cp * sy, cr * cp * sy - sr * sp * cy),
+            (
+                cr * cp * cy + sr * sp * sy,
+                sr * cp * cy - cr * sp * sy,
+                cr * sp * cy + sr * cp * sy,
+                cr * cp * sy - sr * sp * cy,
+            ),
             [read() for read in self._rates],
         )
 
@@ -107,5 +127,7 @@ class JsbsimPhysics:
             lift = self._fdm["forces/fbx-prop-lbs"] + self._fdm["forces/fbx-aero-lbs"]
             low, high = (middle, high) if lift < self._fdm["inertia/weight-lbs"] else (low, middle)
         if high == 1.0:
-            raise HoverPilotError(f"simulator.airframe: {self._airframe.name} has too little thrust to hover.")
+            raise HoverPilotError(
+                f"simulator.airframe: {self._airframe.name} has too little thrust to hover."
+            )
         return (low + high) / 2

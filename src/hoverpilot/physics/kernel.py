@@ -113,7 +113,9 @@ def _move(b: Record, a: Record, spool: float, h: float) -> None:
 
 
 @_jit
-def _fly(b: Record, a: Record, queue: np.ndarray, sticks: np.ndarray, late_s: float, dt: float, move: bool) -> None:
+def _fly(
+    b: Record, a: Record, queue: np.ndarray, sticks: np.ndarray, late_s: float, dt: float, move: bool
+) -> None:
     """Send `sticks`, then let `dt` pass. Without `move`, only the servos and the motor do."""
     arrives = max(b.time_s + a.delay_s + late_s, queue[b.newest].arrives_s)
     b.newest = (b.newest + 1) & (QUEUE - 1)
@@ -147,7 +149,9 @@ def _settle(b: Record, a: Record, queue: np.ndarray, sticks: np.ndarray) -> None
 
 
 @_jit
-def settle(bodies: np.ndarray, aircraft: np.ndarray, queues: np.ndarray, rows: np.ndarray, sticks: np.ndarray) -> None:
+def settle(
+    bodies: np.ndarray, aircraft: np.ndarray, queues: np.ndarray, rows: np.ndarray, sticks: np.ndarray
+) -> None:
     """Put the servos and motors of `rows` where long-held `sticks` would leave them."""
     for index, row in enumerate(rows):
         _settle(bodies[row], aircraft[row], queues[row], sticks[index])
@@ -155,7 +159,12 @@ def settle(bodies: np.ndarray, aircraft: np.ndarray, queues: np.ndarray, rows: n
 
 @_jit
 def advance(
-    bodies: np.ndarray, aircraft: np.ndarray, queues: np.ndarray, sticks: np.ndarray, noise: np.ndarray, dt: float
+    bodies: np.ndarray,
+    aircraft: np.ndarray,
+    queues: np.ndarray,
+    sticks: np.ndarray,
+    noise: np.ndarray,
+    dt: float,
 ) -> None:
     """Fly every aircraft for `dt`. `noise` is (n, 4), uniform in 0..1: three for gusts, one for jitter."""
     fade = math.exp(-dt / GUST_TIME_S)
@@ -168,7 +177,9 @@ def advance(
 
 
 @_jit
-def predict(starts: np.ndarray, aircraft: np.ndarray, sticks: np.ndarray, dts: np.ndarray, lead: int) -> np.ndarray:
+def predict(
+    starts: np.ndarray, aircraft: np.ndarray, sticks: np.ndarray, dts: np.ndarray, lead: int
+) -> np.ndarray:
     """Fly recorded `sticks` (segments, steps, 4); the first `lead` steps only bring the servos up to date.
 
     Returns (segments, steps - lead, 10): velocity, rates and quaternion.

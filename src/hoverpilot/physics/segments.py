@@ -39,20 +39,35 @@ def cut(flights: Sequence[Flight], settings: FitSettings, *, overlap: bool) -> S
     lead, horizon = max(1, round(settings.lead_s * rate_hz)), max(2, round(settings.horizon_s * rate_hz))
     offsets = np.cumsum([0, *map(len, flights)])
     stride = horizon // 2 if overlap else horizon
-    first = np.concatenate([np.arange(lead, len(flight) - horizon, stride) + offset for flight, offset in zip(flights, offsets, strict=False)])
-    motion = np.concatenate([np.hstack([f.states.velocity, f.states.rates, f.states.quaternion]) for f in flights])
+    first = np.concatenate(
+        [
+            np.arange(lead, len(flight) - horizon, stride) + offset
+            for flight, offset in zip(flights, offsets, strict=False)
+        ]
+    )
+    motion = np.concatenate(
+        [np.hstack([f.states.velocity, f.states.rates, f.states.quaternion]) for f in flights]
+    )
     dts = np.concatenate([np.diff(f.states.time_s, prepend=f.states.time_s[0]) for f in flights])
     rows = first[:, None] + np.arange(1 - lead, horizon + 1)
     starts = np.zeros(len(first), dtype=BODY)
     starts["velocity"], starts["rates"], starts["quaternion"] = np.split(motion[first], [3, 6], axis=1)
     sticks = np.concatenate([flight.actions for flight in flights])[rows]
-    return Segments(starts, sticks, np.maximum(dts[rows], 1e-6), lead, motion[rows[:, lead:]], np.cumsum(dts)[rows[:, lead:]])
+    return Segments(
+        starts,
+        sticks,
+        np.maximum(dts[rows], 1e-6),
+        lead,
+        motion[rows[:, lead:]],
+        np.cumsum(dts)[rows[:, lead:]],
+    )
 
 
 def hold_out(flights: Sequence[Flight], share: float) -> tuple[list[Flight], list[Flight]]:
     """Those to fit and those to check on: the last whole flights, or the end of one that is too long."""
     total = sum(map(len, flights))
-    fitted, held = list(flights), []
+    fitted = list(flights)
+    held: list[Flight] = []
     while (wanted := round(share * total) - sum(map(len, held))) > 0:
         last = fitted.pop()
         if len(last) > wanted + share * total / 2 or not fitted:

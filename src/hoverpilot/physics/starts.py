@@ -43,7 +43,9 @@ class Starts:
         return Starts(self.bodies[rows], self.aircraft[rows])
 
 
-def upright(parameters: Parameters, position: Batch, heading: float, controls: Collection[str] = CONTROLS) -> Starts:
+def upright(
+    parameters: Parameters, position: Batch, heading: float, controls: Collection[str] = CONTROLS
+) -> Starts:
     """One aircraft exactly as given, nose-up and at rest."""
     body = np.zeros(1, dtype=BODY)
     body["position"], body["quaternion"] = position, frames.nose_up(np.array([heading]))
@@ -62,10 +64,11 @@ def draw_starts(
     """Random starts near `around`. Nothing is off along an axis whose control the pilot lacks."""
     free = np.array([name in controls for name in CONTROLS])
     level = frames.nose_up(rng.uniform(-np.pi, np.pi, count))
+    severity = rng.uniform(conditions.mildest, 1, count)
 
     def in_ball(radius: float) -> Batch:
         direction = rng.normal(size=(count, 3))
-        length = radius * rng.random(count) ** (1 / 3) / frames.norm(direction)
+        length = radius * severity * rng.random(count) ** (1 / 3) / frames.norm(direction)
         in_body = direction * length[:, None] * free[[THROTTLE, RUDDER, ELEVATOR]]
         return np.einsum("nij,nj->ni", frames.rotation_matrix(level), in_body)
 
@@ -74,8 +77,8 @@ def draw_starts(
         return np.stack([np.cos(angle), np.sin(angle)], axis=1) * radius[:, None]
 
     tilt = np.zeros((count, 3))
-    tilt[:, 1:] = in_circle(np.radians(conditions.tilt_deg) * np.sqrt(rng.random(count)))
-    wind = rng.uniform(*conditions.disturbance.wind_m_s, count)
+    tilt[:, 1:] = in_circle(np.radians(conditions.tilt_deg) * severity * np.sqrt(rng.random(count)))
+    wind = severity * rng.uniform(*conditions.disturbance.wind_m_s, count)
 
     bodies = np.zeros(count, dtype=BODY)
     bodies["position"] = around + in_ball(conditions.offset_m)
@@ -83,11 +86,9 @@ def draw_starts(
     bodies["quaternion"] = frames.multiply(
         level, frames.from_rotation_vector(tilt * free[[AILERON, ELEVATOR, RUDDER]])
     )
-    bodies["rates"][:, 0] = np.radians(conditions.spin_deg_s) * rng.uniform(-1, 1, count) * free[AILERON]
+    bodies["rates"][:, 0] = np.radians(conditions.spin_deg_s) * severity * rng.uniform(-1, 1, count) * free[AILERON]
     bodies["wind"][:, :2] = in_circle(wind)
     bodies["gust_m_s"] = wind * conditions.disturbance.gust_ratio
     bodies["jitter_s"] = conditions.disturbance.jitter_s
     bodies["held"] = ~free
     return Starts(bodies, draw_aircraft(aircraft, conditions, count, rng))
-
-

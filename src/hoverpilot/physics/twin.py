@@ -7,6 +7,9 @@ from hoverpilot.physics import kernel
 from hoverpilot.physics.aircraft import PARAMETERS
 from hoverpilot.physics.starts import BODY, Starts
 
+RELEASE_S = 3.0
+_RELEASE_STEP_S = 0.06
+
 
 class Twin:
     def __init__(self, count: int) -> None:
@@ -41,3 +44,16 @@ class Twin:
             altitude_m=-position[:, 2],
             lost_components=np.zeros(len(bodies), dtype=bool),
         )
+
+
+def release(starts: Starts, sticks: Batch, max_tilt: Batch, rng: np.random.Generator) -> None:
+    """Move `starts` on to where holding `sticks` leaves them at their `max_tilt`, or after RELEASE_S."""
+    twin, toppling = Twin(len(starts)), np.ones(len(starts), dtype=bool)
+    twin.place(np.arange(len(starts)), starts, sticks)
+    for _ in range(round(RELEASE_S / _RELEASE_STEP_S)):
+        twin.advance(sticks, _RELEASE_STEP_S, rng)
+        for name in ("position", "velocity", "quaternion", "rates"):
+            starts.bodies[name][toppling] = twin.bodies[name][toppling]
+        toppling &= twin.state().tilt < max_tilt
+        if not toppling.any():
+            break

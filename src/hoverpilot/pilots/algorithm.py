@@ -20,6 +20,7 @@ class Algorithm:
     learner: str  # the class's import path
     envs: Count
     steps: Count
+    action_repeat: Count
     threads: Count
     reward_scale: Positive
     final_learning_rate_ratio: Fraction
@@ -31,11 +32,12 @@ class Algorithm:
         for prefix, params in (("params", self.params), ("one_aircraft.params", self.one_aircraft.params)):
             for key, allowed in (("gamma", Fraction), ("learning_rate", Positive), ("batch_size", Count)):
                 if key in params:
-                    parse(allowed, params[key], f"{prefix}.{key}")  # type: ignore[arg-type]
+                    parse(allowed, params[key], f"{prefix}.{key}")
 
     @property
     def gamma(self) -> float:
-        return float(self.params.get("gamma", 0.99))  # SB3's own default
+        """The discount for one of the task's steps. The learner's is for a decision."""
+        return round(float(self.params.get("gamma", 0.99)) ** (1 / self.action_repeat), 4)
 
     def for_one_aircraft(self) -> "Algorithm":
         preset = self.one_aircraft

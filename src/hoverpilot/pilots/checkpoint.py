@@ -23,10 +23,17 @@ def save(path: Path, model: Any, notes: dict[str, Any]) -> None:
         for index, state in optimiser.state_dict()["state"].items():
             tensors |= {f"{name}/{index}/{key}": value for key, value in state.items()}
     tensors |= {name: value.detach() for name, value in variables.items()}
-    header = {"format_version": FORMAT_VERSION, "steps": model.num_timesteps, "updates": model._n_updates, "notes": notes}
+    header = {
+        "format_version": FORMAT_VERSION,
+        "steps": model.num_timesteps,
+        "updates": model._n_updates,
+        "notes": notes,
+    }
     if (buffer := getattr(model, "replay_buffer", None)) is not None:
         header["buffer"] = {"pos": buffer.pos, "full": buffer.full}
-        tensors |= {f"buffer/{name}": torch.from_numpy(getattr(buffer, name)[: buffer.size()]) for name in _BUFFER}
+        tensors |= {
+            f"buffer/{name}": torch.from_numpy(getattr(buffer, name)[: buffer.size()]) for name in _BUFFER
+        }
     tensors = {name: value.contiguous() for name, value in tensors.items()}
     write_atomic(path, safetensors.torch.save(tensors, {"hoverpilot": json.dumps(header)}))
 
@@ -55,7 +62,9 @@ def drop_last(buffer: Any) -> None:
 
 
 def _parts(model: Any) -> tuple[dict[str, torch.optim.Optimizer], dict[str, torch.Tensor]]:
-    found = {name: operator.attrgetter(name)(model) for names in model._get_torch_save_params() for name in names}
+    found = {
+        name: operator.attrgetter(name)(model) for names in model._get_torch_save_params() for name in names
+    }
     return (
         {name: part for name, part in found.items() if isinstance(part, torch.optim.Optimizer)},
         {name: part for name, part in found.items() if isinstance(part, torch.Tensor)},
@@ -64,7 +73,9 @@ def _parts(model: Any) -> tuple[dict[str, torch.optim.Optimizer], dict[str, torc
 
 def _load(model: Any, header: dict[str, Any], tensors: dict[str, torch.Tensor]) -> None:
     def under(prefix: str) -> dict[str, torch.Tensor]:
-        return {name.removeprefix(prefix): value for name, value in tensors.items() if name.startswith(prefix)}
+        return {
+            name.removeprefix(prefix): value for name, value in tensors.items() if name.startswith(prefix)
+        }
 
     model.policy.load_state_dict(under("policy/"))
     optimisers, variables = _parts(model)

@@ -55,7 +55,9 @@ class Explorer:
 
         due = self._flown_s >= self._stir_until_s
         self._stir = np.where(due, self._rng.choice([-1, 1], 4) * self._rng.uniform(0.4, 1, 4), self._stir)
-        self._stir_until_s = np.where(due, self._flown_s + self._rng.uniform(*STIR_HOLD_S, 4), self._stir_until_s)
+        self._stir_until_s = np.where(
+            due, self._flown_s + self._rng.uniform(*STIR_HOLD_S, 4), self._stir_until_s
+        )
         authority = np.abs([aircraft.roll_authority, aircraft.pitch_authority, aircraft.yaw_authority])
         roll, pitch, yaw = (STIR_RAD_S2 / authority).clip(0.1, 0.5)
         return (sticks + self._stir * (roll, pitch, STIR_THROTTLE, yaw)).clip(ACTION_LOW, ACTION_HIGH)

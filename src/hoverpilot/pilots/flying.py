@@ -39,6 +39,7 @@ def fly_for(env: gymnasium.Env, pilot: Pilot, seconds: float) -> Iterator[tuple[
                 return
         empty = empty + 1 if flown_s == before_s else 0
     raise HoverPilotError(
-        f"{empty} episodes in a row ended before their first step, the last by `{info['termination_reason']}`. "
+        f"{empty} episodes in a row ended before their first step, the last by "
+        f"`{info['termination_reason']}`. "
         "`hoverpilot doctor` checks the Link."
     )

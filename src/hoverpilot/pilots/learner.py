@@ -1,5 +1,6 @@
 """Stable-Baselines3 training, in the twin or over the Link."""
 
+import math
 import pkgutil
 from collections.abc import Callable
 from typing import Any
@@ -30,16 +31,24 @@ class Learner:
         except (TypeError, ValueError, AssertionError, AttributeError, ImportError) as error:
             raise ConfigError(f"algo: cannot build {algorithm.learner} from algo.params: {error}") from None
         self.model.set_logger(Logger(None, []))
+        # It loops over every env for Monitor's statistics, which the tally replaces.
+        self.model._update_info_buffer = lambda *_: None
         layers = _actor_layers(self.model.policy)
         config = env.task.env
         self._description = Description(
-            FORMAT_VERSION, type(self.model).__name__, layers, config.observation, env.task.controls, config.rate_hz
+            FORMAT_VERSION,
+            type(self.model).__name__,
+            layers,
+            config.observation,
+            env.task.controls,
+            config.rate_hz,
         )
         self._start_at_trim()
 
     @property
     def steps(self) -> int:
-        return self.model.num_timesteps
+        """Of the task, of which each of the learner's decisions holds several."""
+        return self.model.num_timesteps * self.env.action_repeat
 
     def policy(self) -> Policy:
         weights = {name: tensor.numpy().copy() for name, tensor in self.model.policy.state_dict().items()}
@@ -56,19 +65,24 @@ class Learner:
             ("algo.params.policy_kwargs", _shapes(policy), _shapes(self.policy())),
         ):
             if saved != wanted:
-                raise ConfigError(f"init: the policy was trained with another {key}; its config.yaml says which.")
+                raise ConfigError(
+                    f"init: the policy was trained with another {key}; its config.yaml says which."
+                )
         self.model.policy.load_state_dict({name: torch.tensor(w) for name, w in policy.weights.items()})
 
     def skip_random_warm_up(self) -> None:
         """Off-policy learners fill their buffer with random sticks. A trained policy should fly instead."""
         if isinstance(self.model, OffPolicyAlgorithm):
             sample = self.model._sample_action
-            self.model._sample_action = lambda _, *rest: sample(0, *rest)  # type: ignore[method-assign, assignment, misc]
+            self.model._sample_action = lambda _, *rest: sample(0, *rest)  # type: ignore[method-assign]
 
     def learn(self, steps: int, between_rollouts: Callable[[], None]) -> None:
         """Train up to `steps` in all. Over the Link, `between_rollouts` runs with nothing in the air."""
         if steps > self.steps:
-            self.model.learn(steps - self.steps, _Rollouts(between_rollouts), log_interval=None, reset_num_timesteps=False)
+            decisions = math.ceil((steps - self.steps) / self.env.action_repeat)
+            self.model.learn(
+                decisions, _Rollouts(between_rollouts), log_interval=None, reset_num_timesteps=False
+            )
 
     def diagnostics(self) -> dict[str, float]:
         """SB3's own losses and statistics from the last update."""
@@ -92,7 +106,9 @@ def _shapes(policy: Policy) -> tuple[object, ...]:
 
 def _build(algorithm: Algorithm, env: HoverVecEnv, seed: int) -> Any:
     learner = pkgutil.resolve_name(algorithm.learner)
-    params = {key: tuple(value) if isinstance(value, list) else value for key, value in algorithm.params.items()}
+    params: dict[str, Any] = {
+        key: tuple(value) if isinstance(value, list) else value for key, value in algorithm.params.items()
+    }
     policy_kwargs = params["policy_kwargs"] = dict(params.get("policy_kwargs") or {})
     if "activation_fn" in policy_kwargs:
         policy_kwargs["activation_fn"] = getattr(nn, policy_kwargs["activation_fn"])
@@ -109,7 +125,9 @@ def _build(algorithm: Algorithm, env: HoverVecEnv, seed: int) -> Any:
 def _actor_layers(policy: nn.Module) -> tuple[str, ...]:
     """The path from observation to deterministic action."""
     modules = dict(policy.named_modules())
-    path = ("actor.latent_pi", "actor.mu") if "actor" in modules else ("mlp_extractor.policy_net", "action_net")
+    path = (
+        ("actor.latent_pi", "actor.mu") if "actor" in modules else ("mlp_extractor.policy_net", "action_net")
+    )
     layers = [
         name if isinstance(module, nn.Linear) else type(module).__name__
         for part in path
@@ -136,7 +154,9 @@ class _Rollouts(BaseCallback):
         model: Any = self.model
         if isinstance(env := self.training_env, LinkVecEnv):
             self._began_at = model.num_timesteps
-            model._last_obs = env.begin_rollout(None if isinstance(model, OffPolicyAlgorithm) else model.n_steps)
+            model._last_obs = env.begin_rollout(
+                None if isinstance(model, OffPolicyAlgorithm) else model.n_steps
+            )
 
     def _on_step(self) -> bool:
         return True
@@ -147,6 +167,6 @@ class _Rollouts(BaseCallback):
             # The last step was interrupted before any new state came, so it is no transition.
             last = buffer.pos - 1
             if self.model.num_timesteps - self._began_at > 1:
-                buffer.rewards[last - 1] = buffer.rewards[last]
+                buffer.rewards[last - 1] += buffer.rewards[last] * (1 - buffer.timeouts[last])
                 buffer.dones[last - 1], buffer.timeouts[last - 1] = 1, buffer.timeouts[last]
             checkpoint.drop_last(buffer)

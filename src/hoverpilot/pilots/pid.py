@@ -26,7 +26,9 @@ class PidPilot:
 
     def __init__(self, aircraft: Parameters, gains: Gains) -> None:
         self.aircraft, self._gains = aircraft, gains
-        self._proportional, self._integral, self._derivative = np.array([gains.position] * 2 + [gains.height]).T
+        self._proportional, self._integral, self._derivative = np.array(
+            [gains.position] * 2 + [gains.height]
+        ).T
         self.reset()
 
     def reset(self) -> None:
@@ -51,7 +53,9 @@ class PidPilot:
         rate_error = wanted - state.rates
         authority = np.array([a.roll_authority, -a.pitch_authority, a.yaw_authority])
         windup = 0.5 * np.abs(authority)
-        self._rate_error_sum = np.clip(self._rate_error_sum + gains.rate[1] * rate_error * step.dt, -windup, windup)
+        self._rate_error_sum = np.clip(
+            self._rate_error_sum + gains.rate[1] * rate_error * step.dt, -windup, windup
+        )
         damping = np.array([a.roll_damping, a.pitch_damping, a.yaw_damping])
         turn = gains.rate[0] * rate_error + self._rate_error_sum + damping * wanted
 

@@ -88,5 +88,7 @@ class Policy:
                 raise ValueError("some weights are not finite")
             policy.predict(np.zeros(description.observation.size))
         except (OSError, safetensors.SafetensorError, KeyError, ValueError) as error:
-            raise FormatError(f"{folder / WEIGHTS} is damaged, or does not match {DESCRIPTION}: {error}") from None
+            raise FormatError(
+                f"{folder / WEIGHTS} is damaged, or does not match {DESCRIPTION}: {error}"
+            ) from None
         return policy

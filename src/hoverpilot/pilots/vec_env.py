@@ -12,9 +12,12 @@ from hoverpilot.envs.base import Observation, observation_space, step_limit
 from hoverpilot.envs.fleet import Fleet
 from hoverpilot.envs.realflight import RealFlightEnv
 from hoverpilot.envs.settings import Task
-from hoverpilot.task import compute_reward, observe
+from hoverpilot.flight import Batch
+from hoverpilot.task import Step, compute_reward, observe
 from hoverpilot.task.controls import clip_action
 from hoverpilot.task.termination import FAILURES
+
+_ENDINGS = (*FAILURES, "time_limit")  # by termination code, where -1 is no failure
 
 
 class Tally:
@@ -27,22 +30,25 @@ class Tally:
 
     def add(self, steps: int, total: float, terms: dict[str, Any]) -> None:
         self.steps += steps
-        self.sums.update({"total": total, **terms})  # type: ignore[arg-type]
+        self.sums.update({"total": total, **terms})
 
     def drain(self) -> dict[str, float]:
         """Each term's mean a step, and each ending's share of the episodes."""
         curves = {f"reward/{name}": float(value) / self.steps for name, value in self.sums.items()}
         if episodes := self.endings.total():
-            reasons = dict.fromkeys([*FAILURES, "time_limit", *self.endings])
+            reasons = dict.fromkeys([*_ENDINGS, *self.endings])
             curves |= {f"termination/{reason}": self.endings[reason] / episodes for reason in reasons}
         self.steps, self.sums, self.endings = 0, Counter(), Counter()
         return curves
 
 
 class HoverVecEnv(VecEnv):
+    """One of its steps is a decision, which holds the sticks for `action_repeat` of the task's steps."""
+
     render_mode = None
 
-    def __init__(self, task: Task, count: int, reward_scale: float) -> None:
+    def __init__(self, task: Task, count: int, reward_scale: float, action_repeat: int) -> None:
+        self.action_repeat = action_repeat
         self.task, self.tally, self._reward_scale = task, Tally(), reward_scale
         actions = Box(-1.0, 1.0, (len(task.env.controls),), np.float32)
         super().__init__(count, observation_space(task.env.observation), actions)
@@ -67,8 +73,8 @@ class HoverVecEnv(VecEnv):
 
 
 class TwinVecEnv(HoverVecEnv):
-    def __init__(self, task: Task, count: int, reward_scale: float = 1.0) -> None:
-        super().__init__(task, count, reward_scale)
+    def __init__(self, task: Task, count: int, reward_scale: float = 1.0, action_repeat: int = 1) -> None:
+        super().__init__(task, count, reward_scale, action_repeat)
         self.fleet = Fleet(task, count)
         self._rng = np.random.default_rng()
 
@@ -84,61 +90,73 @@ class TwinVecEnv(HoverVecEnv):
 
     def step_wait(self) -> Any:
         fleet, config = self.fleet, self.task.env.observation
-        fleet.advance(self._sticks)
-        breakdown = compute_reward(fleet.current, self.task.reward)
-        self.tally.add(self.num_envs, breakdown.reward.sum(), {k: v.sum() for k, v in breakdown.terms.items()})
-        failed = breakdown.termination.terminated
+        reward, code = self._fly()
+        failed = code >= 0
         done = failed | fleet.timed_out
         observation = observe(fleet.current, config)
         infos: list[dict[str, Any]] = [{}] * self.num_envs
         if len(ended := np.flatnonzero(done)):
             for row in ended:  # SB3 wants a dict for each ending
                 infos[row] = {"terminal_observation": observation[row], "TimeLimit.truncated": not failed[row]}
-            self.tally.endings.update(reason or "time_limit" for reason in breakdown.termination_reason[ended])
+            self.tally.endings.update(_ENDINGS[index] for index in code[ended])
             fleet.restart(ended)
             observation = observe(fleet.current, config)
-        return observation, (breakdown.reward * self._reward_scale).astype(np.float32), done, infos
+        return observation, (reward * self._reward_scale).astype(np.float32), done, infos
+
+    def _fly(self) -> tuple[Batch, np.ndarray]:
+        """Each aircraft's reward up to its first failure, and that failure's code."""
+        steps = []
+        for _ in range(self.action_repeat):
+            self.fleet.advance(self._sticks)
+            steps.append(self.fleet.current)
+        # Scored as one batch, as NumPy's cost here is mostly per call.
+        breakdown = compute_reward(Step.concatenate(steps), self.task.reward)
+        codes = breakdown.termination.code.reshape(-1, self.num_envs)
+        failures = codes >= 0
+        counted = (failures.cumsum(axis=0) == failures).ravel().astype(float)
+        terms = {name: values @ counted for name, values in breakdown.terms.items()}
+        self.tally.add(int(counted.sum()), breakdown.reward @ counted, terms)
+        reward = (breakdown.reward * counted).reshape(codes.shape).sum(axis=0)
+        return reward, codes[failures.argmax(axis=0), np.arange(self.num_envs)]
 
 
 class LinkVecEnv(HoverVecEnv):
     """One real-time aircraft. An episode that ends before an update is not followed until `begin_rollout`."""
 
-    def __init__(self, env: gymnasium.Env, reward_scale: float = 1.0) -> None:
+    def __init__(self, env: gymnasium.Env, reward_scale: float = 1.0, action_repeat: int = 1) -> None:
         assert isinstance(env.unwrapped, RealFlightEnv)
-        super().__init__(env.unwrapped.task, 1, reward_scale)
+        super().__init__(env.unwrapped.task, 1, reward_scale, action_repeat)
         self._env, self._link = env, env.unwrapped
-        self.flying = False
         self.advanced = True  # the last step reached a new state
 
     def reset(self) -> Observation:
         """SB3 calls this long before it flies, so the wait is left to `begin_rollout`."""
         return np.zeros((1, self.task.env.observation.size), dtype=np.float32)
 
-    def begin_rollout(self, steps: int | None) -> Observation:
-        """Wait for a fresh start. The rollout lasts `steps`, or else one episode."""
-        self._steps_left = steps
-        return self._take_off()
+    def begin_rollout(self, decisions: int | None) -> Observation:
+        """Wait for a fresh start. The rollout lasts `decisions`, or else one episode."""
+        self._decisions_left = decisions
+        return self._env.reset()[0][None]
 
     def step_wait(self) -> Any:
-        observation, reward, terminated, truncated, info = self._env.step(self._sticks[0])
-        terms = dict(info["reward_breakdown"])
-        self.tally.add(1, terms.pop("reward"), terms)
-        self.advanced = info["episode_lifecycle"]["advanced"]
-        if self._steps_left is not None:
-            self._steps_left -= 1
-        done = terminated or truncated or self._steps_left == 0
+        total, self.advanced = 0.0, False
+        for _ in range(self.action_repeat):
+            observation, reward, terminated, truncated, info = self._env.step(self._sticks[0])
+            terms = dict(info["reward_breakdown"])
+            self.tally.add(1, terms.pop("reward"), terms)
+            total += float(reward)
+            self.advanced |= info["episode_lifecycle"]["advanced"]
+            if terminated or truncated:
+                break
+        if self._decisions_left is not None:
+            self._decisions_left -= 1
+        done = terminated or truncated or self._decisions_left == 0
         extras = {}
         if done:
-            self.flying = False
             self.tally.endings[info["termination_reason"] or "time_limit"] += 1
             extras = {"terminal_observation": observation, "TimeLimit.truncated": not terminated}
-            if self._steps_left:
-                observation = self._take_off()[0]
+            if self._decisions_left:
+                observation, _ = self._env.reset()
             else:
                 self._link.park()
-        return observation[None], np.float32([reward * self._reward_scale]), np.array([done]), [extras]
-
-    def _take_off(self) -> Observation:
-        observation, _ = self._env.reset()
-        self.flying = True
-        return observation[None]
+        return observation[None], np.array([total * self._reward_scale], np.float32), np.array([done]), [extras]

@@ -66,9 +66,13 @@ def _weight(term: str) -> str:
 
 
 class _Audit:
-    def __init__(self, design: RewardConfig, samples: Sequence[bank.Sample], exam: Exam, gamma: float) -> None:
+    def __init__(
+        self, design: RewardConfig, samples: Sequence[bank.Sample], exam: Exam, gamma: float
+    ) -> None:
         self.design, self.exam, self.gamma = design, exam, gamma
-        self.earned = {sample.kind: [Earnings.of(flight, design) for flight in sample.flights] for sample in samples}
+        self.earned = {
+            sample.kind: [Earnings.of(flight, design) for flight in sample.flights] for sample in samples
+        }
         self.typical = [sample.kind for sample in samples if sample.typical]
         self.rows = {kind: self._row(kind, flights) for kind, flights in self.earned.items()}
         # A constant teaches nothing, so a term's weight in learning is how far it moves from its best.
@@ -76,7 +80,10 @@ class _Audit:
         self.learning = [one for kind in learning for one in self.earned[kind]]
         everything = [one for flights in self.earned.values() for one in flights]
         self.swings = {
-            name: float(max(one.terms[name].max() for one in everything) - np.concatenate([one.terms[name] for one in self.learning]).mean())
+            name: float(
+                max(one.terms[name].max() for one in everything)
+                - np.concatenate([one.terms[name] for one in self.learning]).mean()
+            )
             for name in design.terms
             if name != TERMINAL
         }
@@ -95,7 +102,8 @@ class _Audit:
         rows = [self.rows[kind] for kind in self.typical]
         worst = min(rows, key=lambda row: row.discounted_return - row.return_if_it_dived)
         numbers = (
-            f"at a discount of {self.gamma:g}, flying on ({worst.kind}) returns {worst.discounted_return:.1f} "
+            f"at a discount of {self.gamma:g}, flying on ({worst.kind}) returns "
+            f"{worst.discounted_return:.1f} "
             f"and diving at once returns {worst.return_if_it_dived:.1f}"
         )
         paying = [row for row in rows if row.return_if_it_dived >= row.discounted_return]
@@ -104,14 +112,20 @@ class _Audit:
             yield Finding(
                 "crashing",
                 "serious" if len(paying) >= len(rows) / 2 else "warning",
-                f"Crashing pays: {numbers}. Set {_weight(TERMINAL)} to about {enough:.0f}, cap the penalties, or add an alive bonus.",
+                f"Crashing pays: {numbers}. Set {_weight(TERMINAL)} to about {enough:.0f}, cap the "
+                "penalties, or add an alive bonus.",
                 _weight(TERMINAL),
             )
         yield Finding("crashing", "ok", f"Crashing does not pay: {numbers}.")
 
     def _terminal_shortfall(self, row: Row) -> float:
         """How much more a crash must cost for the dive to lose. A later crash pays it too, discounted."""
-        leverage = np.mean([one.if_it_dived(self.design, self.gamma)[1] - one.ended * self.gamma ** len(one.reward) for one in self.earned[row.kind]])
+        leverage = np.mean(
+            [
+                one.if_it_dived(self.design, self.gamma)[1] - one.ended * self.gamma ** len(one.reward)
+                for one in self.earned[row.kind]
+            ]
+        )
         return max(row.return_if_it_dived - row.discounted_return, 1.0) / max(float(leverage), 0.05)
 
     def ranking(self) -> Iterator[Finding]:
@@ -124,19 +138,42 @@ class _Audit:
             lead = best.reward_per_step - row.reward_per_step
             if any(one.ended for one in self.earned[row.kind]) or lead > faint:
                 continue  # whether a crash pays is the first check's business
-            numbers = f"{row.kind} fails the exam, yet earns {row.reward_per_step:.3f} a step against {best.reward_per_step:.3f} for {best.kind}"
+            numbers = (
+                f"{row.kind} fails the exam, yet earns {row.reward_per_step:.3f} a step against "
+                f"{best.reward_per_step:.3f} for {best.kind}"
+            )
             if lead < -faint:
                 key = _weight(self._favouring(row.kind, best.kind))
-                yield Finding("ranking", "serious", f"The reward prefers failure: {numbers}. Look at {key}.", key)
+                yield Finding(
+                    "ranking", "serious", f"The reward prefers failure: {numbers}. Look at {key}.", key
+                )
             else:
-                key = _weight({bank.SPIN: "spin_penalty", bank.OFF_HEIGHT: "altitude_penalty"}.get(row.kind, "position_penalty"))
-                # A policy has its own reasons to stop a spin, which makes steering hard, but none to come home.
+                key = _weight(
+                    {bank.SPIN: "spin_penalty", bank.OFF_HEIGHT: "altitude_penalty"}.get(
+                        row.kind, "position_penalty"
+                    )
+                )
+                # A policy stops a spin anyway, as it makes steering hard, but has no reason to come home.
                 lost = row.kind in (bank.OFF_CENTRE, bank.OFF_HEIGHT)
-                yield Finding("ranking", "serious" if lost else "warning", f"The reward hardly cares: {numbers}. Add or raise {key}.", key)
+                yield Finding(
+                    "ranking",
+                    "serious" if lost else "warning",
+                    f"The reward hardly cares: {numbers}. Add or raise {key}.",
+                    key,
+                )
         pairs = [good.discounted_return > bad.discounted_return for good in passing for bad in failing]
         if not pairs:
-            yield Finding("ranking", "warning", "These flights all pass the exam or all fail it, so they cannot test the ranking.")
-        yield Finding("ranking", "ok", f"The reward agrees with the exam on {sum(pairs)} of {len(pairs)} pairs of a passing and a failing flight.")
+            yield Finding(
+                "ranking",
+                "warning",
+                "These flights all pass the exam or all fail it, so they cannot test the ranking.",
+            )
+        yield Finding(
+            "ranking",
+            "ok",
+            f"The reward agrees with the exam on {sum(pairs)} of {len(pairs)} pairs of a passing and a "
+            "failing flight.",
+        )
 
     def _favouring(self, kind: str, over: str) -> str:
         def mean(name: str, of: str) -> float:
@@ -147,19 +184,34 @@ class _Audit:
     def balance(self) -> Iterator[Finding]:
         if self.swing < 1e-12:
             key = _weight("position_penalty")
-            yield Finding("balance", "serious", f"No term varies in flight, so only crashes teach anything. Raise {key}.", key)
+            yield Finding(
+                "balance",
+                "serious",
+                f"No term varies in flight, so only crashes teach anything. Raise {key}.",
+                key,
+            )
         shares = {name: swing / (self.swing or 1.0) for name, swing in self.swings.items()}
         largest = max(shares, key=lambda name: shares[name])
         if shares[largest] > DROWNING:
-            text = f"{largest} drowns the others: it is {shares[largest]:.0%} of what varies. Lower {_weight(largest)}, or cap it."
+            text = (
+                f"{largest} drowns the others: it is {shares[largest]:.0%} of what varies. Lower "
+                f"{_weight(largest)}, or cap it."
+            )
             yield Finding("balance", "warning", text, _weight(largest))
         for name, share in shares.items():
             term = self.design.terms[name]
             constant = term.kind == "bonus" and share < 1e-9  # an alive bonus works through the ending
             if term.weight > 0 and share < NO_EFFECT and not constant and name != PROXIMITY:
-                text = f"{name} is too weak to matter: {share:.2%} of what varies. Raise {_weight(name)} or its cap, or set it to 0."
+                text = (
+                    f"{name} is too weak to matter: {share:.2%} of what varies. Raise {_weight(name)} or "
+                    "its cap, or set it to 0."
+                )
                 yield Finding("balance", "warning", text, _weight(name))
-        yield Finding("balance", "ok", f"No term drowns the others: the largest, {largest}, is {shares[largest]:.0%} of what varies.")
+        yield Finding(
+            "balance",
+            "ok",
+            f"No term drowns the others: the largest, {largest}, is {shares[largest]:.0%} of what varies.",
+        )
 
     def boundary(self) -> Iterator[Finding]:
         boundary, key = self.design.boundary, "env.boundary.margin_ratio"
@@ -175,11 +227,21 @@ class _Audit:
             text += f", and the reward peaks {best_m:.2f} m from the target's height" * bool(moved)
             yield Finding("boundary", "serious" if moved else "warning", f"{text}. Lower {key}.", key)
         margin_m = boundary.limit_m * boundary.margin_ratio
-        speed = float(np.median([np.hypot(*one.flight.states.velocity[:, :2].T).max() for one in self.learning]))
+        speed = float(
+            np.median([np.hypot(*one.flight.states.velocity[:, :2].T).max() for one in self.learning])
+        )
         warning_s = margin_m / max(speed, 0.01)
-        numbers = f"it begins {margin_m:.2f} m from the side, which is {warning_s:.2f} s at the {speed:.1f} m/s that these flights reach"
+        numbers = (
+            f"it begins {margin_m:.2f} m from the side, which is {warning_s:.2f} s at the {speed:.1f} m/s "
+            "that these flights reach"
+        )
         if warning_s < REACTION_S:
-            yield Finding("boundary", "warning", f"The boundary penalty starts too late to act on: {numbers}. Raise {key}.", key)
+            yield Finding(
+                "boundary",
+                "warning",
+                f"The boundary penalty starts too late to act on: {numbers}. Raise {key}.",
+                key,
+            )
         yield Finding("boundary", "ok", f"The boundary penalty leaves the target clear, and {numbers}.")
 
     def _hovering_column(self) -> Step:

@@ -17,7 +17,9 @@ from hoverpilot.task import Step
 STEADY, OFF_CENTRE, OFF_HEIGHT = "steady hover", "off-centre hover", "off-height hover"
 DRIFT, SPIN, WOBBLE, HUGGING = "drift", "spin", "wobble", "boundary-hugging"
 CRASH, CLUMSY = "early crash", "clumsy"
-_COUNTS = dict.fromkeys((STEADY, OFF_CENTRE, OFF_HEIGHT, DRIFT, SPIN, WOBBLE, HUGGING, CRASH), 2) | {CLUMSY: 16}
+_COUNTS = dict.fromkeys((STEADY, OFF_CENTRE, OFF_HEIGHT, DRIFT, SPIN, WOBBLE, HUGGING, CRASH), 2) | {
+    CLUMSY: 16
+}
 OFF_CENTRE_M, OFF_HEIGHT_M, DRIFT_M_S = 0.75, 0.5, 0.2
 CLUMSY_NOISE = (0.5, 0.5, 0.25, 0.5)  # an untrained policy's
 QUICK_S = 6.0
@@ -61,16 +63,31 @@ class _Scripted:
 
 def fly(task: Task, exam: Exam, gains: Gains, seed: int, *, quick: bool = False) -> list[Sample]:
     kinds, rng = np.repeat(list(_COUNTS), list(_COUNTS.values())), Draw.AUDIT.rng(seed)
-    nominal = replace(task.env.conditions, spread=0, trim_spread=0, sigmas=0, stick_bias=0, force_bias_m_s2=0, disturbance=exam.conditions.disturbance)
-    task = replace(task, env=replace(task.env, conditions=nominal, episode_s=QUICK_S if quick else exam.duration_s))
+    nominal = replace(
+        task.env.conditions,
+        spread=0,
+        trim_spread=0,
+        sigmas=0,
+        stick_bias=0,
+        force_bias_m_s2=0,
+        disturbance=exam.conditions.disturbance,
+    )
+    task = replace(
+        task, env=replace(task.env, conditions=nominal, episode_s=QUICK_S if quick else exam.duration_s)
+    )
     pilot, fleet = _Scripted(task, gains, kinds, rng), Fleet(task, len(kinds))
     fleet.start(rng)
     placed = np.flatnonzero(~np.isin(kinds, (CRASH, CLUMSY)))  # those two start where training does
     fleet.hang(placed, fleet.current.target[placed] + pilot.offsets[placed])
     flights = fly_fleet(pilot, fleet)
-    return [Sample(kind, [flights[row] for row in np.flatnonzero(kinds == kind)], kind in (STEADY, CLUMSY)) for kind in _COUNTS]
+    return [
+        Sample(kind, [flights[row] for row in np.flatnonzero(kinds == kind)], kind in (STEADY, CLUMSY))
+        for kind in _COUNTS
+    ]
 
 
 def sort_own(flights: Sequence[Flight]) -> list[Sample]:
     """A user's flights, each a kind of its own."""
-    return [Sample(f"flight {number}", [flight], True) for number, flight in enumerate(flights) if len(flight) > 1]
+    return [
+        Sample(f"flight {number}", [flight], True) for number, flight in enumerate(flights) if len(flight) > 1
+    ]

@@ -47,13 +47,17 @@ def scores(comparison: Comparison, where: str | None) -> str:
             estimate = estimates[name]
             seeds = [seed for seed in estimate.seeds if seed is not None]
             if estimate.interval:
-                axes.barh(row, np.ptp(estimate.interval), 0.55, estimate.interval[0], color=colour(row), alpha=0.25)
+                axes.barh(
+                    row, np.ptp(estimate.interval), 0.55, estimate.interval[0], color=colour(row), alpha=0.25
+                )
             axes.plot(seeds, [row] * len(seeds), "o", color=colour(row), markersize=3.5, alpha=0.8)
             if estimate.iqm is not None:
                 axes.plot([estimate.iqm] * 2, [row - 0.33, row + 0.33], color="black", linewidth=1.2)
         top = 1.0 if name == "success_rate" else axes.dataLim.xmax if np.isfinite(axes.dataLim.xmax) else 1.0
         axes.set_xlim(-0.04 * (top or 1), 1.05 * (top or 1))
-    figure.axes[0].set_yticks(range(len(comparison.designs)), [d.name for d in comparison.designs], parse_math=False)
+    figure.axes[0].set_yticks(
+        range(len(comparison.designs)), [d.name for d in comparison.designs], parse_math=False
+    )
     figure.axes[0].set_ylim(len(comparison.designs) - 0.5, -0.5)
     return _svg(figure)
 
@@ -66,8 +70,12 @@ def curves(designs: Sequence[Design], titles: dict[str, str]) -> str:
             steps, values = curve(design, key)
             if len(steps):
                 seen = [column[~np.isnan(column)] for column in values.T]
-                axes.fill_between(steps, [*map(min, seen)], [*map(max, seen)], color=colour(index), alpha=0.15, linewidth=0)
-                axes.plot(steps, [interquartile_mean(column) for column in seen], color=colour(index), linewidth=1.4)
+                axes.fill_between(
+                    steps, [*map(min, seen)], [*map(max, seen)], color=colour(index), alpha=0.15, linewidth=0
+                )
+                axes.plot(
+                    steps, [interquartile_mean(column) for column in seen], color=colour(index), linewidth=1.4
+                )
     return _svg(figure)
 
 
@@ -79,21 +87,48 @@ def shares(designs: Sequence[Design], parts: Sequence[dict[str, float]]) -> str:
     left, bars = np.zeros(len(designs)), []
     for index, name in enumerate(names):
         widths = np.array([own.get(name, 0.0) / (sum(own.values()) or 1.0) for own in parts]) * 100
-        bars.append(axes.barh(range(len(designs)), widths, 0.7, left, color=matplotlib.colormaps["Set2"](index % 8), edgecolor="white"))
-        axes.bar_label(bars[-1], [f"{width:.0f}%" if width >= 5 else "" for width in widths], label_type="center", fontsize=8)
+        bars.append(
+            axes.barh(
+                range(len(designs)),
+                widths,
+                0.7,
+                left,
+                color=matplotlib.colormaps["Set2"](index % 8),
+                edgecolor="white",
+            )
+        )
+        axes.bar_label(
+            bars[-1],
+            [f"{width:.0f}%" if width >= 5 else "" for width in widths],
+            label_type="center",
+            fontsize=8,
+        )
         left += widths
     axes.set_yticks(range(len(designs)), [design.name for design in designs], parse_math=False)
     axes.set(xlim=(0, 100), ylim=(len(designs) - 0.5, -0.5), xticks=[])
-    figure.legend(bars, names, loc="outside lower center", ncols=4, frameon=False, fontsize=8)
+    figure.legend([bar[0] for bar in bars], names, loc="outside lower center", ncols=4, frameon=False, fontsize=8)
     return _svg(figure)
 
 
 def endings(design: Design, where: str | None) -> dict[str, float]:
     counts: Counter[str] = Counter()
     for metrics in design.metrics(where):
-        episodes, success, survival = (metrics[name] or 0 for name in ("episodes", "success_rate", "survival_rate"))
-        counts.update({"succeeded": round(episodes * success), "stayed up, but missed": round(episodes * (survival - success))})
-        counts.update({key.removeprefix("ended_"): int(count or 0) for key, count in metrics.items() if key.startswith("ended_")})
+        episodes, success, survival = (
+            metrics[name] or 0 for name in ("episodes", "success_rate", "survival_rate")
+        )
+        counts.update(
+            {
+                "succeeded": round(episodes * success),
+                "stayed up, but missed": round(episodes * (survival - success)),
+            }
+        )
+        counts.update(
+            {
+                key.removeprefix("ended_"): int(count or 0)
+                for key, count in metrics.items()
+                if key.startswith("ended_")
+            }
+        )
     return dict(counts)
 
 
@@ -115,7 +150,13 @@ def homing(designs: Sequence[Design], flights: Sequence[Sequence[Flight]]) -> st
     for index, (axes, design, own) in enumerate(zip(panels, designs, flights, strict=True)):
         tidy(axes, "time, s", "from the target, m" * (index % COLUMNS == 0), design.name)
         for flight in own:
-            axes.plot(flight.elapsed_s[::5], np.hypot(*errors(flight))[::5], color=colour(index), linewidth=0.7, alpha=0.7)
+            axes.plot(
+                flight.elapsed_s[::5],
+                np.hypot(*errors(flight))[::5],
+                color=colour(index),
+                linewidth=0.7,
+                alpha=0.7,
+            )
         axes.set_ylim(0, 2.5)
     return _svg(figure)
 
@@ -127,7 +168,9 @@ def sticks(flights: Sequence[Sequence[Flight]]) -> str:
         for index, own in enumerate(flights):
             for flight in own[:1]:
                 early = flight.elapsed_s <= STICK_TRACE_S
-                axes.plot(flight.elapsed_s[early], flight.actions[early, column], color=colour(index), linewidth=0.9)
+                axes.plot(
+                    flight.elapsed_s[early], flight.actions[early, column], color=colour(index), linewidth=0.9
+                )
     return _svg(figure)
 
 
@@ -142,7 +185,10 @@ def _grid(count: int, row_height_in: float, *, share: bool = False) -> tuple[Fig
 
 def _svg(figure: Figure) -> str:
     text = io.StringIO()
-    with matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "hoverpilot"}), warnings.catch_warnings():
+    with (
+        matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "hoverpilot"}),
+        warnings.catch_warnings(),
+    ):
         warnings.filterwarnings("ignore", "Glyph .* missing")  # the browser's fonts will draw it
         figure.savefig(text, format="svg", metadata=dict.fromkeys(("Date", "Creator", "Format", "Type")))
     return text.getvalue()[text.getvalue().index("<svg") :]

@@ -17,7 +17,17 @@ from hoverpilot.study.scores import LABELS, Metrics, rank_key, show
 from hoverpilot.values import flatten
 
 # Settings that do not make a run a different design.
-_INCIDENTAL = ("seed", "out", "resume", "overrides", "experiment", "aircraft_file", "schedule", "pid", "reward.boundary")
+_INCIDENTAL = (
+    "seed",
+    "out",
+    "resume",
+    "overrides",
+    "experiment",
+    "aircraft_file",
+    "schedule",
+    "pid",
+    "reward.boundary",
+)
 
 
 @dataclass(frozen=True)
@@ -68,7 +78,10 @@ class Comparison:
             if duel.decided and duel.probability > 0.5:
                 lines.append(f"{first.name} beats {second.name}: {odds}.")
             else:
-                lines.append(f"These seeds cannot tell {first.name} from {second.name}; {odds.replace('of it', 'of the first')}.")
+                lines.append(
+                    f"These seeds cannot tell {first.name} from {second.name}; "
+                    f"{odds.replace('of it', 'of the first')}."
+                )
         return lines
 
 
@@ -79,32 +92,48 @@ def spread(name: str, estimate: statistics.Estimate) -> str:
     return f"({', '.join(show(name, seed) for seed in estimate.seeds)})" if len(estimate.seeds) > 1 else ""
 
 
-def load(root: Path) -> Comparison:
-    found, notes = _find_runs(root)
+def load(root: Path, within: Sequence[Path] = ()) -> Comparison:
+    """The runs under `root`, or only those `within` some of its folders."""
+    found, notes = _find_runs(root, within or [root])
     groups: dict[str, dict[int, Run]] = defaultdict(dict)
     for run in found:
         seeds = groups[json.dumps(_identity(run), sort_keys=True)]
         if seeds.setdefault(run.config["seed"], run) is not run:
-            notes.append(f"{run.folder.relative_to(root)} repeats another run's settings and seed, and is left out.")
+            notes.append(
+                f"{run.folder.relative_to(root)} repeats another run's settings and seed, and is left out."
+            )
     members = [tuple(seeds[seed] for seed in sorted(seeds)) for seeds in groups.values()]
     identities = [_identity(group[0]) for group in members]
     designs = [Design(_name(own, identities), group) for own, group in zip(identities, members, strict=True)]
 
     shared = set.intersection(*(set(run.scores) for group in members for run in group))
     # What happens over the Link matters more than what happens in the twin that trained it.
-    exams: list[str | None] = [*sorted(shared, key=lambda where: (["realflight", "emulator", "twin"].index(where.split("/")[0]), not where.endswith("/calm"), where))]
+    exams: list[str | None] = [
+        *sorted(
+            shared,
+            key=lambda where: (
+                ["realflight", "emulator", "twin"].index(where.split("/")[0]),
+                not where.endswith("/calm"),
+                where,
+            ),
+        )
+    ]
     if not exams:
         exams = [None]
         notes.append("These runs sat different exams, so their ranking is no fair comparison.")
     elif len({json.dumps([run.config["exam"], run.config["aircraft"]]) for run in found}) > 1:
-        notes.append("The runs differ in their aircraft or their exam's settings, so some had an easier task.")
-    designs.sort(key=lambda design: rank_key({name: value.iqm for name, value in design.estimates(exams[0]).items()}))
+        notes.append(
+            "The runs differ in their aircraft or their exam's settings, so some had an easier task."
+        )
+    designs.sort(
+        key=lambda design: rank_key({name: value.iqm for name, value in design.estimates(exams[0]).items()})
+    )
     return Comparison(tuple(designs), tuple(exams), tuple(notes))
 
 
-def _find_runs(root: Path) -> tuple[list[Run], list[str]]:
+def _find_runs(root: Path, within: Sequence[Path]) -> tuple[list[Run], list[str]]:
     found, notes = [], []
-    for folder in sorted(path.parent for path in root.rglob(runs.CURVES)):
+    for folder in sorted(path.parent for top in within for path in top.rglob(runs.CURVES)):
         if not (folder / runs.METRICS).is_file():
             notes.append(f"{folder.relative_to(root)} did not finish, and is left out.")
             continue
@@ -113,13 +142,15 @@ def _find_runs(root: Path) -> tuple[list[Run], list[str]]:
             where = f"{config['simulator']['name']}/{config['exam']['name']}"
         except (OSError, yaml.YAMLError, KeyError, TypeError) as error:
             raise FormatError(f"Cannot read {folder / runs.CONFIG}: {error!r}") from None
-        found.append(Run(folder, config, {where: read_json(folder / runs.METRICS)}, {where: folder / runs.FLIGHTS}))
+        found.append(
+            Run(folder, config, {where: read_json(folder / runs.METRICS)}, {where: folder / runs.FLIGHTS})
+        )
     if not found:
         raise FormatError(f"No finished training runs in {root}. Give the out= folder of a sweep or a study.")
     by_policy = defaultdict(list)
     for run in found:
         by_policy[runs.fingerprint(run.folder)].append(run)
-    for path in sorted(root.rglob(runs.EXAM)):
+    for path in sorted(path for top in within for path in top.rglob(runs.EXAM)):
         sat = read_json(path)
         for run in by_policy[sat["policy_sha256"]] if path.with_name(runs.METRICS).is_file() else ():
             run.scores.setdefault(sat["where"], read_json(path.with_name(runs.METRICS)))
@@ -146,4 +177,12 @@ def _name(own: dict[str, Any], everyone: Sequence[dict[str, Any]]) -> str:
             groups = [key.removesuffix(".name") for key in differing if key.endswith(".name")]
             implied = [*groups, "steps"] if "algo" in groups else groups
             keys |= {key for key in differing if key.endswith(".name") or not _under(key, implied)}
-    return " ".join([base, *(f"{key.removesuffix('.name').removeprefix('reward.terms.')}={own.get(key)}" for key in sorted(keys))])
+    return " ".join(
+        [
+            base,
+            *(
+                f"{key.removesuffix('.name').removeprefix('reward.terms.')}={own.get(key)}"
+                for key in sorted(keys)
+            ),
+        ]
+    )

@@ -56,7 +56,11 @@ class Exam:
 
     def set_up(self, task: Task) -> Task:
         env = replace(
-            task.env, boundary=self.boundary, conditions=self.conditions, target=None, episode_s=self.duration_s
+            task.env,
+            boundary=self.boundary,
+            conditions=self.conditions,
+            target=None,
+            episode_s=self.duration_s,
         )
         return replace(task, env=env, reward=replace(task.reward, boundary=self.boundary))
 
@@ -85,7 +89,9 @@ class _Released:
         return np.where(self._released[:, None], self._neutral, self._pilot.act(step))
 
 
-def fly_in_twin(pilot: Pilot, task: Task, exam: Exam, episodes: int, rng: np.random.Generator) -> list[Flight]:
+def fly_in_twin(
+    pilot: Pilot, task: Task, exam: Exam, episodes: int, rng: np.random.Generator
+) -> list[Flight]:
     counts = [min(BATCH, episodes - done) for done in range(0, episodes, BATCH)]
     return [flight for count in counts for flight in _fly_batch(pilot, exam.set_up(task), exam, count, rng)]
 
@@ -118,13 +124,24 @@ def fly_fleet(pilot: Pilot, fleet: Fleet) -> list[Flight]:
         rows = np.arange(length) * count + row
         reason = FAILURES[code] if code >= 0 else "time_limit"
         flights.append(
-            replace(like, states=every_state[rows], actions=every_action[rows], termination_reason=reason, terminated=bool(code >= 0))
+            replace(
+                like,
+                states=every_state[rows],
+                actions=every_action[rows],
+                termination_reason=reason,
+                terminated=bool(code >= 0),
+            )
         )
     return flights
 
 
 def fly_over_link(
-    pilot: Pilot, env: gymnasium.Env, exam: Exam, episodes: int, hover_throttle: float, on_flight: Callable[[Flight], None]
+    pilot: Pilot,
+    env: gymnasium.Env,
+    exam: Exam,
+    episodes: int,
+    hover_throttle: float,
+    on_flight: Callable[[Flight], None],
 ) -> int:
     """Fly `episodes` whole ones. Those that a pause or an outage cuts short are flown again, and counted."""
     pilot = _Released(pilot, exam, np.array([hover_throttle]))
@@ -132,7 +149,10 @@ def fly_over_link(
     while flown < episodes:
         rows = list(fly_episode(env, pilot))
         ending = rows[-1][1]
-        reason, terminated = ending["termination_reason"], ending["episode_lifecycle"]["phase"] == "terminated"
+        reason, terminated = (
+            ending["termination_reason"],
+            ending["episode_lifecycle"]["phase"] == "terminated",
+        )
         if terminated or reason == "time_limit":
             steps = [step for step, info in rows if info["episode_lifecycle"].get("advanced", True)]
             on_flight(as_flight(steps, reason, terminated))

@@ -18,7 +18,18 @@ from hoverpilot.study.exam import Exam
 from hoverpilot.study.scores import errors
 from hoverpilot.task import Boundary, RewardConfig, Step, compute_reward
 
-COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#555555", "#8c6d31", "#6a3d9a", "#b2182b")
+COLOURS = (
+    "#0072b2",
+    "#d55e00",
+    "#009e73",
+    "#cc79a7",
+    "#e69f00",
+    "#56b4e9",
+    "#555555",
+    "#8c6d31",
+    "#6a3d9a",
+    "#b2182b",
+)
 ANIMATION_S = 6.0
 ANIMATION_FPS = 10
 
@@ -37,7 +48,11 @@ def tidy(axes: Axes, x: str = "", y: str = "", title: str = "") -> Axes:
 
 def draw_boundary(axes: Axes, boundary: Boundary) -> None:
     limit = boundary.limit_m
-    edge = Circle((0, 0), limit) if boundary.shape == "cylinder" else Rectangle((-limit, -limit), 2 * limit, 2 * limit)
+    edge = (
+        Circle((0, 0), limit)
+        if boundary.shape == "cylinder"
+        else Rectangle((-limit, -limit), 2 * limit, 2 * limit)
+    )
     edge.set(fill=False, linestyle="--", edgecolor="#555555", linewidth=0.8)
     axes.add_patch(edge)
     axes.set_aspect("equal")
@@ -45,10 +60,14 @@ def draw_boundary(axes: Axes, boundary: Boundary) -> None:
 
 def of_flight(folder: Path, flight: Flight, exam: Exam) -> Path:
     figure = Figure(figsize=(10, 4.5))
-    panels = figure.subplot_mosaic("TE;TS", width_ratios=[2, 3], gridspec_kw={"left": 0.07, "right": 0.98, "top": 0.93, "hspace": 0.3})
+    panels = figure.subplot_mosaic(
+        "TE;TS", width_ratios=[2, 3], gridspec_kw={"left": 0.07, "right": 0.98, "top": 0.93, "hspace": 0.3}
+    )
     top, error, sticks = panels["T"], panels["E"], panels["S"]
     north, east = (flight.states.position[:, :2] - flight.target[:2]).T
-    tidy(top, "east, m", "north, m", "From above; the dot is the start").plot(east, north, marker="o", markevery=[0])
+    tidy(top, "east, m", "north, m", "From above; the dot is the start").plot(
+        east, north, marker="o", markevery=[0]
+    )
     top.add_patch(Circle((0, 0), exam.max_position_rms_m, color=COLOURS[2], alpha=0.2))
     reach = 1.15 * max(0.5, np.abs(north).max(), np.abs(east).max())
     top.set(xlim=(-reach, reach), ylim=(-reach, reach), aspect="equal")
@@ -75,7 +94,11 @@ def of_training(folder: Path, flight: Flight, exam: Exam, reward: RewardConfig) 
         if axes.lines:
             axes.legend(fontsize=7, frameon=False)
     figure.savefig(folder / "curves.png")
-    return [of_flight(folder, flight, exam), folder / "curves.png", animate(folder / "flight.gif", flight, reward)]
+    return [
+        of_flight(folder, flight, exam),
+        folder / "curves.png",
+        animate(folder / "flight.gif", flight, reward),
+    ]
 
 
 def animate(path: Path, flight: Flight, reward: RewardConfig) -> Path:
@@ -96,10 +119,16 @@ def of_fit(path: Path, held_out: Segments, fitted: Batch, unfitted: Batch) -> No
     for column, (axes, name) in enumerate(zip(figure.subplots(6, sharex=True), names, strict=True)):
         tidy(axes, y=name)
         for values, label, colour, width in (
-            (held_out.flown, "flown", "#bbbbbb", 3.5), (unfitted, "unfitted twin", COLOURS[1], 0.8), (fitted, "fitted twin", COLOURS[0], 1.2),
-        ):  # fmt: skip
-            axes.plot(held_out.times_s[shown].T, values[shown, :, column].T, color=colour, linewidth=width)[0].set_label(label)
+            (held_out.flown, "flown", "#bbbbbb", 3.5),
+            (unfitted, "unfitted twin", COLOURS[1], 0.8),
+            (fitted, "fitted twin", COLOURS[0], 1.2),
+        ):
+            axes.plot(held_out.times_s[shown].T, values[shown, :, column].T, color=colour, linewidth=width)[
+                0
+            ].set_label(label)
     figure.axes[0].legend(ncols=3, frameon=False, loc="lower right", bbox_to_anchor=(1, 1))
-    figure.axes[0].set_title("Held-out flight; each prediction restarts from the flown state", loc="left", fontsize=10)
+    figure.axes[0].set_title(
+        "Held-out flight; each prediction restarts from the flown state", loc="left", fontsize=10
+    )
     figure.axes[-1].set_xlabel("time, s")
     figure.savefig(path)

@@ -30,7 +30,11 @@ def write_page(path: Path, comparison: Comparison) -> None:
     rewards = [_reward(design) for design in designs]
     returns = [_returns(own, rewards) for own in flights]
     terms = dict.fromkeys(name for design in designs for name in design.runs[0].config["reward"]["terms"])
-    templates = jinja2.Environment(loader=jinja2.FileSystemLoader(Path(__file__).parent), autoescape=True, undefined=jinja2.StrictUndefined)
+    templates = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).parent),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+    )
     page = templates.get_template("report.html.j2").render(
         comparison=comparison,
         designs=designs,
@@ -48,7 +52,10 @@ def write_page(path: Path, comparison: Comparison) -> None:
         homing=charts.homing(designs, flights),
         sticks=charts.sticks(flights),
         returns=returns,
-        best_returns=[max((row[column] for row in returns if row[column] is not None), default=None) for column in range(len(designs))],
+        best_returns=[
+            max((value for row in returns if (value := row[column]) is not None), default=None)
+            for column in range(len(designs))
+        ],
     )
     write_atomic(path, page)
 
@@ -59,7 +66,10 @@ def as_metrics(comparison: Comparison) -> dict[str, Any]:
         design.name: {
             "rank": row + 1,
             **{
-                where or "own": {name: None if value.iqm is None else round(value.iqm, 4) for name, value in rows[row].items()}
+                where or "own": {
+                    name: None if value.iqm is None else round(value.iqm, 4)
+                    for name, value in rows[row].items()
+                }
                 for where, rows in comparison.estimates.items()
             },
         }
@@ -72,7 +82,9 @@ def write_plots(folder: Path, comparison: Comparison) -> None:
     for design, estimates in zip(comparison.designs, comparison.estimates[comparison.exams[0]], strict=True):
         steps, values = charts.curve(design, "exam/success_rate")
         for step, seeds in zip(steps, values.T, strict=False):
-            learning.append((design.name, f"{step:.0f}", f"{statistics.interquartile_mean(seeds[~np.isnan(seeds)]):.4f}"))
+            learning.append(
+                (design.name, f"{step:.0f}", f"{statistics.interquartile_mean(seeds[~np.isnan(seeds)]):.4f}")
+            )
         ranking.append((design.name, f"{estimates['success_rate'].iqm:.4f}"))
     for name, rows in (("learning.csv", learning), ("ranking.csv", ranking)):
         text = io.StringIO()
@@ -84,7 +96,13 @@ def _flights(design: Design) -> list[Flight]:
     """From the exam that followed training, where the starts are the same for every design."""
     each = max(1, FLIGHTS_PER_DESIGN // len(design.runs))
     folders = [next(iter(run.flights.values())) for run in design.runs]
-    return [flight for folder in folders if folder.is_dir() for flight in load_flights(folder, each) if len(flight) > 1]
+    return [
+        flight
+        for folder in folders
+        if folder.is_dir()
+        for flight in load_flights(folder, each)
+        if len(flight) > 1
+    ]
 
 
 def _reward(design: Design) -> RewardConfig | None:
@@ -97,7 +115,9 @@ def _reward(design: Design) -> RewardConfig | None:
 def _returns(flights: Sequence[Flight], rewards: Sequence[RewardConfig | None]) -> list[float | None]:
     replays = [(flight, Step.replay(flight)) for flight in flights]
     return [
-        float(np.mean([Earnings.of(flight, reward, steps).reward.sum() for flight, steps in replays])) if reward and flights else None
+        float(np.mean([Earnings.of(flight, reward, steps).reward.sum() for flight, steps in replays]))
+        if reward and flights
+        else None
         for reward in rewards
     ]
 

@@ -25,7 +25,9 @@ class Earnings:
     def of(cls, flight: Flight, design: RewardConfig, steps: Step | None = None) -> "Earnings":
         breakdown = compute_reward((steps or Step.replay(flight))[1:], design)
         failures = np.flatnonzero(breakdown.termination.terminated)
-        end = failures[0] + 1 if len(failures) else None  # the design's boundary may be tighter than the flight's
+        end = (
+            failures[0] + 1 if len(failures) else None
+        )  # the design's boundary may be tighter than the flight's
         terms = {name: design.terms[name].sign * values[:end] for name, values in breakdown.terms.items()}
         return cls(flight, breakdown.reward[:end], terms)
 
@@ -47,7 +49,7 @@ class Earnings:
         return value + gamma ** len(self.reward) * float(last_second.mean()) / (1 - gamma)
 
     def if_it_dived(self, design: RewardConfig, gamma: float) -> tuple[float, float]:
-        """The return for closing the throttle at the start instead, and the discount on its terminal penalty."""
+        """The return for closing the throttle at the start, and the discount on its terminal penalty."""
         drop_m = max(self.flight.states.altitude_m[0] - design.boundary.min_altitude_m, 0.0)
         steps = math.ceil((SPOOL_DOWN_S + math.sqrt(2 * drop_m / GRAVITY)) * self.flight.rate_hz)
         falling = np.resize(self.running, steps) @ gamma ** np.arange(steps)

@@ -57,7 +57,9 @@ def score(flight: Flight, exam: Exam) -> Score:
     entry = away[-1] + 1 if len(away) else 0
     settling_s = float(time_s[entry]) if survived and entry < len(flight) else exam.duration_s
     movement = np.abs(np.diff(flight.actions, axis=0)).mean(axis=1).sum() / max(flight.duration_s, 1e-9)
-    return Score(survived, survived and within, position_m, altitude_m, spin_deg_s, settling_s, float(movement))
+    return Score(
+        survived, survived and within, position_m, altitude_m, spin_deg_s, settling_s, float(movement)
+    )
 
 
 def summarise(flights: Sequence[Flight], exam: Exam) -> Metrics:
@@ -92,4 +94,10 @@ def rank_key(metrics: Mapping[str, float | None]) -> tuple[float, float]:
 def show(name: str, value: float | None) -> str:
     if value is None:
         return "-"
-    return f"{value:.0%}" if name.endswith("_rate") else f"{value:.1f}" if name.endswith("_s") else f"{value:.3f}"
+    return (
+        f"{value:.0%}"
+        if name.endswith("_rate")
+        else f"{value:.1f}"
+        if name.endswith("_s")
+        else f"{value:.3f}"
+    )

@@ -43,7 +43,12 @@ def estimate(seeds: Sequence[float | None]) -> Estimate:
     interval = None
     if len(values) >= MIN_SEEDS_FOR_INTERVAL:
         low, high = stats.bootstrap(
-            (values,), interquartile_mean, n_resamples=5000, confidence_level=CONFIDENCE, method="percentile", rng=0
+            (values,),
+            interquartile_mean,
+            n_resamples=5000,
+            confidence_level=CONFIDENCE,
+            method="percentile",
+            rng=0,
         ).confidence_interval
         interval = float(low), float(high)
     return Estimate(tuple(seeds), float(interquartile_mean(values)), interval)

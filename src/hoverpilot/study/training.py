@@ -19,7 +19,9 @@ Point = tuple[str, float, int]
 class Training:
     """Without an `exam`, the latest policy is the one kept. `log` gets the points at each checkpoint."""
 
-    def __init__(self, learner: Learner, steps: int, schedule: Schedule, exam: Exam | None, out: Path) -> None:
+    def __init__(
+        self, learner: Learner, steps: int, schedule: Schedule, exam: Exam | None, out: Path
+    ) -> None:
         self._learner, self._steps, self._schedule, self._out = learner, steps, schedule, out
         self._exam = exam if schedule.exams else None
         self.points: list[Point] = []
@@ -59,16 +61,22 @@ class Training:
             values |= learner.env.tally.drain() | learner.diagnostics()
         if self._exam and due(self._schedule.exams):
             policy = learner.policy()
-            flights = fly_in_twin(policy, learner.env.task, self._exam, self._schedule.exam_episodes, Draw.CHECKPOINT.rng())
+            flights = fly_in_twin(
+                policy, learner.env.task, self._exam, self._schedule.exam_episodes, Draw.CHECKPOINT.rng()
+            )
             scores = summarise(flights, self._exam)
             values |= {f"exam/{name}": scores[name] for name in LABELS}
             if self.best is None or rank_key(scores) <= rank_key(self.best):
                 policy.save(self._out)
                 self.best = scores
-        self.points += [(key, value, now) for key, value in values.items() if value is not None and math.isfinite(value)]
+        self.points += [
+            (key, value, now) for key, value in values.items() if value is not None and math.isfinite(value)
+        ]
 
     def _save(self, log: Callable[[list[Point]], None]) -> None:
-        checkpoint.save(self._out / runs.CHECKPOINT, self._learner.model, {"points": self.points, "best": self.best})
+        checkpoint.save(
+            self._out / runs.CHECKPOINT, self._learner.model, {"points": self.points, "best": self.best}
+        )
         if self.best is None:
             self._learner.policy().save(self._out)
         write_json(self._out / runs.CURVES, runs.as_curves(self.points))

@@ -51,7 +51,9 @@ class Term:
     @cached_property
     def _function(self) -> Callable[..., Batch]:
         if self.function is None:
-            raise ValueError("a new term needs a `function`; if it is not new, check the spelling of its name")
+            raise ValueError(
+                "a new term needs a `function`; if it is not new, check the spelling of its name"
+            )
         return find_function(self.function, terms)
 
     @cached_property

@@ -1,5 +1,7 @@
 """Everything that the task may look at."""
 
+import operator
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -12,8 +14,8 @@ from hoverpilot.flight.flight import Flight
 
 # Saved policies observe the memory, so these three are part of the policy format.
 HISTORY = 7
-INTEGRAL_LEAK_S = 4.0
-INTEGRAL_INPUT_LIMIT_M = 0.3  # a long way home must not wind the integral up
+INTEGRAL_LEAK_S = 8.0
+INTEGRAL_INPUT_LIMIT_M = 0.15  # a long way home must not wind the integral up
 
 
 @dataclass(frozen=True)
@@ -76,11 +78,23 @@ class Step:
         repositioned[-1] = flight.termination_reason == "trainer_reset"
         return cls(flight.states, flight.actions, rows.target, memory, rows.centre, dt, repositioned)
 
+    @classmethod
+    def concatenate(cls, steps: Sequence["Step"]) -> "Step":
+        """Several twin steps as one batch."""
+        action, target, centre, actions, integral = (
+            np.concatenate([operator.attrgetter(name)(step) for step in steps])
+            for name in ("action", "target", "centre", "memory.actions", "memory.error_integral")
+        )
+        state = FlightState.concatenate([step.state for step in steps])
+        return cls(state, action, target, Memory(actions, integral), centre, steps[0].dt)
+
     def __getitem__(self, rows: Any) -> "Step":
         """Select aircraft by slice, list or mask."""
         memory = Memory(self.memory.actions[rows], self.memory.error_integral[rows])
         moved = None if self.repositioned is None else self.repositioned[rows]
-        return Step(self.state[rows], self.action[rows], self.target[rows], memory, self.centre[rows], self.dt, moved)
+        return Step(
+            self.state[rows], self.action[rows], self.target[rows], memory, self.centre[rows], self.dt, moved
+        )
 
     @cached_property
     def position_error(self) -> Batch:

@@ -1,0 +1,51 @@
+PYTHON ?= python3
+BIN := $(CURDIR)/.venv/bin
+READY := .venv/installed
+export PATH := $(BIN):$(PATH)
+export MLFLOW_DISABLE_TELEMETRY := true
+export MLFLOW_MODEL_CATALOG_URI :=
+export DVC_NO_ANALYTICS := 1
+
+.PHONY: train test lint format repro study ui bench install-check
+
+train: $(READY)  ## The main job. ARGS="reward=smooth" adds overrides.
+	"$(BIN)/python" -m hoverpilot.train $(ARGS)
+
+test: $(READY)
+	"$(BIN)/pytest" -n 2 --dist worksteal $(ARGS)
+
+lint: $(READY)
+	"$(BIN)/ruff" check .
+	"$(BIN)/ruff" format --check .
+	"$(BIN)/mypy" src
+	"$(BIN)/lint-imports"
+
+format: $(READY)
+	"$(BIN)/ruff" check --fix-only .
+	"$(BIN)/ruff" format .
+
+repro: $(READY)
+	"$(BIN)/dvc" repro
+
+study: $(READY)  ## Rewrites the table in docs/rewards.md.
+	"$(BIN)/python" -m hoverpilot.pipeline pipelines/full.yaml --out outputs/full
+	"$(BIN)/python" benchmarks/study_table.py outputs/full
+
+ui: $(READY)  ## As `mlflow ui`, in a sixth of the memory.
+	MLFLOW_SERVER_ENABLE_JOB_EXECUTION=false "$(BIN)/mlflow" ui --workers 1
+
+bench: $(READY) .venv-peers/installed  ## Rewrites the table in docs/performance.md.
+	"$(BIN)/python" benchmarks/speed.py .venv-peers/bin/python
+
+install-check: $(READY)
+	"$(BIN)/python" benchmarks/install_check.py
+
+$(READY): pyproject.toml constraints.txt
+	test -d .venv || $(PYTHON) -m venv .venv
+	.venv/bin/python -m pip install --quiet -c constraints.txt -e ".[dev]"
+	touch $@
+
+.venv-peers/installed: benchmarks/peers.txt
+	test -d .venv-peers || $(PYTHON) -m venv .venv-peers
+	.venv-peers/bin/python -m pip install --quiet -r benchmarks/peers.txt
+	touch $@

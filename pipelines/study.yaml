@@ -1,0 +1,15 @@
+# The study that `dvc repro` runs: every design, times every seed.
+designs:  # a name, and any overrides of `train`
+  balanced: [reward=balanced]
+  aggressive: [reward=aggressive]
+  smooth: [reward=smooth]
+  naive: [reward=naive]
+seeds: [0, 1, 2]
+
+# Each stage's simulator is twin, emulator or realflight. collect and evaluate may be null.
+collect: {simulator: emulator, overrides: [seconds=120]}
+train: {simulator: twin, overrides: []}
+evaluate: {simulator: emulator, overrides: []}
+
+# For every stage whose simulator is the emulator.
+emulator: [simulator.physics=jsbsim, simulator.airframe=sport]
