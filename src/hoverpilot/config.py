@@ -149,6 +149,11 @@ class Composer:
                     read_yaml(path)  # raises, naming the file
             raise ConfigError(str(error)) from None
         except (HydraException, OmegaConfBaseException, ValueError, OSError) as error:
+            if ambiguous := re.match(r"Ambiguous value for argument '(.*)'", str(error)):
+                raise ConfigError(
+                    f"{ambiguous[1]} has a comma. To sweep, add -m (--multirun); "
+                    "a list is [a,b], and a number takes a decimal point."
+                ) from None
             causes = [
                 str(cause).strip().splitlines() for cause in (error, error.__cause__) if str(cause or "")
             ]

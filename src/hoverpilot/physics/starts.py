@@ -86,7 +86,9 @@ def draw_starts(
     bodies["quaternion"] = frames.multiply(
         level, frames.from_rotation_vector(tilt * free[[AILERON, ELEVATOR, RUDDER]])
     )
-    bodies["rates"][:, 0] = np.radians(conditions.spin_deg_s) * severity * rng.uniform(-1, 1, count) * free[AILERON]
+    bodies["rates"][:, 0] = (
+        np.radians(conditions.spin_deg_s) * severity * rng.uniform(-1, 1, count) * free[AILERON]
+    )
     bodies["wind"][:, :2] = in_circle(wind)
     bodies["gust_m_s"] = wind * conditions.disturbance.gust_ratio
     bodies["jitter_s"] = conditions.disturbance.jitter_s

@@ -97,7 +97,10 @@ class TwinVecEnv(HoverVecEnv):
         infos: list[dict[str, Any]] = [{}] * self.num_envs
         if len(ended := np.flatnonzero(done)):
             for row in ended:  # SB3 wants a dict for each ending
-                infos[row] = {"terminal_observation": observation[row], "TimeLimit.truncated": not failed[row]}
+                infos[row] = {
+                    "terminal_observation": observation[row],
+                    "TimeLimit.truncated": not failed[row],
+                }
             self.tally.endings.update(_ENDINGS[index] for index in code[ended])
             fleet.restart(ended)
             observation = observe(fleet.current, config)
@@ -159,4 +162,9 @@ class LinkVecEnv(HoverVecEnv):
                 observation, _ = self._env.reset()
             else:
                 self._link.park()
-        return observation[None], np.array([total * self._reward_scale], np.float32), np.array([done]), [extras]
+        return (
+            observation[None],
+            np.array([total * self._reward_scale], np.float32),
+            np.array([done]),
+            [extras],
+        )

@@ -106,7 +106,9 @@ def shares(designs: Sequence[Design], parts: Sequence[dict[str, float]]) -> str:
         left += widths
     axes.set_yticks(range(len(designs)), [design.name for design in designs], parse_math=False)
     axes.set(xlim=(0, 100), ylim=(len(designs) - 0.5, -0.5), xticks=[])
-    figure.legend([bar[0] for bar in bars], names, loc="outside lower center", ncols=4, frameon=False, fontsize=8)
+    figure.legend(
+        [bar[0] for bar in bars], names, loc="outside lower center", ncols=4, frameon=False, fontsize=8
+    )
     return _svg(figure)
 
 

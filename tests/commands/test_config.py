@@ -1,0 +1,118 @@
+import subprocess
+import sys
+
+import gymnasium
+import hydra
+import pytest
+
+from hoverpilot import cli, config
+from hoverpilot.errors import ConfigError
+
+DESIGN = "defaults: [balanced, _self_]\nterms:\n  position_penalty:\n    weight: 0.001\n"
+
+
+def load_design(folder, content, name="mine"):
+    (folder / "reward").mkdir(exist_ok=True)
+    (folder / "reward" / f"{name}.yaml").write_bytes(content)
+    return config.load_task([f"reward={name}"], folder).reward
+
+
+@pytest.mark.parametrize(
+    ("line", "named"),
+    [
+        ("train sed=1", "sed"),
+        ("train reward=agressive", "reward/agressive"),
+        ("train rewrd=smooth", "rewrd"),
+        ("train +reward.typo=1", "reward.typo"),
+        ("train reward.terms.position_penalty.weight=nan", "position_penalty.weight"),
+        ("train reward.terms.position_penalty.weight=-1", "position_penalty"),
+        ("train reward.terms.terminal_penalty.weight=5", "terminal_penalty"),
+        ("train algo.params.learning_rate=nan", "learning_rate"),
+        ("train +algo.params.lerning_rate=1", "lerning_rate"),
+        ("train env.target=[7,0,2]", "env.target"),
+        ("train env.controls=[flaps]", "env.controls"),
+        ("train steps=0", "steps"),
+        ("train seed", "seed"),
+        ("train seed=0,1", "multirun"),
+        ("train -m seed=0,-1", "seed"),
+        ("train aircraft_file=absent.yaml", "absent.yaml"),
+        ("train init=absent", "absent"),
+        ("train resume=absent", "absent"),
+        ("train -m simulator=realflight seed=0,1 hydra/launcher=joblib", "one aircraft"),
+        ("evaluate", "policy="),
+        ("evaluate policy=absent", "absent"),
+        ("evaluate policy=pid simulator=realflight exam=gusts", "exam=gusts"),
+        ("collect simulator.airframe=jumbo", "jumbo"),
+        ("identify flights=absent", "absent"),
+        ("compare runs=absent", "absent"),
+    ],
+)
+def test_bad_input_is_named_before_any_work(line, named, capsys, tmp_path):
+    command, *arguments = line.split()
+    assert cli.run(command, arguments) != 0
+    message = capsys.readouterr().err
+    assert named in message
+    assert len(message) < 400
+    assert not list(tmp_path.iterdir())
+
+
+def test_help_doctor_and_errors_import_neither_torch_nor_mlflow():
+    script = """
+import contextlib, socket, sys
+from hoverpilot import cli
+for command in cli.COMMANDS:
+    with contextlib.suppress(SystemExit):
+        cli.run(command, ["--help"])
+assert cli.run("train", ["steps=0"]) == 2
+with socket.socket() as ours:
+    ours.bind(("127.0.0.1", 0))
+    assert cli.run("doctor", [f"simulator.port={ours.getsockname()[1]}"]) == 1
+assert not {"torch", "mlflow", "numba", "matplotlib"} & set(sys.modules)
+"""
+    printed = subprocess.run(
+        [sys.executable, "-c", script], capture_output=True, text=True, check=True
+    ).stdout
+    assert printed.count("usage: hoverpilot") == len(cli.COMMANDS)
+
+
+def test_a_design_from_notepad_is_the_same_design(tmp_path):
+    typed = ("# 위치 가중치\n" + DESIGN).replace("0.001", "1e-3  # 작게").replace("\n", "\r\n")
+    clean = load_design(tmp_path, DESIGN.encode())
+    assert clean.terms["position_penalty"].weight == 0.001
+    assert load_design(tmp_path, typed.encode("utf-8-sig")) == clean
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (DESIGN.replace("0.001", "0,5").encode(), r"position_penalty\.weight.*decimal point"),
+        (DESIGN.replace("\n    weight: 0.001", " {weight: 0,5}").encode(), "position_penalty.*decimal comma"),
+        (DESIGN.replace("    weight", "\tweight").encode(), r"mine\.yaml, line 4.*tabs"),
+        (DESIGN.replace("position", "positon").encode(), "positon_penalty.*spelling"),
+        (DESIGN.encode("utf-16"), r"mine\.yaml is not UTF-8"),
+    ],
+    ids=range(5),
+)
+def test_a_mistyped_design_names_the_place(content, message, tmp_path):
+    with pytest.raises(ConfigError, match=message):
+        load_design(tmp_path, content)
+
+
+def test_a_file_that_a_built_in_would_hide_is_refused(tmp_path):
+    with pytest.raises(ConfigError, match="hidden by the built-in"):
+        load_design(tmp_path, DESIGN.encode(), "smooth")
+
+
+@pytest.mark.parametrize("text", ["내 비행 (1)", "a=b,c", "${seed}", "it's", "007", r"C:\new\table"])
+def test_a_name_stays_text(text):
+    assert config.Composer().tree("train", [f"name={text}"])["name"] == text
+
+
+def test_envs_can_be_made_inside_someone_elses_hydra_app(tmp_path):
+    (tmp_path / "theirs.yaml").write_text("answer: 42", "utf-8")
+    with hydra.initialize_config_dir(str(tmp_path), version_base="1.3"):
+        assert (
+            gymnasium.make("HoverPilot/Twin-v0", overrides=["reward=smooth"]).unwrapped.task.reward.name
+            == "smooth"
+        )
+        assert hydra.compose("theirs").answer == 42

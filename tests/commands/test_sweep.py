@@ -1,0 +1,94 @@
+import os
+import shutil
+import sqlite3
+from pathlib import Path
+
+import pytest
+from support import QUICK, mlflow_run, posix_only, read, running
+
+from hoverpilot.tracking import Tracker
+
+
+def write(path, text):
+    Path(path).parent.mkdir(parents=True, exist_ok=True)
+    Path(path).write_text(text, "utf-8")
+
+
+def test_a_sweep_is_grouped_ranked_and_keeps_names_as_text(hoverpilot):
+    name = "<i>$x$ & 가[b]"
+    printed = hoverpilot(
+        "train", "-m", *QUICK, f"name={name}", "reward=balanced,naive", "seed=0,1", "out=sweep"
+    )
+    assert "cannot tell" in printed
+    assert f"{name} reward=naive fails its audit" in printed
+    assert len({mlflow_run(f"sweep/{job}")[1].data.tags["mlflow.parentRunId"] for job in range(4)}) == 1
+    page = Path("sweep/report.html").read_text("utf-8")
+    assert "<i>" not in page
+    assert "&lt;i&gt;$x$ &amp; 가[b]" in page
+
+    (Path("sweep/3") / "metrics.json").unlink()
+    assert "3 did not finish" in hoverpilot("compare", "runs=sweep", "out=again")
+    assert sorted(design["rank"] for design in read("again/metrics.json").values()) == [1, 2]
+
+
+def test_a_failed_job_is_listed_and_an_edit_reaches_no_later_one(hoverpilot):
+    design = "defaults: [balanced, _self_]\nterms:\n  extra: {function: meddling.meddle, weight: 1, params: {fail: false}}\n"
+    write("mine/reward/mine.yaml", design)
+    write(
+        "mine/meddling.py",
+        "from pathlib import Path\n"
+        "def meddle(step, fail):\n"
+        "    Path('mine/reward/mine.yaml').write_text('broken: [')\n"
+        "    return step.state.tilt * (1 / (not fail))\n",
+    )
+    printed = hoverpilot(
+        "train",
+        "-m",
+        "-cd",
+        "mine",
+        *QUICK,
+        "reward=mine",
+        "reward.terms.extra.params.fail=true,false",
+        "out=sweep",
+        status=1,
+    )
+    assert printed.count("Failed:") == 1
+    assert "ZeroDivisionError" in printed
+    assert mlflow_run("sweep/0")[1].info.status == "FAILED"
+    assert mlflow_run("sweep/1")[1].info.status == "FINISHED"
+
+
+@pytest.mark.parametrize("launcher", ["joblib", pytest.param("submitit_local", marks=posix_only)])
+def test_launchers_run_jobs_side_by_side(launcher, hoverpilot):
+    hoverpilot("train", "-m", *QUICK, "seed=0,1", f"hydra/launcher={launcher}", "out=sweep")
+    assert [mlflow_run(f"sweep/{job}")[1].info.run_name for job in (0, 1)] == [
+        "balanced-ppo-seed0",
+        "balanced-ppo-seed1",
+    ]
+    assert list(read("sweep/metrics.json")) == ["balanced"]
+
+
+def test_processes_that_start_on_an_empty_store_all_succeed(monkeypatch, tmp_path):
+    monkeypatch.delenv("MLFLOW_TRACKING_URI")
+    (folder := tmp_path / "50% 가").mkdir()
+    monkeypatch.chdir(folder)
+    script = "from hoverpilot.tracking import Tracker; Tracker('e').start_run('r', {}).end('FINISHED')"
+    with running("-c", script) as first, running("-c", script) as second, running("-c", script) as third:
+        assert [process.wait(200) for process in (first, second, third)] == [0, 0, 0]
+    store = sqlite3.connect("mlflow.db")
+    assert store.execute("SELECT count(*) FROM runs WHERE status = 'FINISHED'").fetchone() == (3,)
+    store.close()
+
+
+def test_artifacts_follow_a_store_that_has_moved(untrained, shared, monkeypatch, tmp_path):
+    source, moved = sqlite3.connect(shared / "mlflow.db"), sqlite3.connect("mlflow.db")
+    source.backup(moved)
+    source.close()
+    moved.close()
+    run_id = read(untrained / "run.json")["mlflow_run_id"]
+    shutil.copytree(shared / "mlruns" / run_id, Path("mlruns", run_id))
+    monkeypatch.setitem(os.environ, "MLFLOW_TRACKING_URI", f"sqlite:///{(tmp_path / 'mlflow.db').as_posix()}")
+    Tracker("hoverpilot")
+    client, run = mlflow_run(untrained)
+    assert run.info.artifact_uri.startswith(tmp_path.as_uri())
+    assert client.list_artifacts(run_id)

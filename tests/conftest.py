@@ -1,0 +1,65 @@
+import os
+
+import pytest
+from filelock import FileLock
+from hypothesis import settings
+from support import QUICK
+
+from hoverpilot import cli
+
+os.environ.update(MLFLOW_DISABLE_TELEMETRY="true", MLFLOW_MODEL_CATALOG_URI="", DVC_NO_ANALYTICS="1")
+for name in ("RFLINK_HOST", "RFLINK_PORT", "HYDRA_FULL_ERROR"):
+    os.environ.pop(name, None)
+settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=60)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def shared(tmp_path_factory):
+    """One folder for all of xdist's workers. It holds the MLflow store, which is slow to create."""
+    base = tmp_path_factory.getbasetemp()
+    folder = base.parent if os.environ.get("PYTEST_XDIST_WORKER") else base
+    os.environ["MLFLOW_TRACKING_URI"] = f"sqlite:///{(folder / 'mlflow.db').as_posix()}"
+    return folder
+
+
+@pytest.fixture(autouse=True)
+def in_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def _once(out, command, *overrides):
+    with FileLock(f"{out}.lock"):
+        if not out.exists():
+            assert cli.run(command, [*overrides, f"out={out}"]) == 0
+    return out
+
+
+@pytest.fixture(scope="session")
+def trained(shared):
+    """The default run, in full."""
+    return _once(shared / "trained", "train")
+
+
+@pytest.fixture(scope="session")
+def untrained(shared):
+    """A run that is finished, and too short to have learnt anything."""
+    return _once(shared / "untrained", "train", *QUICK)
+
+
+@pytest.fixture(scope="session")
+def collected(shared):
+    return _once(shared / "collected", "collect", "simulator=twin", "seconds=120")
+
+
+@pytest.fixture
+def hoverpilot(capsys):
+    """Runs a command in this process, checks its exit status, and returns all that it printed."""
+
+    def run(command, *arguments, status=0):
+        found = cli.run(command, [str(argument) for argument in arguments])
+        printed = "".join(capsys.readouterr())
+        assert found == status, printed
+        return printed
+
+    return run

@@ -1,0 +1,72 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from support import settings, task
+
+from hoverpilot import factory
+from hoverpilot.flight import GRAVITY, frames
+from hoverpilot.physics.conditions import draw_aircraft
+from hoverpilot.physics.single import TwinPhysics
+
+TRAINER = task().aircraft.parameters
+
+
+def after(seconds, sticks, physics=None):
+    physics = physics or TwinPhysics(TRAINER)
+    physics.spawn((0, 0, -2), 0.7)
+    for _ in range(round(seconds / 0.008)):
+        physics.advance(sticks, (0, 0, 0), 0.008)
+    return physics.motion()
+
+
+def tilt_deg(motion):
+    return np.degrees(np.arccos(-frames.rotation_matrix(np.array([motion.quaternion]))[0, 2, 0]))
+
+
+def test_the_trainer_behaves_as_published():
+    trimmed = after(3, (0.78, 0.1, 0.65, 0.05))
+    assert trimmed.position == pytest.approx((0, 0, -2), abs=0.25)
+    assert trimmed.rates == pytest.approx((0, 0, 0), abs=0.03)  # the servos begin at neutral
+    idle = after(3, (0, 0, 0.66, 0))
+    assert idle.rates[0] < 0
+    assert 6 < tilt_deg(idle) < 24
+    assert 5 < np.degrees(after(1, (0.78, 0.1, 0.65, 0.25)).rates[2]) < 20
+
+
+def test_with_no_thrust_and_no_drag_it_falls_freely():
+    bare = replace(TRAINER, axial_drag=0, delay_s=0, motor_lag_s=1e-4)
+    assert after(0.4, (0, 0, 0, 0), TwinPhysics(bare)).position[2] == pytest.approx(-2 + GRAVITY * 0.4**2 / 2)
+
+
+def test_the_sticks_wait_for_the_delay():
+    slow = TwinPhysics(replace(TRAINER, delay_s=0.1))
+    assert after(0.096, (0, 0, 1, 0), slow).velocity[2] == pytest.approx(0, abs=1e-4)
+    assert after(0.2, (0, 0, 1, 0), slow).velocity[2] < -0.05
+
+
+def test_the_exam_draws_aircraft_within_its_stated_spread():
+    drawn = draw_aircraft(task().aircraft, settings("train").exam.conditions, 5000, np.random.default_rng(0))
+    for name, spread in (("pitch_authority", 0.2), ("hover_throttle", 0.1), ("aileron_trim", 0.1)):
+        ratio = drawn[name] / getattr(TRAINER, name)
+        assert (ratio.min(), ratio.max()) == pytest.approx((1 - spread, 1 + spread), abs=0.005)
+
+
+def test_an_unsure_parameter_is_drawn_more_widely():
+    unsure = replace(task().aircraft, uncertainty={"pitch_authority": 1.0})
+    drawn = draw_aircraft(unsure, task().env.conditions, 5000, np.random.default_rng(0))
+    assert np.ptp(drawn["pitch_authority"]) == pytest.approx(4, abs=0.05)
+
+
+@pytest.mark.parametrize(
+    ("name", "throttle", "elevator"), [("park", 0.55, -1), ("sport", 0.64, 1), ("giant", 0.74, 1)]
+)
+def test_jsbsim_airframes_hang_on_their_propellers_and_survive_a_closed_throttle(name, throttle, elevator):
+    physics = factory.make_physics(
+        settings("emulate", "simulator.physics=jsbsim", f"simulator.airframe={name}").simulator
+    )
+    assert physics.hover_throttle == pytest.approx(throttle, abs=0.01)
+    hanging = after(0.4, (0, 0.5, physics.hover_throttle, 0), physics)
+    assert hanging.position[2] == pytest.approx(-2, abs=0.1)
+    assert hanging.rates[1] * elevator < 0
+    assert 0 < after(1.5, (0, 0, 0, 0), physics).position[2] < 9

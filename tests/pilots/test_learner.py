@@ -1,0 +1,110 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+from support import emulated, settings, task
+
+from hoverpilot.pilots import checkpoint
+from hoverpilot.pilots.learner import Learner
+from hoverpilot.pilots.policy import Policy
+from hoverpilot.pilots.vec_env import LinkVecEnv, TwinVecEnv
+
+BODY = "env/observation=body"
+
+
+def small(name):
+    algo = settings("train", f"algo={name}").algo
+    changes = {"batch_size": 16} | (
+        {"n_steps": 16} if name == "ppo" else {"learning_starts": 8, "buffer_size": 1000}
+    )
+    return replace(algo, params=algo.params | changes)
+
+
+def learner(name, *overrides):
+    return Learner(small(name), TwinVecEnv(task(BODY, *overrides), 4, action_repeat=4), seed=0)
+
+
+@pytest.mark.parametrize("name", ["ppo", "sac", "td3"])
+def test_the_saved_policy_acts_as_sb3s_does(name, tmp_path):
+    taught = learner(name, "env.controls=[elevator,throttle]")
+    taught.learn(512, lambda: None)
+    taught.policy().save(tmp_path)
+    observations = taught.env.reset()
+    elevator, throttle = taught.model.predict(observations, deterministic=True)[0].T
+    expected = np.transpose([np.full(4, 0.78), elevator, (throttle + 1) / 2, np.full(4, 0.05)])
+    assert Policy.load(tmp_path).predict(observations) == pytest.approx(expected, abs=1e-5)
+
+
+@pytest.mark.parametrize("name", ["ppo", "sac", "td3"])
+def test_a_checkpoint_holds_the_steps_optimiser_and_replay_buffer(name, tmp_path):
+    before, after = learner(name), learner(name)
+    before.learn(512, lambda: None)
+    checkpoint.save(tmp_path / "saved", before.model, {"note": 1})
+    assert checkpoint.restore(tmp_path / "saved", after.model) == {"note": 1}
+    assert after.steps == 512
+    for part, saved in before.model.get_parameters().items():
+        restored = after.model.get_parameters()[part]
+        torch.testing.assert_close(restored.get("state", restored), saved.get("state", saved))
+    if name != "ppo":
+        assert after.model.replay_buffer.size() == 32
+        np.testing.assert_equal(
+            after.model.replay_buffer.observations, before.model.replay_buffer.observations
+        )
+    after.learn(768, lambda: None)
+    assert after.steps == 768
+
+
+def test_a_held_decision_earns_what_its_steps_do():
+    held, single = (TwinVecEnv(task(BODY), 3, action_repeat=repeat) for repeat in (4, 1))
+    for env in (held, single):
+        env.seed(0)
+        env.reset()
+    action = np.full((3, 4), 0.3)
+    steps = [single.step(action) for _ in range(4)]
+    observation, reward, *_ = held.step(action)
+    assert observation == pytest.approx(steps[-1][0])
+    assert reward == pytest.approx(sum(step[1] for step in steps), rel=1e-5)
+
+
+@pytest.mark.parametrize("name", ["ppo", "sac"])
+def test_over_the_link_an_update_comes_between_an_ending_and_a_fresh_start(name):
+    with emulated(env=(BODY, "env.episode_s=0.8")) as (env, _, _):
+        taught, order = Learner(small(name), LinkVecEnv(env, action_repeat=4), seed=0), []
+        update, reset, step = taught.model.train, env.reset, env.step
+
+        def stepping(action):
+            order.append("s")
+            return step(action)
+
+        taught.model.train = lambda **options: order.append("U") or update(**options)
+        env.reset, env.step = lambda: order.append("R") or reset(), stepping
+        taught.learn(160, lambda: None)
+    story = "".join(order)
+    assert story.count("U") >= 2
+    assert "Us" not in story
+    assert "RU" not in story
+
+
+@pytest.mark.parametrize("interrupted_at", [8, 10])
+def test_no_transition_in_the_replay_buffer_spans_a_reset(interrupted_at):
+    with emulated(env=("env.episode_s=0.4",)) as (env, emulator, _):
+        taught, step, count = (
+            Learner(small("sac"), LinkVecEnv(env, action_repeat=4), seed=0),
+            env.step,
+            iter(range(999)),
+        )
+
+        def stepping(action):
+            if next(count) == interrupted_at:
+                emulator.trainer.spawn()
+            return step([0, 0, 0, 0])
+
+        env.step = stepping
+        taught.learn(30, lambda: None)
+    buffer = taught.model.replay_buffer
+    before, after = (values[: buffer.pos, 0, 2] for values in (buffer.observations, buffer.next_observations))
+    assert (after < before).all()  # it only ever falls
+    fresh = before[1:] > after[:-1]
+    assert fresh.any()
+    assert (buffer.dones[: buffer.pos - 1, 0] == fresh).all()

@@ -1,0 +1,51 @@
+import pytest
+from support import read, settings
+
+from hoverpilot.study import audit, bank
+
+
+def weight(term, value):
+    return f"reward.terms.{term}.weight={value}"
+
+
+def examine(*overrides):
+    own = settings("audit", *overrides)
+    return audit.examine(
+        own.reward, bank.fly(own.task, own.exam, own.pid, 0, quick=True), own.exam, own.algo.gamma
+    )
+
+
+@pytest.mark.parametrize("design", ["balanced", "aggressive", "smooth", "classic"])
+def test_the_shipped_designs_pass(design, hoverpilot):
+    assert "passes the audit" in hoverpilot("audit", f"reward={design}")
+
+
+def test_naive_fails_and_the_advice_mends_it(hoverpilot):
+    assert "Crashing pays" in hoverpilot("audit", "reward=naive", "out=audit", status=1)
+    (finding,) = [one for one in read("audit/audit.json")["findings"] if one["severity"] == "serious"]
+    advised = finding["message"].partition("to about ")[2].partition(",")[0]
+    assert examine("reward=naive", f"{finding['key']}={advised}").passed
+
+
+@pytest.mark.parametrize(
+    ("overrides", "words", "key"),
+    [
+        (
+            (weight("alive_bonus", 0), weight("terminal_penalty", 0)),
+            "Crashing pays",
+            "terminal_penalty.weight",
+        ),
+        ((weight("position_penalty", 0),), "hardly cares", "position_penalty.weight"),
+        (("+reward.terms.position_penalty.kind=bonus",), "prefers failure", "position_penalty.weight"),
+        ((weight("position_penalty", 60),), "drowns", "position_penalty.weight"),
+        ((weight("attitude_penalty", 1e-5),), "too weak", "attitude_penalty.weight"),
+        (("env.boundary.margin_ratio=0.01",), "too late", "margin_ratio"),
+        (("env.boundary.margin_ratio=0.9",), "covers the target", "margin_ratio"),
+    ],
+)
+def test_each_flaw_is_found_with_the_key_to_change(overrides, words, key):
+    assert any(words in one.message and one.key.endswith(key) for one in examine(*overrides).findings)
+
+
+def test_a_users_own_flights_can_be_scored(collected, hoverpilot):
+    assert "flight 0" in hoverpilot("audit", f"flights={collected}")

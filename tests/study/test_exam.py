@@ -1,0 +1,65 @@
+import numpy as np
+import pytest
+from support import emulated, flight, pid, settings, task
+
+from hoverpilot.study.exam import Draw, fly_in_twin, fly_over_link
+from hoverpilot.study.scores import rank_key, score, summarise
+
+CALM = settings("train").exam
+
+
+def test_only_the_last_ten_seconds_count_and_settling_is_the_last_entry():
+    marks = score(flight([1] * 100 + [0] * 100 + [1] * 50 + [0.2] * 751), CALM)
+    assert (marks.succeeded, marks.position_rms_m, marks.settling_time_s) == (True, pytest.approx(0.2), 5)
+
+
+@pytest.mark.parametrize(
+    ("north", "changes"),
+    [(0.26, {}), (0, {"altitude": 2.16}), (0, {"spin": np.radians(31)}), (0, {"reason": "lost_components"})],
+)
+def test_each_limit_fails_an_episode(north, changes):
+    assert not score(flight([north] * 1001, **changes), CALM).succeeded
+
+
+def test_errors_and_stick_movement_cover_survivors():
+    sawing = np.zeros((1001, 4))
+    sawing[::2, 0] = 0.4
+    crash = flight([3] * 50, reason="altitude_too_low")
+    metrics = summarise([flight([0.1] * 1001, actions=sawing), crash], CALM)
+    names = ("success_rate", "position_rms_m", "stick_movement", "settling_time_s")
+    assert [metrics[name] for name in names] == pytest.approx([0.5, 0.1, 0.4 / 4 * 50, 10])
+    assert summarise([crash], CALM)["position_rms_m"] is None
+    assert (
+        rank_key(metrics) < rank_key(metrics | {"position_rms_m": 0.2}) < rank_key(summarise([crash], CALM))
+    )
+
+
+def test_the_exam_ignores_the_designs_boundary_and_target():
+    easy = task("env.boundary.limit_m=50", "env.target=[1,1,3]", "env.conditions.offset_m=0")
+    ours, theirs = (fly_in_twin(pid(), one, CALM, 2, Draw.EXAM.rng()) for one in (task(), easy))
+    assert summarise(ours, CALM) == summarise(theirs, CALM)
+
+
+@pytest.mark.parametrize("aircraft", ["trainer", "foamy"])
+def test_the_pid_pilot_passes_calm(aircraft):
+    flights = fly_in_twin(
+        pid(f"aircraft={aircraft}"), task(f"aircraft={aircraft}"), CALM, 50, Draw.EXAM.rng()
+    )
+    assert summarise(flights, CALM)["success_rate"] >= 0.9
+
+
+def test_recovery_holds_neutral_surfaces_until_three_seconds_or_twenty_degrees():
+    for flown in fly_in_twin(pid(), task(), settings("train", "exam=recovery").exam, 10, Draw.EXAM.rng()):
+        last = np.flatnonzero(flown.actions[:, 0])[0] - 1
+        tilts = np.degrees(flown.states.tilt)
+        assert tilts[:last].max() < 20
+        assert last == 150 or tilts[last] >= 20
+
+
+def test_an_interrupted_episode_is_flown_again_and_counted():
+    exam, flights = settings("train", "exam.duration_s=0.5", "exam.window_s=0.5").exam, []
+    with emulated(env=("env.episode_s=0.5",)) as (env, emulator, _):
+        step, count = env.step, iter(range(999))
+        env.step = lambda action: (next(count) == 10 and emulator.trainer.spawn()) or step(action)
+        assert fly_over_link(pid(), env, exam, 2, 0.65, flights.append) == 1
+    assert [len(flown) for flown in flights] == [26, 26]

@@ -1,0 +1,193 @@
+"""Builders that the tests share."""
+
+import contextlib
+import csv
+import functools
+import gzip
+import json
+import os
+import socket
+import subprocess
+import sys
+import threading
+import time
+from dataclasses import fields, replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from hoverpilot import config, factory, schema
+from hoverpilot.envs.realflight import RealFlightEnv
+from hoverpilot.flight import FlightState, Target, frames
+from hoverpilot.flight.flight import Flight
+from hoverpilot.link import FlightAxisState, RFLinkClient
+from hoverpilot.pilots.pid import PidPilot
+from hoverpilot.task import Step
+
+ROOT = Path(__file__).resolve().parents[1]
+CAPTURES = Path(os.environ.get("HOVERPILOT_CAPTURES") or ROOT.parent / "shared" / "captures")
+SHORT_EXAM = ("exam.duration_s=0.5", "exam.window_s=0.5", "episodes=2")
+QUICK = ("steps=2048", "algo.envs=16", "algo.params.batch_size=64", "schedule.exams=1", *SHORT_EXAM)
+
+
+@functools.cache
+def task(*overrides):
+    return config.load_task(overrides)
+
+
+@functools.cache
+def settings(command, *overrides):
+    return config.build(getattr(schema, command.title()), config.Composer().tree(command, overrides))
+
+
+def pid(*overrides):
+    return PidPilot(task(*overrides).aircraft.parameters, settings("train").pid)
+
+
+def read(path):
+    return json.loads(Path(path).read_bytes())
+
+
+def state(north=0.0, east=0.0, altitude=2.0, tilt_deg=0.0, heading=0.0, velocity=(0, 0, 0), rates=(0, 0, 0)):
+    tilt = frames.from_rotation_vector(np.array([[0, np.radians(tilt_deg), 0]]))
+    return FlightState(
+        np.zeros(1),
+        np.array([[north, east, -altitude]], float),
+        np.array([velocity], float),
+        frames.multiply(frames.nose_up(np.array([heading])), tilt),
+        np.array([rates], float),
+        np.array([altitude], float),
+        np.zeros(1, bool),
+    )
+
+
+def step(**where):
+    return Step.start(state(**where), (0, 0, 2))
+
+
+def flight(north, *, altitude=2.0, spin=0.0, actions=None, reason="time_limit"):
+    """At 50 Hz, through each of `north`."""
+    north = np.asarray(north, float)
+    states = state(altitude=altitude, rates=(spin, 0, 0))[[0] * len(north)]
+    states.position[:, 0], states.time_s[:] = north, np.arange(len(north)) / 50
+    actions = np.zeros((len(north), 4)) if actions is None else actions
+    return Flight(states, actions, Target(0, 0, 2), (0, 0), 50, reason, reason != "time_limit")
+
+
+def wire(time_s=1.0, altitude=2.0, **changes):
+    """Nose-up, belly north and barely climbing, in RealFlight's own terms."""
+    blank = FlightAxisState(
+        **{
+            f.name: {float: 0.0, bool: False, str: "CAS-FLYING"}.get(f.type, (0.5,) * 12)
+            for f in fields(FlightAxisState)
+        }
+    )
+    hovering = {
+        "m_currentPhysicsTime_SEC": time_s,
+        "m_currentPhysicsSpeedMultiplier": 1.0,
+        "m_altitudeAGL_MTR": altitude,
+        "m_altitudeASL_MTR": 100 + altitude,
+        "m_velocityWorldW_MPS": -0.001,
+        "m_inclination_DEG": 90.0,
+        "m_orientationQuaternion_X": 0.5**0.5,
+        "m_orientationQuaternion_W": 0.5**0.5,
+    }
+    return replace(blank, **(hovering | changes))
+
+
+def capture(name):
+    if not CAPTURES.is_dir():
+        pytest.skip("other people's captures are not in this project; HOVERPILOT_CAPTURES names their folder")
+    return (CAPTURES / name).read_bytes()
+
+
+@functools.cache
+def captured_log(name):
+    truth = {"True": 1, "False": 0}
+    rows = csv.DictReader(gzip.decompress(capture(name)).decode().splitlines())
+    return [
+        wire(
+            **{
+                tag.replace("-", "_"): float(truth.get(text, text))
+                for tag, text in row.items()
+                if tag.startswith("m-")
+            }
+        )
+        for row in rows
+    ]
+
+
+@contextlib.contextmanager
+def emulated(*quirks, env=(), simulator=(), timeout_s=2.0):
+    """The RealFlight env, the lockstep emulator behind it, and the emulator's own record."""
+    events = []
+    overrides = ["simulator.clock=lockstep", *simulator, *(f"simulator.quirks.{quirk}" for quirk in quirks)]
+    with factory.make_emulator(overrides, on_event=lambda *event: events.append(event)) as server:
+        hover = RealFlightEnv(task(*env), lambda: RFLinkClient(server.host, server.port, timeout_s))
+        with contextlib.closing(hover):
+            yield hover, server.emulator, events
+
+
+@contextlib.contextmanager
+def answering(reply):
+    """The port of a loopback server that sends `reply` to every request."""
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        listener.settimeout(0.02)
+        stop = threading.Event()
+
+        def serve():
+            while not stop.is_set():
+                with contextlib.suppress(OSError), listener.accept()[0] as connection:
+                    connection.recv(65536)
+                    connection.sendall(reply)
+
+        thread = threading.Thread(target=serve)
+        thread.start()
+        try:
+            yield listener.getsockname()[1]
+        finally:
+            stop.set()
+            thread.join()
+
+
+@contextlib.contextmanager
+def dead_port():
+    """A loopback port that is ours, and where nothing listens."""
+    with socket.socket() as bound:
+        bound.bind(("127.0.0.1", 0))
+        yield bound.getsockname()[1]
+
+
+def over_link(server):
+    return "simulator=realflight", f"simulator.host={server.host}", f"simulator.port={server.port}"
+
+
+@contextlib.contextmanager
+def running(*arguments):
+    process = subprocess.Popen(
+        [sys.executable, *map(str, arguments)], stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+    )
+    try:
+        yield process
+    finally:
+        process.kill()
+        process.communicate()
+
+
+def wait_for(condition, process):
+    deadline = time.monotonic() + 200
+    while not condition():
+        assert process.poll() is None, process.communicate()[0]
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+def mlflow_run(folder):
+    from mlflow import MlflowClient
+
+    client = MlflowClient(os.environ["MLFLOW_TRACKING_URI"])
+    return client, client.get_run(read(Path(folder) / "run.json")["mlflow_run_id"])
+
+
+posix_only = pytest.mark.skipif(os.name == "nt", reason="Windows has no such signal or launcher")

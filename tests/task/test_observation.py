@@ -1,0 +1,29 @@
+import numpy as np
+import pytest
+from support import step, task
+
+from hoverpilot.envs.recording import as_flight
+from hoverpilot.envs.twin import TwinEnv
+from hoverpilot.task import Step, compute_reward, observe
+
+
+def test_body_is_the_same_at_any_heading():
+    body = task("env/observation=body").env.observation
+    north = observe(step(north=1, tilt_deg=10, velocity=(0.5, 0, 0)), body)
+    east = observe(step(east=1, tilt_deg=10, velocity=(0, 0.5, 0), heading=np.pi / 2), body)
+    assert east == pytest.approx(north, abs=1e-6)
+    assert np.abs(north).max() > 1
+
+
+def test_a_log_reproduces_what_the_env_saw_and_paid():
+    env = TwinEnv(task("env/observation=body"))
+    seen, paid, steps = [env.reset(seed=0)[0]], [], [env.current]
+    env.action_space.seed(0)
+    for _ in range(20):
+        observation, reward, *_ = env.step(env.action_space.sample())
+        seen.append(observation)
+        paid.append(reward)
+        steps.append(env.current)
+    replayed = Step.replay(as_flight(steps))
+    assert observe(replayed, env.task.env.observation) == pytest.approx(np.array(seen), abs=1e-6)
+    assert compute_reward(replayed, env.task.reward).reward[1:] == pytest.approx(paid)
