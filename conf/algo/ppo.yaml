@@ -1,7 +1,8 @@
 name: ppo
 learner: stable_baselines3.PPO
 envs: 256
-steps: 1_200_000                 # of the task, over all aircraft
+steps: 1_600_000                 # of the task, over all aircraft
+fitted_steps: 8_000_000          # on a fitted aircraft, whose recoveries take longer to learn than its hover
 action_repeat: 4                 # steps for which the learner holds a decision; a saved policy acts at every step
 threads: 1
 reward_scale: 0.03               # what the learner sees; every logged reward is unscaled
@@ -9,8 +10,8 @@ final_learning_rate_ratio: 0.02  # the rate falls in a line to this share of its
 action_noise: 0
 
 params:  # the learner's keyword arguments, which count decisions
-  gamma: 0.97
-  gae_lambda: 0.9
+  gamma: 0.965
+  gae_lambda: 0.87
   learning_rate: 4e-3
   n_steps: 16
   batch_size: 1024

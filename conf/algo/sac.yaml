@@ -1,7 +1,9 @@
+# ppo.yaml explains the keys.
 name: sac
 learner: stable_baselines3.SAC
 envs: 64
 steps: 400_000
+fitted_steps: 800_000
 action_repeat: 4
 threads: 1
 reward_scale: 0.03

@@ -1,7 +1,9 @@
+# ppo.yaml explains the keys.
 name: td3
 learner: stable_baselines3.TD3
 envs: 64
 steps: 500_000
+fitted_steps: 1_000_000
 action_repeat: 4
 threads: 1
 reward_scale: 0.03

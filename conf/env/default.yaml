@@ -12,14 +12,16 @@ episode_s: 20   # null for no time limit
 # How the twin's episodes vary: the most that each thing is off by. Exams bring their own.
 conditions:
   offset_m: 1.8
-  tilt_deg: 25
+  tilt_deg: 22
   speed_m_s: 1.0
   spin_deg_s: 180
   mildest: 0.1        # each episode scales those four, and the wind, by a draw from this to 1
-  released: 0.3       # the share that instead begin as the aircraft topples, up to tilt_deg
+  released: 0         # the share that instead begin as the aircraft topples in still air, up to tilt_deg
+  released_s: 5       # how long those last, so that the recovery is not lost among steady steps
   spread: 0.25        # each parameter, as a share of it
   trim_spread: 0.12   # the same for hover throttle and the trims
-  sigmas: 2           # a fitted parameter varies by this many of its uncertainties, if that is more
+  fitted_floor: 0.5   # a fitted parameter varies by this share of those,
+  sigmas: 2           # or by this many of its uncertainties, if that is more
   stick_bias: 0.05    # on the elevator's and the rudder's trim
   force_bias_m_s2: 0.2
   disturbance:

@@ -26,8 +26,10 @@ conditions:
   spin_deg_s: 0
   mildest: 1
   released: 0
+  released_s: ${..duration_s}
   spread: 0.2
   trim_spread: 0.1
+  fitted_floor: 1
   sigmas: 0
   stick_bias: 0
   force_bias_m_s2: 0

@@ -3,5 +3,6 @@ defaults: [balanced, _self_]
 
 terms:
   attitude_penalty: {weight: 0.02}
-  speed_penalty: {weight: 0.4}
-  stick_movement_penalty: {weight: 0.6}
+  alive_bonus: {weight: 6}
+  speed_penalty: {weight: 0.7}
+  stick_movement_penalty: {weight: 2.0}

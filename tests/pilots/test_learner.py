@@ -31,7 +31,8 @@ def test_the_saved_policy_acts_as_sb3s_does(name, tmp_path):
     taught.learn(512, lambda: None)
     taught.policy().save(tmp_path)
     observations = taught.env.reset()
-    elevator, throttle = taught.model.predict(observations, deterministic=True)[0].T
+    decided = taught.model.predict(observations, deterministic=True)[0]
+    elevator, throttle = (0.4 * decided + 0.6 * np.array([0, 2 * 0.65 - 1])).T  # blended with the start's
     expected = np.transpose([np.full(4, 0.78), elevator, (throttle + 1) / 2, np.full(4, 0.05)])
     assert Policy.load(tmp_path).predict(observations) == pytest.approx(expected, abs=1e-5)
 

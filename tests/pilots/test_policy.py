@@ -1,5 +1,6 @@
 import json
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -7,6 +8,7 @@ from support import read, step
 
 from hoverpilot.errors import ConfigError, FormatError
 from hoverpilot.pilots.policy import Policy
+from hoverpilot.task import Step
 
 
 @pytest.fixture
@@ -24,6 +26,17 @@ def test_a_policy_keeps_its_own_features(copy, untrained):
     stored["observation"]["features"][0]["scale"] = 0.1
     (copy / "policy.json").write_text(json.dumps(stored), "utf-8")
     assert (Policy.load(copy).act(step(north=0.2)) != Policy.load(untrained).act(step(north=0.2))).any()
+
+
+def test_a_network_that_overcorrects_its_own_sticks_does_not_buzz(untrained):
+    weight = np.zeros((4, 27))
+    weight[:, 15:19] = -1.5 * np.eye(4)
+    description = replace(Policy.load(untrained).description, layers=("only",))
+    policy = Policy(description, {"only.weight": weight, "only.bias": np.zeros(4)})
+    now = Step.start(step().state, (0, 0, 2), (0.5, 0.5, 0.75, 0.5))
+    for _ in range(10):
+        now = now.advance(now.state, policy.act(now))
+    assert now.action[0] == pytest.approx([0, 0, 0.5, 0], abs=1e-3)
 
 
 def test_a_newer_format_is_refused(copy):

@@ -1,6 +1,6 @@
 # Everything in the aircraft's own axes, divided by a fixed scale.
 name: body
-limit: 5
+limit: 15
 features:
   - {function: position_error_body, scale: 0.5}
   - {function: error_integral_body, scale: 0.3}

@@ -25,7 +25,7 @@ class Fleet:
         self.task, self.count = task, count
         self.twin = Twin(count)
         self.steps = np.zeros(count, dtype=int)  # into each aircraft's episode
-        self._step_limit = step_limit(task)
+        self.step_limits = np.zeros(count)
         self._dt = 1 / task.env.rate_hz
         self._target = np.array(task.env.target or (0.0, 0.0, SPAWN_HEIGHT_M))
         self._hold = task.controls.hold_inactive(np.array([0, 0, task.aircraft.parameters.hover_throttle, 0]))
@@ -33,7 +33,7 @@ class Fleet:
     def start(self, rng: np.random.Generator) -> None:
         """Begin a new episode for every aircraft."""
         self._rng = rng
-        self._starts = self._draw()
+        self._draw()
         self._place(np.arange(self.count))
         self.current = Step.start(self.twin.state(), self._target, self._hold, centre=(0, 0), dt=self._dt)
 
@@ -69,21 +69,26 @@ class Fleet:
 
     @property
     def timed_out(self) -> NDArray[np.bool_]:
-        return self.steps >= self._step_limit
+        return self.steps >= self.step_limits
 
-    def _draw(self) -> Starts:
+    def _draw(self) -> None:
         env, around = self.task.env, self._target * (1, 1, -1)
         count = self.count * STARTS_PER_DRAW
         starts = draw_starts(self.task.aircraft, env.conditions, around, env.controls, count, self._rng)
+        limits = np.full(count, step_limit(self.task))
         if len(rows := np.flatnonzero(self._rng.random(count) < env.conditions.released)):
             from hoverpilot.physics.twin import release
 
-            at_rest = replace(env.conditions, offset_m=0, tilt_deg=0, speed_m_s=0, spin_deg_s=0)
+            still = replace(env.conditions.disturbance, wind_m_s=(0, 0))
+            at_rest = replace(
+                env.conditions, offset_m=0, tilt_deg=0, speed_m_s=0, spin_deg_s=0, disturbance=still
+            )
             let_go = draw_starts(self.task.aircraft, at_rest, around, env.controls, len(rows), self._rng)
             max_tilt = np.radians(env.conditions.tilt_deg) * np.sqrt(self._rng.random(len(rows)))
             release(let_go, self._hanging(let_go), max_tilt, self._rng)
             starts.bodies[rows], starts.aircraft[rows] = let_go.bodies, let_go.aircraft
-        return starts
+            limits[rows] = np.minimum(limits[rows], env.conditions.released_s * env.rate_hz)
+        self._starts, self._limits = starts, limits
 
     def _hanging(self, starts: Starts) -> Batch:
         sticks = np.tile(self._hold, (len(starts), 1))
@@ -92,7 +97,8 @@ class Fleet:
 
     def _place(self, rows: NDArray[np.intp]) -> None:
         if len(self._starts) < len(rows):
-            self._starts = self._draw()
+            self._draw()
         starts, self._starts = self._starts[: len(rows)], self._starts[len(rows) :]
+        self.step_limits[rows], self._limits = self._limits[: len(rows)], self._limits[len(rows) :]
         self.twin.place(rows, starts, self._hanging(starts))
         self.steps[rows] = 0

@@ -7,7 +7,7 @@ import numpy as np
 from annotated_types import Ge, Le
 
 from hoverpilot.physics.aircraft import MAX_DELAY_S, NAMES, Aircraft, as_records
-from hoverpilot.values import Fraction, NonNegative
+from hoverpilot.values import Fraction, NonNegative, Positive
 
 Spread = Annotated[float, Ge(0), Le(0.9)]
 Delay = Annotated[float, Ge(0), Le(MAX_DELAY_S)]
@@ -39,9 +39,11 @@ class Conditions:
     spin_deg_s: NonNegative
     mildest: Fraction  # each episode scales the four above, and the wind, by a draw from this to 1
     released: Fraction  # the share that instead begin as the aircraft topples with neutral surfaces
+    released_s: Positive  # how long those last, so that the recovery is not lost among steady steps
     spread: Spread  # of each parameter, as a share of it
     trim_spread: Spread  # the same for hover throttle and the trims
-    sigmas: NonNegative  # a fitted parameter varies by this many of its uncertainties, if that is more
+    fitted_floor: Fraction  # a fitted parameter varies by this share of those,
+    sigmas: NonNegative  # or by this many of its uncertainties, if that is more
     stick_bias: Fraction  # added to the elevator's and the rudder's trim
     force_bias_m_s2: NonNegative
     disturbance: Disturbance
@@ -55,8 +57,9 @@ def draw_aircraft(
         if name == "throttle_sign":
             continue
         size = abs(getattr(aircraft.parameters, name))
-        floor = size * (conditions.trim_spread if name in _TRIMS else conditions.spread)
-        width = max(floor, conditions.sigmas * aircraft.uncertainty.get(name, 0.0))
+        width = size * (conditions.trim_spread if name in _TRIMS else conditions.spread)
+        if name in aircraft.uncertainty:
+            width = max(conditions.fitted_floor * width, conditions.sigmas * aircraft.uncertainty[name])
         # However unsure the fit, a lag stays positive and a control keeps its direction.
         drawn[name] += min(width, 0.9 * size) * rng.uniform(-1, 1, count)
     for name in ("elevator_trim", "rudder_trim"):

@@ -1,5 +1,6 @@
 """A Stable-Baselines3 algorithm, as YAML describes it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Annotated, Any
 
@@ -20,6 +21,7 @@ class Algorithm:
     learner: str  # the class's import path
     envs: Count
     steps: Count
+    fitted_steps: Count
     action_repeat: Count
     threads: Count
     reward_scale: Positive
@@ -39,9 +41,12 @@ class Algorithm:
         """The discount for one of the task's steps. The learner's is for a decision."""
         return round(float(self.params.get("gamma", 0.99)) ** (1 / self.action_repeat), 4)
 
-    def for_one_aircraft(self) -> "Algorithm":
+    def for_one_aircraft(self, was_given: Callable[[str], bool]) -> "Algorithm":
+        """The preset replaces defaults, and never a key that the user has set."""
         preset = self.one_aircraft
-        return replace(self, envs=1, steps=preset.steps, params=self.params | preset.params)
+        params = {key: value for key, value in preset.params.items() if not was_given(f"algo.params.{key}")}
+        steps = self.steps if was_given("algo.steps") else preset.steps
+        return replace(self, envs=1, steps=steps, params=self.params | params)
 
 
 @dataclass(frozen=True)

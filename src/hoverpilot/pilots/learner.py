@@ -42,6 +42,7 @@ class Learner:
             config.observation,
             env.task.controls,
             config.rate_hz,
+            env.action_repeat,
         )
         self._start_at_trim()
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +14,7 @@ from hoverpilot.files import read_json, write_atomic, write_json
 from hoverpilot.flight import Batch
 from hoverpilot.task import ObservationConfig, Step, observe
 from hoverpilot.task.controls import Controls
-from hoverpilot.values import parse, plain
+from hoverpilot.values import Count, parse, plain
 
 FORMAT_VERSION = 1
 DESCRIPTION, WEIGHTS = "policy.json", "policy.safetensors"
@@ -33,6 +34,7 @@ class Description:
     observation: ObservationConfig
     controls: Controls
     rate_hz: Rate
+    action_repeat: Count  # the steps for which each decision was held in training
 
 
 @dataclass(frozen=True)
@@ -60,8 +62,25 @@ class Policy:
                 x = ACTIVATIONS[layer](x)
             else:
                 x = x @ self.weights[f"{layer}.weight"].T + self.weights[f"{layer}.bias"]
-        actions = self.description.controls.from_learner(np.minimum(np.maximum(x, -1), 1))
+        x = np.minimum(np.maximum(x, -1), 1)
+        if self._last_action is not None:
+            # Asked more often than in training, a network that sees its own sticks can set them buzzing.
+            # This blend stops that, and lags by just as much as the held decisions did on average.
+            columns, scale = self._last_action
+            last = np.atleast_2d(observation)[:, columns] * scale
+            x = last + (x - last) * (2 / (self.description.action_repeat + 1))
+        actions = self.description.controls.from_learner(x)
         return actions if observation.ndim > 1 else actions[0]
+
+    @cached_property
+    def _last_action(self) -> tuple[np.ndarray, float] | None:
+        """The observation's columns for the latest active sticks, if it has them, and their scale."""
+        column = 0
+        for feature in self.description.observation.features:
+            if feature.function == "recent_actions":
+                return column + np.flatnonzero(self.description.controls.mask), feature.scale
+            column += feature.size
+        return None
 
     def adapt(self, env: EnvConfig) -> EnvConfig:
         """`env` with the observation, controls and rate that this policy was trained with."""

@@ -8,7 +8,7 @@ import numpy as np
 from gymnasium.spaces import Box
 from stable_baselines3.common.vec_env import VecEnv
 
-from hoverpilot.envs.base import Observation, observation_space, step_limit
+from hoverpilot.envs.base import Observation, observation_space
 from hoverpilot.envs.fleet import Fleet
 from hoverpilot.envs.realflight import RealFlightEnv
 from hoverpilot.envs.settings import Task
@@ -85,7 +85,7 @@ class TwinVecEnv(HoverVecEnv):
         self.fleet.start(self._rng)
         if self.task.env.episode_s is not None:
             # Out of step, so that every rollout holds both starts and steady hovers.
-            self.fleet.steps[:] = np.arange(self.num_envs) * step_limit(self.task) // self.num_envs
+            self.fleet.steps[:] = np.arange(self.num_envs) * self.fleet.step_limits // self.num_envs
         return observe(self.fleet.current, self.task.env.observation)
 
     def step_wait(self) -> Any:

@@ -68,6 +68,7 @@ def fly(task: Task, exam: Exam, gains: Gains, seed: int, *, quick: bool = False)
         spread=0,
         trim_spread=0,
         sigmas=0,
+        released=0,
         stick_bias=0,
         force_bias_m_s2=0,
         disturbance=exam.conditions.disturbance,

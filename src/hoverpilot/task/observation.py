@@ -32,6 +32,10 @@ class Feature:
         if len(shape) != 2 or shape[0] != 2:
             raise ValueError(f"{self.function} must return an array of shape (aircraft, values)")
 
+    @cached_property
+    def size(self) -> int:
+        return self.read(_two_hovering()).shape[1]
+
     def read(self, step: Step) -> Batch:
         values = find_function(self.function, features)(step, **self.params)
         return values if self.scale == 1 else values / self.scale
@@ -49,7 +53,7 @@ class ObservationConfig:
 
     @cached_property
     def size(self) -> int:
-        return observe(_two_hovering(), self).shape[1]
+        return sum(feature.size for feature in self.features)
 
 
 def observe(step: Step, config: ObservationConfig) -> NDArray[np.float32]:
