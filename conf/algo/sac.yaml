@@ -2,8 +2,8 @@
 name: sac
 learner: stable_baselines3.SAC
 envs: 64
-steps: 400_000
-fitted_steps: 800_000
+steps: 600_000
+fitted_steps: 1_200_000
 action_repeat: 4
 threads: 1
 reward_scale: 0.03
@@ -11,12 +11,12 @@ final_learning_rate_ratio: 0.1
 action_noise: 0
 
 params:
-  gamma: 0.96
-  learning_rate: 2e-3
+  gamma: 0.94
+  learning_rate: 3e-3
   buffer_size: 150_000
   learning_starts: 3000
   batch_size: 256
-  tau: 0.02
+  tau: 0.04
   train_freq: 1
   gradient_steps: 2
   n_steps: 3
@@ -24,7 +24,7 @@ params:
   ent_coef: auto_0.02
   policy_kwargs:
     net_arch: [64, 64]
-    activation_fn: SiLU
+    activation_fn: ReLU
     optimizer_kwargs: {fused: true}
 
 one_aircraft:  # updates come after each episode, one for each of its steps

@@ -2,27 +2,28 @@
 name: td3
 learner: stable_baselines3.TD3
 envs: 64
-steps: 500_000
-fitted_steps: 1_000_000
+steps: 800_000
+fitted_steps: 1_600_000
 action_repeat: 4
 threads: 1
-reward_scale: 0.03
+reward_scale: 0.1
 final_learning_rate_ratio: 0.1
 action_noise: 0.2
 
 params:
-  gamma: 0.96
-  learning_rate: 1e-3
+  gamma: 0.94
+  learning_rate: 2e-3
   buffer_size: 150_000
   learning_starts: 3000
   batch_size: 256
-  tau: 0.02
+  tau: 0.04
+  target_policy_noise: 0.1
   train_freq: 1
   gradient_steps: 2
   n_steps: 3
   policy_kwargs:
     net_arch: [64, 64]
-    activation_fn: SiLU
+    activation_fn: ReLU
     optimizer_kwargs: {fused: true}
 
 one_aircraft:
