@@ -21,25 +21,38 @@ DESIGNS = {
     "`classic`": ["reward=classic"],
     "No attitude term": weights(attitude_penalty=0),
     "No terminal penalty, and twice the alive bonus": weights(terminal_penalty=0, alive_bonus=8),
-    "No boundary penalty, and a heavier height term": weights(boundary_proximity_penalty=0, altitude_penalty=1.5),
+    "No boundary penalty, and a heavier height term": weights(
+        boundary_proximity_penalty=0, altitude_penalty=1.5
+    ),
     "`naive`": ["reward=naive"],
     "No alive bonus, and a terminal penalty of −10": weights(alive_bonus=0, terminal_penalty=-10),
     "No position term": weights(position_penalty=0),
     "No height term": weights(altitude_penalty=0),
     "Position error as a bonus": ["+reward.terms.position_penalty.kind=bonus"],
     "Stick movement at 300 times its weight": weights(stick_movement_penalty=30),
-    "A heavy boundary penalty over the target": ["env.boundary.margin_ratio=0.95", *weights(boundary_proximity_penalty=20)],
+    "A heavy boundary penalty over the target": [
+        "env.boundary.margin_ratio=0.95",
+        *weights(boundary_proximity_penalty=20),
+    ],
 }
 
 
 def judge(out: Path, name: str) -> list[str]:
     with contextlib.redirect_stdout(io.StringIO()):
         passed = cli.run("audit", [*DESIGNS[name], f"out={out / 'audit'}"]) == 0
-    serious = {one["check"] for one in read(out / "audit/audit.json")["findings"] if one["severity"] == "serious"}
+    serious = {
+        one["check"] for one in read(out / "audit/audit.json")["findings"] if one["severity"] == "serious"
+    }
     scores = run("train", out / "train", *DESIGNS[name])
     verdict = "passes" if passed else f"fails: {', '.join(sorted(serious))}"
     agrees = passed == (scores["success_rate"] >= 0.5)
-    return [name, verdict, f"{scores['success_rate']:.0%}", f"{scores['survival_rate']:.0%}", "yes" if agrees else "**no**"]
+    return [
+        name,
+        verdict,
+        f"{scores['success_rate']:.0%}",
+        f"{scores['survival_rate']:.0%}",
+        "yes" if agrees else "**no**",
+    ]
 
 
 if __name__ == "__main__":

@@ -20,7 +20,16 @@ COMMANDS = (
 def check(folder: Path, source: str) -> None:
     venv.create(folder / "venv", with_pip=True)
     scripts = folder / "venv" / ("Scripts" if os.name == "nt" else "bin")
-    pip = [scripts / "python", "-m", "pip", "install", "--quiet", "--no-compile", "-c", ROOT / "constraints.txt"]
+    pip = [
+        scripts / "python",
+        "-m",
+        "pip",
+        "install",
+        "--quiet",
+        "--no-compile",
+        "-c",
+        ROOT / "constraints.txt",
+    ]
     subprocess.run([*pip, source], check=True)
     (work := folder / "비행 연습").mkdir()
     for command in COMMANDS:
@@ -34,7 +43,9 @@ def check(folder: Path, source: str) -> None:
 if __name__ == "__main__":
     os.environ.pop("MLFLOW_TRACKING_URI", None)
     with tempfile.TemporaryDirectory() as name:
-        subprocess.run([sys.executable, "-m", "pip", "wheel", "-q", "--no-deps", "-w", name, ROOT], check=True)
+        subprocess.run(
+            [sys.executable, "-m", "pip", "wheel", "-q", "--no-deps", "-w", name, ROOT], check=True
+        )
         (wheel,) = Path(name).glob("*.whl")
         check(Path(name, "wheel"), str(wheel))
         check(Path(name, "git"), f"git+{ROOT.as_uri()}")

@@ -28,7 +28,9 @@ JOBS = (
 def kill(folder: Path, number: int) -> tuple[int, bool]:
     """How many files opened, and whether a training run resumed. Any fault raises."""
     out, job = folder / str(number), JOBS[number % len(JOBS)]
-    with subprocess.Popen([sys.executable, "-m", "hoverpilot", *job, f"out={out}"], stdout=subprocess.DEVNULL) as process:
+    with subprocess.Popen(
+        [sys.executable, "-m", "hoverpilot", *job, f"out={out}"], stdout=subprocess.DEVNULL
+    ) as process:
         while not out.exists() and process.poll() is None:
             time.sleep(0.01)
         time.sleep(random.Random(number).uniform(0, 3))
@@ -49,8 +51,13 @@ def main() -> None:
     with scratch() as folder:
         results = Parallel(-1)(delayed(kill)(folder, number) for number in range(2 * KILLS))
     opened, resumed = map(sum, zip(*results, strict=True))
-    rows = [("Files left, all of which opened", opened), ("Training runs that resumed and finished", f"{resumed} of {KILLS}")]
-    publish("testing.md", "kills", table([f"`kill -9`, {KILLS} times each for `train` and `collect`", ""], rows))
+    rows = [
+        ("Files left, all of which opened", opened),
+        ("Training runs that resumed and finished", f"{resumed} of {KILLS}"),
+    ]
+    publish(
+        "testing.md", "kills", table([f"`kill -9`, {KILLS} times each for `train` and `collect`", ""], rows)
+    )
 
 
 if __name__ == "__main__":

@@ -31,7 +31,10 @@ def main() -> None:
     results = [
         ("Steps a second of physics time", f"{1 / period_s.mean():.2f}, over {period_s.sum():.0f} s"),
         ("Late steps", f"{hover.late_steps} of {len(period_s)}"),
-        ("CPU time a step, median and 99th percentile", "{:.2f} ms, {:.2f} ms".format(*1000 * np.percentile(work_s, [50, 99]))),
+        (
+            "CPU time a step, median and 99th percentile",
+            "{:.2f} ms, {:.2f} ms".format(*1000 * np.percentile(work_s, [50, 99])),
+        ),
     ]
     publish("testing.md", "realtime", table(["Real time", ""], results))
 

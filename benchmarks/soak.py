@@ -50,7 +50,9 @@ class Record:
         emulator.answer = answering
 
 
-def episode(env: RealFlightEnv, emulator: Emulator, record: Record, rng: random.Random, *, live: bool) -> set[str]:
+def episode(
+    env: RealFlightEnv, emulator: Emulator, record: Record, rng: random.Random, *, live: bool
+) -> set[str]:
     """How it ended, and any faults."""
     now = env.reset()[1]["state_summary"]["time_s"]
     before = record.known[now]
@@ -79,7 +81,11 @@ def soak(seed: int) -> Counter[str]:
     if live := seed % 10 == 9:
         quirks["enabled_controls"] = "[elevator]"
         overrides = ["env.episode_s=0.2", "env/readiness=live", "env.controls=[elevator]"]
-    settings = ["simulator.clock=lockstep", f"seed={seed}", *(f"simulator.quirks.{k}={v}" for k, v in quirks.items())]
+    settings = [
+        "simulator.clock=lockstep",
+        f"seed={seed}",
+        *(f"simulator.quirks.{k}={v}" for k, v in quirks.items()),
+    ]
     with factory.make_emulator(settings, on_event=lambda *event: record.events.append(event)) as server:
         record.tap(server.emulator)
         env = RealFlightEnv(config.load_task(overrides), lambda: RFLinkClient(server.host, server.port, 0.3))

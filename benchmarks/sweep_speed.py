@@ -10,7 +10,14 @@ from common import publish, scratch, table
 def sweep_s(launcher: str) -> float:
     with scratch():
         began = time.perf_counter()
-        sweep = [sys.executable, "-m", "hoverpilot.train", "-m", "seed=range(8)", f"hydra/launcher={launcher}"]
+        sweep = [
+            sys.executable,
+            "-m",
+            "hoverpilot.train",
+            "-m",
+            "seed=range(8)",
+            f"hydra/launcher={launcher}",
+        ]
         subprocess.run(sweep, check=True, stdout=subprocess.DEVNULL)
         return time.perf_counter() - began
 

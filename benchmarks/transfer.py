@@ -17,7 +17,12 @@ Scores = dict[tuple[str, int, str, str], dict[str, Any]]  # by airframe, seed, p
 
 def fly(folder: Path, airframe: str, seed: int) -> Scores:
     out = folder / f"{airframe}{seed}"
-    link = ("simulator=emulator", "simulator.physics=jsbsim", f"simulator.airframe={airframe}", f"seed={seed}")
+    link = (
+        "simulator=emulator",
+        "simulator.physics=jsbsim",
+        f"simulator.airframe={airframe}",
+        f"seed={seed}",
+    )
     run("autotune", out, *link)
     scores = {(airframe, seed, PILOTS[2], "calm"): read(out / "evaluate/metrics.json")}
     seats = (
@@ -36,7 +41,9 @@ def fly(folder: Path, airframe: str, seed: int) -> Scores:
 
 
 def cell(metrics: dict[str, Any]) -> str:
-    succeeded, survived = (round(metrics[f"{name}_rate"] * metrics["episodes"]) for name in ("success", "survival"))
+    succeeded, survived = (
+        round(metrics[f"{name}_rate"] * metrics["episodes"]) for name in ("success", "survival")
+    )
     return f"{succeeded} / {survived} / {show('m', metrics['position_rms_median_m'])}"
 
 
@@ -49,8 +56,17 @@ def main() -> None:
     for airframe in AIRFRAMES:
         for exam in EXAMS:
             row = {pilot: scores[airframe, SEEDS[0], pilot, exam] for pilot in PILOTS}
-            best = min(row, key=lambda pilot: (rank_key(row[pilot])[0], -row[pilot]["survival_rate"], rank_key(row[pilot])[1]))
-            rows.append([airframe, exam, *map(cell, row.values()), best if row[best]["survival_rate"] else "none"])
+            best = min(
+                row,
+                key=lambda pilot: (
+                    rank_key(row[pilot])[0],
+                    -row[pilot]["survival_rate"],
+                    rank_key(row[pilot])[1],
+                ),
+            )
+            rows.append(
+                [airframe, exam, *map(cell, row.values()), best if row[best]["survival_rate"] else "none"]
+            )
     by_seed = [
         [airframe, exam, *(cell(scores[airframe, seed, PILOTS[2], exam]) for seed in SEEDS)]
         for airframe in AIRFRAMES

@@ -8,7 +8,7 @@ seeds: [0, 1, 2]
 
 # Each stage's simulator is twin, emulator or realflight. collect and evaluate may be null.
 collect: {simulator: emulator, overrides: [seconds=120]}
-train: {simulator: twin, overrides: []}
+train: {simulator: twin, overrides: [steps=1600000]}  # enough for calm; `autotune` takes more
 evaluate: {simulator: emulator, overrides: []}
 
 # For every stage whose simulator is the emulator.

@@ -27,6 +27,7 @@ parameters:
   axial_drag: 0.4
   side_drag: 0.25
   belly_drag: 0.4
+  airspeed_gain: 0
   tail_lever_m: 0.08
   side_bias: 0
   belly_bias: 0

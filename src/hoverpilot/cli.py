@@ -59,6 +59,8 @@ def guarded(work: Any, *arguments: Any) -> int:
     prepare_process()
     try:
         return work(*arguments) or 0
+    except BrokenPipeError:  # as under `| head`
+        return 1
     except (HoverPilotError, OSError) as error:
         if os.environ.get("HYDRA_FULL_ERROR"):
             raise

@@ -32,7 +32,8 @@ def test_a_sweep_is_grouped_ranked_and_keeps_names_as_text(hoverpilot):
 
 
 def test_a_failed_job_is_listed_and_an_edit_reaches_no_later_one(hoverpilot):
-    design = "defaults: [balanced, _self_]\nterms:\n  extra: {function: meddling.meddle, weight: 1, params: {fail: false}}\n"
+    design = "defaults: [balanced, _self_]\nterms:\n"
+    design += "  extra: {function: meddling.meddle, weight: 1, params: {fail: false}}\n"
     write("mine/reward/mine.yaml", design)
     write(
         "mine/meddling.py",

@@ -1,3 +1,4 @@
+import itertools
 import socket
 
 import pytest
@@ -86,7 +87,7 @@ def test_quirks_show_on_the_wire():
     )
     flight = fly(*(f"simulator.quirks.{quirk}" for quirk in quirks), frames=600)
     times = [state.m_currentPhysicsTime_SEC for state in flight]
-    gaps = {round(after - before, 3) for before, after in zip(times, times[1:], strict=False)}
+    gaps = {round(after - before, 3) for before, after in itertools.pairwise(times)}
     assert {0, 0.005, 0.011, 0.06} <= gaps
     assert {state.m_isLocked for state in flight} == {True, False}
     assert not any(state.m_anEngineIsRunning or state.m_hasLostComponents for state in flight)

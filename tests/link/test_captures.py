@@ -33,7 +33,8 @@ def test_classic_is_in_realflights_own_units_and_signs(name):
     fields = (
         "aircraftPositionX_MTR aircraftPositionY_MTR altitudeAGL_MTR roll_DEG inclination_DEG azimuth_DEG "
     )
-    fields += "velocityWorldU_MPS velocityWorldV_MPS velocityWorldW_MPS pitchRate_DEGpSEC rollRate_DEGpSEC yawRate_DEGpSEC"
+    fields += "velocityWorldU_MPS velocityWorldV_MPS velocityWorldW_MPS "
+    fields += "pitchRate_DEGpSEC rollRate_DEGpSEC yawRate_DEGpSEC"
     assert state_to_observation(state) == pytest.approx(
         [getattr(state, f"m_{field}") for field in fields.split()], abs=1e-3
     )

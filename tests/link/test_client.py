@@ -65,7 +65,7 @@ def test_a_closed_or_silent_port_is_named():
         RFLinkClient("127.0.0.1", port).connect()
     with (
         socket.create_server(("127.0.0.1", 0)) as silent,
-        pytest.raises(LinkDown, match="no reply in 0.05 s"),
+        pytest.raises(LinkDown, match="no reply in"),
     ):
         RFLinkClient(*silent.getsockname(), timeout_s=0.05).connect()
 

@@ -56,6 +56,19 @@ def test_a_checkpoint_holds_the_steps_optimiser_and_replay_buffer(name, tmp_path
     assert after.steps == 768
 
 
+def test_a_preset_replaces_defaults_and_not_what_the_user_set():
+    own = settings("train", "algo.params.learning_rate=0.01")
+    params = own.algo.for_one_aircraft(own.was_given).params
+    assert (params["learning_rate"], params["n_steps"]) == (0.01, own.algo.one_aircraft.params["n_steps"])
+
+
+def test_released_episodes_begin_toppling_and_end_early():
+    env = TwinVecEnv(task("env.conditions.released=1", "env.conditions.released_s=0.1"), 50)
+    env.reset()
+    assert (env.fleet.current.state.rates[:, 0] < 0).all()
+    assert np.any([env.step(np.zeros((50, 4)))[2] for _ in range(5)], axis=0).all()
+
+
 def test_a_held_decision_earns_what_its_steps_do():
     held, single = (TwinVecEnv(task(BODY), 3, action_repeat=repeat) for repeat in (4, 1))
     for env in (held, single):

@@ -14,6 +14,7 @@ from hoverpilot.physics.starts import Starts, draw_starts
 from hoverpilot.task import Memory, Step
 
 STARTS_PER_DRAW = 8  # for each aircraft; drawing a few at every step would cost more than the physics
+_NOBODY = np.zeros(0, dtype=np.intp)
 
 
 class Fleet:
@@ -41,15 +42,8 @@ class Fleet:
         """Begin a new episode for some."""
         self._place(rows)
         step = self.current
-        action, history, integral = (
-            step.action.copy(),
-            step.memory.actions.copy(),
-            step.memory.error_integral.copy(),
-        )
-        action[rows], history[rows], integral[rows] = self._hold, self._hold, 0.0
-        self.current = Step(
-            self.twin.state(), action, step.target, Memory(history, integral), step.centre, step.dt
-        )
+        memory = Memory(step.memory.actions.copy(), step.memory.error_integral.copy())
+        self._forget(replace(step, state=self.twin.state(), action=step.action.copy(), memory=memory), rows)
 
     def hang(self, rows: NDArray[np.intp], places: Batch) -> None:
         """Before the first step, put some aircraft nose-up and at rest at (north, east, height)."""
@@ -61,11 +55,16 @@ class Fleet:
         self.twin.halt(rows)
         self.current = replace(self.current, state=self.twin.state())
 
-    def advance(self, actions: Batch) -> None:
+    def advance(self, actions: Batch, restarting: NDArray[np.intp] = _NOBODY) -> None:
+        """Fly one step. Restarting some in the same call saves copying the whole fleet's state twice."""
         actions = self.task.controls.hold_inactive(actions)
         self.twin.advance(actions, self._dt, self._rng)
         self.steps += 1
-        self.current = self.current.advance(self.twin.state(), actions)
+        if len(restarting):
+            self._place(restarting)
+            self._forget(self.current.advance(self.twin.state(), actions.copy()), restarting)
+        else:
+            self.current = self.current.advance(self.twin.state(), actions)
 
     @property
     def timed_out(self) -> NDArray[np.bool_]:
@@ -89,6 +88,12 @@ class Fleet:
             starts.bodies[rows], starts.aircraft[rows] = let_go.bodies, let_go.aircraft
             limits[rows] = np.minimum(limits[rows], env.conditions.released_s * env.rate_hz)
         self._starts, self._limits = starts, limits
+
+    def _forget(self, step: Step, rows: NDArray[np.intp]) -> None:
+        """Make `step`, which nobody else holds yet, the current one, with no past for `rows`."""
+        step.action[rows] = step.memory.actions[rows] = self._hold
+        step.memory.error_integral[rows] = 0.0
+        self.current = step
 
     def _hanging(self, starts: Starts) -> Batch:
         sticks = np.tile(self._hold, (len(starts), 1))

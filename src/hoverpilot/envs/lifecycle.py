@@ -70,6 +70,7 @@ class Lifecycle:
         self.state: FlightAxisState | None = None
         self.home: tuple[float, float, float] | None = None  # north, east and altitude of the spawn
         self.waiting_for = "a first reply"
+        self.start_reason: str | None = None  # of the latest episode
         self._event = Event.GAP
         self._spawn: FlightAxisState | None = None  # the latest, until an episode has used it
         self._pressed_at: float | None = None

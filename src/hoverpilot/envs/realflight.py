@@ -63,7 +63,7 @@ class RealFlightEnv(HoverEnv):
         super().reset(seed=seed)
         self._flying = False
         state = self._wait_until_ready()
-        assert self._lifecycle.home is not None
+        assert self._lifecycle.home is not None and self._lifecycle.start_reason
         north, east, altitude_m = self._lifecycle.home
         offset = self.task.env.target or (0.0, 0.0, altitude_m)
         target = (north + offset[0], east + offset[1], offset[2])

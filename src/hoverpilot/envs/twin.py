@@ -54,6 +54,7 @@ class TwinVectorEnv(VectorEnv):
         self.action_space = batch_space(self.single_action_space, num_envs)
         self.observation_space = batch_space(self.single_observation_space, num_envs)
         self.fleet = Fleet(task, num_envs)
+        self._everyone = np.broadcast_to(True, num_envs)  # read-only, so every key can share it
         self._ended: np.ndarray | None = None
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Observation, Info]:
@@ -70,9 +71,7 @@ class TwinVectorEnv(VectorEnv):
         if self._ended is None:
             raise gymnasium.error.ResetNeeded("Call reset() before step().")
         fleet, restarting = self.fleet, self._ended
-        fleet.advance(clip_action(actions, (self.num_envs, 4)))
-        if len(restarting):
-            fleet.restart(restarting)
+        fleet.advance(clip_action(actions, (self.num_envs, 4)), restarting)
         breakdown = compute_reward(fleet.current, self.task.reward)
         scores = {"reward": breakdown.reward, **breakdown.terms}
         terminated, code = breakdown.termination.terminated, breakdown.termination.code
@@ -109,6 +108,5 @@ class TwinVectorEnv(VectorEnv):
 
     def _for_all(self, info: Info) -> Info:
         """Gymnasium pairs each key with a `_key` mask of the envs that have it."""
-        everyone = np.ones(self.num_envs, dtype=bool)
         nested = {key: self._for_all(value) for key, value in info.items() if isinstance(value, dict)}
-        return info | nested | {f"_{key}": everyone for key in info}
+        return info | nested | {f"_{key}": self._everyone for key in info}

@@ -41,6 +41,7 @@ class Parameters:
     axial_drag: float  # 1/s
     side_drag: float
     belly_drag: float
+    airspeed_gain: float  # s/m; how much airspeed adds to the slipstream, which is 1 in a hover
     tail_lever_m: float  # the tail's side force, in m/s² per rad/s² that it causes
     side_bias: float  # m/s², as from a thrust line that is off
     belly_bias: float

@@ -31,6 +31,7 @@ _FREE = {
     "inertia_coupling": (0.0, 1.2, 0.4),
     **dict.fromkeys(("pitch_weathervane", "yaw_weathervane"), (-20.0, 20.0, 3.0)),
     **dict.fromkeys(("axial_drag", "side_drag", "belly_drag"), (0.0, 10.0, 1.0)),
+    "airspeed_gain": (0.0, 1.0, 0.1),
     "tail_lever_m": (-1.0, 1.0, 0.2),
     **dict.fromkeys(("side_bias", "belly_bias"), (-3.0, 3.0, 0.5)),
 }

@@ -17,7 +17,9 @@ Vector = tuple[float, float, float]
 
 COMMAND = np.dtype([("arrives_s", float), ("sticks", float, 4)])
 
-_jit = numba.njit(cache=True, nogil=True, error_model="numpy")
+_OPTIONS = {"cache": True, "nogil": True, "error_model": "numpy", "fastmath": {"contract", "arcp", "afn"}}
+# Without numba's runtime, which would count references at every array access. These allocate nothing.
+_jit = numba.njit(**_OPTIONS, _nrt=False, forceinline=True)
 
 
 @_jit
@@ -78,6 +80,10 @@ def _move(b: Record, a: Record, spool: float, h: float) -> None:
     pitch = -a.pitch_authority * thrust * (b.surfaces[PITCH] - _expo(a.elevator_trim, a.expo))
     yaw = a.yaw_authority * thrust * (b.surfaces[YAW] - _expo(a.rudder_trim, a.expo))
 
+    # Drag, damping and weathervaning grow with the air over the surfaces.
+    wash = b.motor + a.airspeed_gain * math.sqrt(u * u + v * v + w * w)
+    v, w = wash * v, wash * w
+
     forward = GRAVITY * thrust - a.axial_drag * u
     side = a.side_bias * thrust - a.side_drag * v - a.tail_lever_m * yaw
     belly = a.belly_bias * thrust - a.belly_drag * w + a.tail_lever_m * pitch
@@ -94,9 +100,9 @@ def _move(b: Record, a: Record, spool: float, h: float) -> None:
     b.position[2] += h * (down + b.velocity[2]) / 2
 
     coupling = a.gyroscopic * b.motor - a.inertia_coupling * p
-    p += h * (roll - a.roll_damping * p) - a.spool_torque * spool
-    q += h * (pitch - a.pitch_damping * q - a.pitch_weathervane * w - coupling * r)
-    r += h * (yaw - a.yaw_damping * r + a.yaw_weathervane * v + coupling * q)
+    p += h * (roll - a.roll_damping * wash * p) - a.spool_torque * spool
+    q += h * (pitch - a.pitch_damping * wash * q - a.pitch_weathervane * w - coupling * r)
+    r += h * (yaw - a.yaw_damping * wash * r + a.yaw_weathervane * v + coupling * q)
     p, q, r = p * (1 - b.held[AILERON]), q * (1 - b.held[ELEVATOR]), r * (1 - b.held[RUDDER])
     dx, dy, dz = h * (p + b.rates[ROLL]) / 4, h * (q + b.rates[PITCH]) / 4, h * (r + b.rates[YAW]) / 4
     b.rates[ROLL], b.rates[PITCH], b.rates[YAW] = p, q, r
@@ -176,7 +182,7 @@ def advance(
         _fly(b, aircraft[row], queues[row], sticks[row], b.jitter_s * noise[row, 3], dt, True)
 
 
-@_jit
+@numba.njit(**_OPTIONS)
 def predict(
     starts: np.ndarray, aircraft: np.ndarray, sticks: np.ndarray, dts: np.ndarray, lead: int
 ) -> np.ndarray:

@@ -17,7 +17,7 @@ TYPICAL = Parameters(
     aileron_trim=0.0, elevator_trim=0.0, rudder_trim=0.0, spool_torque=0.0,
     roll_damping=1.5, pitch_damping=1.5, yaw_damping=1.5, gyroscopic=0.0, inertia_coupling=0.5,
     pitch_weathervane=0.0, yaw_weathervane=0.0, axial_drag=0.4, side_drag=0.4, belly_drag=0.4,
-    tail_lever_m=0.08, side_bias=0.0, belly_bias=0.0,
+    airspeed_gain=0.05, tail_lever_m=0.08, side_bias=0.0, belly_bias=0.0,
 )  # fmt: skip
 STICK_LAG_S = 0.07  # radio and servo together
 SMOOTHING_S = 0.1

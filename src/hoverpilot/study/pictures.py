@@ -75,7 +75,7 @@ def of_flight(folder: Path, flight: Flight, exam: Exam) -> Path:
     error.plot(flight.elapsed_s, np.transpose(errors(flight)), label=["horizontal", "height"])
     tidy(sticks, "time, s", "stick").plot(flight.elapsed_s, flight.actions, label=CONTROLS, linewidth=1)
     for axes in (error, sticks):
-        axes.legend(fontsize=8, frameon=False, ncols=4, loc="best")
+        axes.legend(fontsize=8, frameon=False, ncols=4, loc="lower right", bbox_to_anchor=(1, 0.97))
     figure.savefig(folder / "flight.png")
     return folder / "flight.png"
 

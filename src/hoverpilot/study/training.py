@@ -14,6 +14,15 @@ from hoverpilot.study.exam import Draw, Exam, fly_in_twin
 from hoverpilot.study.scores import LABELS, Metrics, rank_key, summarise
 
 Point = tuple[str, float, int]
+SAMPLING_NOISE = 0.05  # in a success rate
+
+
+def _is_better(later: Metrics, best: Metrics) -> bool:
+    """An episode or two of luck must not keep an early policy over a more accurate one."""
+    (later_failure, later_error), (best_failure, best_error) = rank_key(later), rank_key(best)
+    if later_error <= best_error:
+        return later_failure <= best_failure + SAMPLING_NOISE
+    return later_failure < best_failure
 
 
 class Training:
@@ -66,7 +75,7 @@ class Training:
             )
             scores = summarise(flights, self._exam)
             values |= {f"exam/{name}": scores[name] for name in LABELS}
-            if self.best is None or rank_key(scores) <= rank_key(self.best):
+            if self.best is None or _is_better(scores, self.best):
                 policy.save(self._out)
                 self.best = scores
         self.points += [
