@@ -28,6 +28,8 @@ DESIGNS = {
     "No alive bonus, and a terminal penalty of −10": weights(alive_bonus=0, terminal_penalty=-10),
     "No position term": weights(position_penalty=0),
     "No height term": weights(altitude_penalty=0),
+    "Speed at 100 times its weight": weights(speed_penalty=10),
+    "Attitude at 100 times its weight": weights(attitude_penalty=1),
     "Position error as a bonus": ["+reward.terms.position_penalty.kind=bonus"],
     "Stick movement at 300 times its weight": weights(stick_movement_penalty=30),
     "A heavy boundary penalty over the target": [

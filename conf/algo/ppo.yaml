@@ -25,8 +25,7 @@ params:  # the learner's keyword arguments, which count decisions
 one_aircraft:  # replaces the above over the Link
   steps: 60_000
   params:
-    learning_rate: 5e-4
-    n_steps: 500
-    batch_size: 125
+    learning_rate: 1e-3
+    n_steps: 250
+    batch_size: 50
     n_epochs: 10
-    target_kl: 0.03

@@ -24,6 +24,7 @@ def advice(states, limits=LIMITS):
         (wire(0.2), Event.RESTART),
         (wire(3.0), Event.GAP),
         (wire(1.008, m_aircraftPositionX_MTR=0.5), Event.REPOSITION),
+        (wire(1.008, m_aircraftPositionX_MTR=0.03), Event.REPOSITION),
         (wire(1.008, m_velocityWorldW_MPS=0.0), Event.REPOSITION),
     ],
 )

@@ -10,8 +10,8 @@ max_speed_m_s: 0.75
 max_rate_deg_s: 90
 
 # A reposition
-jump_m: 0.1             # movement that the velocity does not explain
-jump_deg: 15            # rotation that the rates do not explain
+jump_m: 0.02            # movement that the velocity does not explain
+jump_deg: 3             # rotation that the rates do not explain
 fresh_s: 0.3            # how long after one an episode may still start
 reset_wait_s: 0.5       # for ResetAircraft to act, before the throttle is closed
 wreck_altitude_m: 0.3   # at or below this the aircraft is down, and the throttle reopens

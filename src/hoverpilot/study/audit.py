@@ -153,8 +153,8 @@ class _Audit:
                         row.kind, "position_penalty"
                     )
                 )
-                # A policy stops a spin anyway, as it makes steering hard, but has no reason to come home.
-                lost = row.kind in (bank.OFF_CENTRE, bank.OFF_HEIGHT)
+                # Between floor and ceiling a policy holds its height anyway, but nothing else brings it home.
+                lost = row.kind == bank.OFF_CENTRE
                 yield Finding(
                     "ranking",
                     "serious" if lost else "warning",
