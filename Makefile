@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
 READY := .venv/installed
+STUDY := outputs/full-$(shell date +%Y%m%d-%H%M%S)
 export PATH := $(BIN):$(PATH)
 export MLFLOW_DISABLE_TELEMETRY := true
 export MLFLOW_MODEL_CATALOG_URI :=
@@ -28,8 +29,8 @@ repro: $(READY)
 	"$(BIN)/dvc" repro
 
 study: $(READY)  ## Rewrites the table in docs/rewards.md.
-	"$(BIN)/python" -m hoverpilot.pipeline pipelines/full.yaml --out outputs/full
-	"$(BIN)/python" benchmarks/study_table.py outputs/full
+	"$(BIN)/python" -m hoverpilot.pipeline pipelines/full.yaml --out $(STUDY)
+	"$(BIN)/python" benchmarks/study_table.py $(STUDY)
 
 ui: $(READY)  ## As `mlflow ui`, in a sixth of the memory.
 	MLFLOW_SERVER_ENABLE_JOB_EXECUTION=false "$(BIN)/mlflow" ui --workers 1

@@ -12,37 +12,49 @@ from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
-from hoverpilot import cli, collect, config, evaluate, identify, schema, train
+from hoverpilot import cli, collect, config, evaluate, identify, schema, terminal, train
 from hoverpilot.errors import ConfigError
+from hoverpilot.flight import CONTROLS
 from hoverpilot.physics.aircraft import Aircraft
 from hoverpilot.values import parse
 
 Config = schema.Autotune
 WRITES = (*train.WRITES, "collect", "identify", "evaluate")
+FIT_AND_TRAIN_S = 90
 T = TypeVar("T")
 
 
 def check(settings: Config) -> Config:
     if settings.init or settings.resume:
         raise ConfigError("init= and resume= belong to `train`, which also continues an autotune's training.")
+    if len(settings.env.controls) < len(CONTROLS):
+        raise ConfigError("env.controls: a fit needs all four. With fewer, use `train` on its own.")
+    if settings.seconds < (least := _identify(Path()).fit.min_seconds):
+        raise ConfigError(f"seconds: a fit needs at least {least:g}.")
     return settings
 
 
 def run(settings: Config, out: Path) -> None:
+    from hoverpilot.pilots.learner import Learner
+    from hoverpilot.pilots.vec_env import TwinVecEnv
     from hoverpilot.tracking import Tracker
 
-    Tracker(settings.experiment)  # if it is down, find out before two minutes of flying
+    # If either is going to fail, find out before two minutes of flying.
+    Learner(settings.algo, TwinVecEnv(settings.task, settings.algo.envs), settings.seed)
+    Tracker(settings.experiment)
+    flying_s = settings.seconds + settings.exam_episodes * settings.exam.duration_s
+    terminal.announce(
+        settings.simulator, flying_s + FIT_AND_TRAIN_S, flying_s / settings.exam.duration_s, "The whole trip"
+    )
     began = time.monotonic()
 
     def stage(kind: type[T], **changes: Any) -> T:
         shared = {f.name: getattr(settings, f.name) for f in fields(kind) if hasattr(settings, f.name)}  # type: ignore[arg-type]
         return kind(**(shared | changes))
 
-    composer = config.Composer()
-    from_spawn = config.build(schema.Collect, composer.tree("collect", [])).env.conditions
+    from_spawn = config.build(schema.Collect, config.Composer().tree("collect", [])).env.conditions
     collect.run(stage(schema.Collect, env=replace(settings.env, conditions=from_spawn)), out / "collect")
-    fit = config.build(schema.Identify, composer.tree("identify", [f"flights={out / 'collect'}"]))
-    identify.run(fit, out / "identify")
+    identify.run(_identify(out / "collect"), out / "identify")
 
     file = out / "identify" / identify.AIRCRAFT
     fitted = {"aircraft": parse(Aircraft, config.read_yaml(file)), "aircraft_file": file}
@@ -50,6 +62,14 @@ def run(settings: Config, out: Path) -> None:
     print(f"The policy was ready after {time.monotonic() - began:.0f} s.")
     # In the twin, too, the exam is on the aircraft that was flown, and never on the fit.
     evaluate.run(stage(schema.Evaluate, policy=str(out)), out / "evaluate")
+
+
+def next_command(settings: Config, out: Path) -> list[str]:
+    return ["fly", f"policy={out}", *(settings.simulator_overrides or ["simulator=emulator"])]
+
+
+def _identify(flights: Path) -> schema.Identify:
+    return config.build(schema.Identify, config.Composer().tree("identify", [f"flights={flights}"]))
 
 
 if __name__ == "__main__":

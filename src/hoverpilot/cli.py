@@ -15,7 +15,7 @@ from typing import Any, NoReturn
 import threadpoolctl
 import yaml
 
-from hoverpilot import config
+from hoverpilot import config, terminal
 from hoverpilot.errors import ConfigError, HoverPilotError
 
 COMMANDS = (
@@ -91,7 +91,7 @@ def prepare_process() -> None:
 
 
 def load(command: str) -> ModuleType:
-    """A command's module has `Config`, `WRITES` and `run(config, out)`, and may have `check(config)`."""
+    """A command's module has `Config`, `WRITES` and `run`, and may have `check` and `next_command`."""
     return importlib.import_module(f"hoverpilot.{command}")
 
 
@@ -113,10 +113,15 @@ def run_job(command: str, settings: Any, default_out: Path, **extras: Any) -> in
         raise ConfigError(
             f"out={out} already holds {taken[0]}. Choose another folder, or delete that one{advice}."
         )
-    return module.run(settings, out, **extras) or 0
+    status = module.run(settings, out, **extras) or 0
+    if hasattr(module, "next_command"):
+        terminal.suggest(*module.next_command(settings, out))
+    return status
 
 
 def _dispatch(command: str, options: argparse.Namespace) -> int:
+    if options.cfg and "job" in options.overrides:  # Hydra's own spelling is `--cfg job`
+        options.overrides.remove("job")
     if loose := [given for given in options.overrides if "=" not in given and not given.startswith("~")]:
         raise ConfigError(
             f"{loose[0]!r} is not key=value. Put no spaces around =, and quote a value that has some."
@@ -166,9 +171,7 @@ def _parser(command: str) -> argparse.ArgumentParser:
     parser.add_argument("overrides", nargs="*", metavar="key=value")
     parser.add_argument("-m", "--multirun", action="store_true", help="run every combination of key=a,b,c")
     parser.add_argument("-cd", "--config-dir", metavar="DIR", help="your own configs, laid out as conf/ is")
-    parser.add_argument(
-        "-c", "--cfg", nargs="?", const="job", choices=["job"], help="print the config and stop"
-    )
+    parser.add_argument("-c", "--cfg", action="store_true", help="print the config and stop")
     parser.add_argument("--resolve", action="store_true", help=argparse.SUPPRESS)  # --cfg always does
     return parser
 

@@ -36,7 +36,10 @@ def run(settings: Config, out: Path) -> None:
             crashes += info["episode_lifecycle"]["phase"] == "terminated"
             update(flown_s, f"{crashes} crashes")
     print(f"Recorded {settings.seconds:g} s in the air, with {crashes} crashes, in {out / runs.FLIGHTS}.")
-    terminal.suggest("hoverpilot.identify", f"flights={out}")
+
+
+def next_command(settings: Config, out: Path) -> list[str]:
+    return ["identify", f"flights={out}"]
 
 
 if __name__ == "__main__":

@@ -38,7 +38,7 @@ def run(settings: Config, out: Path) -> None:
     metrics, flight = sitting.sit_exam(pilot, settings, settings.seed, out / runs.FLIGHTS)
     picture = pictures.of_flight(out, flight, settings.exam)
     where = sitting.where(settings)
-    runs.note_exam(out, trained, where)
+    runs.note_exam(out, trained, where, plain(settings))
     write_json(out / runs.METRICS, metrics)
     terminal.show_exam(
         f"{settings.policy}: {settings.exam.name} exam, {settings.simulator.name}, "
@@ -58,11 +58,10 @@ def run(settings: Config, out: Path) -> None:
     mlflow.log_files([picture, out / runs.METRICS], where)
     if own_run:
         mlflow.end("FINISHED")
-    terminal.suggest(
-        "hoverpilot.fly",
-        f"policy={settings.policy}",
-        f"simulator={'realflight' if settings.simulator.name == 'realflight' else 'emulator'}",
-    )
+
+
+def next_command(settings: Config, out: Path) -> list[str]:
+    return ["fly", f"policy={settings.policy}", *(settings.simulator_overrides or ["simulator=twin"])]
 
 
 if __name__ == "__main__":

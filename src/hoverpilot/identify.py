@@ -23,7 +23,9 @@ def run(settings: Config, out: Path) -> None:
     from hoverpilot.physics import fitting
     from hoverpilot.study import pictures
 
-    flights = load_flights(settings.flights)
+    # The output of autotune, or of a study, also holds exam flights from the twin.
+    collected = settings.flights / "collect"
+    flights = load_flights(collected if collected.is_dir() else settings.flights)
     print(f"Fitting {sum(flight.duration_s for flight in flights):.0f} s of flight.")
     fit = fitting.identify(flights, settings.fit)
     unfitted = fitting.predict(settings.aircraft.parameters, fit.held_out)
@@ -57,7 +59,10 @@ def run(settings: Config, out: Path) -> None:
         ("", "Fitted", "Unfitted"),
         [(name, f"{after[name]:.3f}", f"{before[name]:.3f}") for name in after],
     )
-    terminal.suggest("hoverpilot.train", f"aircraft_file={out / AIRCRAFT}")
+
+
+def next_command(settings: Config, out: Path) -> list[str]:
+    return ["train", f"aircraft_file={out / AIRCRAFT}"]
 
 
 if __name__ == "__main__":

@@ -49,6 +49,10 @@ class Command:
     out: Path | None
     overrides: tuple[str, ...]  # as typed
 
+    @property
+    def simulator_overrides(self) -> list[str]:
+        return [given for given in self.overrides if key_of(given).split(".")[0] == "simulator"]
+
     def was_given(self, *keys: str) -> bool:
         """Whether the user set any of `keys`, or something under one."""
         return any(f"{key_of(given)}.".startswith(f"{key}.") for given in self.overrides for key in keys)

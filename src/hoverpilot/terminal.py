@@ -51,6 +51,8 @@ def table(title: str, header: Sequence[str], rows: Iterable[Sequence[str]]) -> N
 
 def show_exam(title: str, metrics: Metrics, flight: Flight) -> None:
     table(title, ("", ""), [(label, show(name, metrics[name])) for name, label in LABELS.items()])
+    if interrupted := metrics.get("interrupted_episodes"):
+        print(f" Cut short by a pause, an outage or a reset, and flown again: {interrupted}")
     horizontal, height = errors(flight)
     print(f" The first flight, {flight.duration_s:.0f} s, ending in {flight.termination_reason}:")
     for name, values in (("horizontal", horizontal), ("height", np.abs(height))):
@@ -60,13 +62,13 @@ def show_exam(title: str, metrics: Metrics, flight: Flight) -> None:
     print()
 
 
-def announce(simulator: Simulator, flying_s: float, episodes: float) -> None:
+def announce(simulator: Simulator, flying_s: float, episodes: float, what: str = "This") -> None:
     """Say how long a job in real time will take."""
     real_time = isinstance(simulator, EmulatedSimulator) and simulator.clock == "realtime"
     if real_time or isinstance(simulator, RealFlightSimulator):
-        print(f"This flies in real time: expect about {(flying_s + episodes * RESET_S) / 60:.1f} minutes.")
+        print(f"{what} flies in real time: expect about {(flying_s + episodes * RESET_S) / 60:.1f} minutes.")
 
 
-def suggest(*words: object) -> None:
+def suggest(command: str, *words: str) -> None:
     join = subprocess.list2cmdline if os.name == "nt" else shlex.join
-    print("Next:", join(["python", "-m", *map(str, words)]))
+    print("Next:", join(["python", "-m", f"hoverpilot.{command}", *words]))

@@ -86,7 +86,15 @@ def run(settings: Config, out: Path, sweep_run: str | None = None) -> None:
     )
     terminal.show_exam(title, metrics, flight)
     print(f"The policy, flight.png and flight.gif are in {out}. `mlflow ui` shows the curves.")
-    terminal.suggest("hoverpilot.evaluate", f"policy={out}", "simulator=emulator")
+
+
+def next_command(settings: Config, out: Path) -> list[str]:
+    if settings.simulator.name != "twin":
+        return ["fly", f"policy={out}", *settings.simulator_overrides]
+    if settings.aircraft_file:
+        return ["evaluate", f"policy={out}", "simulator=realflight"]
+    airframe = [f"simulator.airframe={settings.aircraft.name}"] if settings.was_given("aircraft") else []
+    return ["evaluate", f"policy={out}", "simulator=emulator", *airframe]
 
 
 def run_name(settings: Config) -> str:
@@ -154,13 +162,20 @@ def _warn_of_flaws(settings: Config, out: Path) -> None:
 def _resumed(asked: Config, folder: Path) -> Config:
     if not (folder / runs.CONFIG).is_file():
         raise ConfigError(f"resume={folder} holds no {runs.CONFIG}, so no run began there.")
-    allowed = ("resume", "steps", "out") if asked.out == folder else ("resume", "steps")
-    if extra := [given for given in asked.overrides if schema.key_of(given) not in allowed]:
+    settings = parse(Config, config.read_yaml(folder / runs.CONFIG), folder / runs.CONFIG)
+    allowed = ["resume.", "steps.", "env.readiness.", *["out."] * (asked.out == folder)]
+    if asked.simulator.name == settings.simulator.name == "realflight":  # it may have moved
+        allowed.append("simulator.")
+        settings = replace(settings, simulator=asked.simulator)
+    if extra := [
+        given for given in asked.overrides if not f"{schema.key_of(given)}.".startswith(tuple(allowed))
+    ]:
         raise ConfigError(
             f"resume= continues a run in its own folder with its own config, so {extra[0]} cannot apply. "
-            "Only steps= can change; init= starts a new run from a policy."
+            "Only steps=, env.readiness and RealFlight's address can; init= starts a new run from a policy."
         )
-    settings = parse(Config, config.read_yaml(folder / runs.CONFIG), folder / runs.CONFIG)
+    if asked.was_given("env.readiness"):
+        settings = replace(settings, env=replace(settings.env, readiness=asked.env.readiness))
     if (folder / runs.METRICS).exists() and (asked.steps or 0) <= (settings.steps or 0):
         raise ConfigError(
             f"resume={folder} has finished its {settings.steps} steps. Give a larger steps= to go on."

@@ -31,6 +31,12 @@ def load_design(folder, content, name="mine"):
         ("train +algo.params.lerning_rate=1", "lerning_rate"),
         ("train env.target=[7,0,2]", "env.target"),
         ("train env.controls=[flaps]", "env.controls"),
+        ("train algo.params.n_epochs=0", "n_epochs"),
+        ("train +algo.params.vf_coef=abc", "vf_coef"),
+        ("train algo=sac algo.params.train_freq=[1,episode]", "train_freq"),
+        ("autotune +algo.params.n_step=3", "n_step"),
+        ("autotune seconds=3", "seconds"),
+        ("autotune env.controls=[throttle]", "env.controls"),
         ("train steps=0", "steps"),
         ("train seed", "seed"),
         ("train seed=0,1", "multirun"),
@@ -73,6 +79,11 @@ assert not {"torch", "mlflow", "numba", "matplotlib"} & set(sys.modules)
         [sys.executable, "-c", script], capture_output=True, text=True, check=True
     ).stdout
     assert printed.count("usage: hoverpilot") == len(cli.COMMANDS)
+
+
+@pytest.mark.parametrize("line", ["--cfg seed=7", "seed=7 --cfg job"])
+def test_cfg_prints_the_config(line, hoverpilot):
+    assert "seed: 7" in hoverpilot("train", *line.split())
 
 
 def test_a_design_from_notepad_is_the_same_design(tmp_path):

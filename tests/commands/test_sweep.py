@@ -4,7 +4,7 @@ import sqlite3
 from pathlib import Path
 
 import pytest
-from support import QUICK, mlflow_run, posix_only, read, running
+from support import QUICK, SHORT_EXAM, mlflow_run, posix_only, read, running
 
 from hoverpilot.tracking import Tracker
 
@@ -25,6 +25,11 @@ def test_a_sweep_is_grouped_ranked_and_keeps_names_as_text(hoverpilot):
     page = Path("sweep/report.html").read_text("utf-8")
     assert "<i>" not in page
     assert "&lt;i&gt;$x$ &amp; 가[b]" in page
+
+    for job in range(4):
+        link = ("simulator=emulator", f"simulator.airframe={'foamy' if job else 'trainer'}")
+        hoverpilot("evaluate", f"policy=sweep/{job}", *link, *SHORT_EXAM, f"out=sweep/link{job}")
+    assert "In emulator/calm, the runs differ" in hoverpilot("compare", "runs=sweep")
 
     (Path("sweep/3") / "metrics.json").unlink()
     assert "3 did not finish" in hoverpilot("compare", "runs=sweep", "out=again")

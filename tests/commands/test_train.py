@@ -53,7 +53,8 @@ def test_a_finished_run_is_not_overwritten_but_can_go_on(untrained, hoverpilot):
     assert "already holds" in hoverpilot("train", "out=run", status=2)
     assert "larger steps=" in hoverpilot("train", "resume=run", status=2)
     assert "cannot apply" in hoverpilot("train", "resume=run", "seed=1", status=2)
-    hoverpilot("train", "resume=run", "steps=4096")
+    hoverpilot("train", "resume=run", "steps=4096", "env.readiness.timeout_s=99")
+    assert "timeout_s: 99" in Path("run/config.yaml").read_text("utf-8")
     assert read("run/metrics.json")["steps"] == 4096
 
 

@@ -1,5 +1,7 @@
 """The RealFlight env over a real socket, judged by the emulator's own record."""
 
+from dataclasses import replace
+
 import gymnasium
 import numpy as np
 import pytest
@@ -66,6 +68,31 @@ def test_episodes_start_on_a_fresh_spawn_and_obey_the_sticks(quirks):
             assert info["target_hover"]["altitude_m"] == pytest.approx(2, abs=0.02)
             terminated, reason = until_it_ends(env, action)
             assert (terminated, reason) == (ending, "altitude_too_low" if ending else "time_limit")
+
+
+def test_states_16_ms_apart_still_give_50_hz():
+    with emulated("latency_s=0.008", env=("env.episode_s=2",)) as (env, _, _):
+        assert len(list(fly_episode(env, pid()))) == 101
+
+
+@pytest.mark.parametrize("flag", ["stuck", "lagging"])
+def test_a_dropped_controller_is_taken_back_whatever_its_flag_does(flag):
+    with emulated("reset_drops_controller=true", env=("env.episode_s=1.2",)) as (env, emulator, _):
+        step, flags = env.client.step, [False, False]
+
+        def stepping(action):
+            state = step(action)
+            flags.append(state.m_flightAxisControllerIsActive and flag == "lagging")
+            return replace(state, m_flightAxisControllerIsActive=all(flags[-3:]))
+
+        env.client.step = stepping
+        env.reset()
+        for _ in range(10):
+            env.step(HOVER)
+        emulator.trainer.spawn()
+        assert until_it_ends(env, HOVER) == (False, "trainer_reset")
+        env.reset()
+        assert until_it_ends(env, HOVER) == (False, "time_limit")
 
 
 def test_steps_keep_to_50_hz_of_physics_time():

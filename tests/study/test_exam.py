@@ -63,3 +63,13 @@ def test_an_interrupted_episode_is_flown_again_and_counted():
         env.step = lambda action: (next(count) == 10 and emulator.trainer.spawn()) or step(action)
         assert fly_over_link(pid(), env, exam, 2, 0.65, flights.append) == 1
     assert [len(flown) for flown in flights] == [26, 26]
+
+
+def test_a_reset_far_from_the_target_is_a_failure_and_not_a_second_try():
+    flights, climbing = [], pid()
+    climbing.act = lambda step: np.array([[0.78, 0.1, 1, 0.05]])
+    with emulated() as (env, emulator, _):
+        step = env.step
+        env.step = lambda a: (env.current.state.altitude_m[0] > 3.5 and emulator.trainer.spawn()) or step(a)
+        assert fly_over_link(climbing, env, CALM, 1, 0.65, flights.append) == 0
+    assert (flights[0].terminated, flights[0].termination_reason) == (True, "trainer_reset")

@@ -126,6 +126,8 @@ class Lifecycle:
                 f"a height of env.readiness.min_altitude_m = {limits.min_altitude_m:g} (it is "
                 f"{altitude_m:.2f})"
             )
+        if not self._boundary.contains(north - home[0], east - home[1], altitude_m):
+            return "the aircraft to be inside env.boundary"
         for what, key, value in (
             ("tilt", "max_tilt_deg", math.degrees(now.tilt[0])),
             ("speed", "max_speed_m_s", math.hypot(*state.velocity)),
@@ -133,8 +135,6 @@ class Lifecycle:
         ):
             if value > getattr(limits, key):
                 return f"a {what} under env.readiness.{key} = {getattr(limits, key):g} (it is {value:.2f})"
-        if not self._boundary.contains(north - home[0], east - home[1], altitude_m):
-            return "the aircraft to be inside env.boundary"
         return None
 
 

@@ -26,6 +26,7 @@ POLL_S = 0.001
 FRAME_S = 0.009  # RealFlight's, when it is not busy
 RETRY_S = 0.05
 REMIND_S = 10.0
+FLAG_LAG_FRAMES = 3  # the controller's flag may stay down for this long after an injection
 _INTERRUPTIONS = {
     Event.REPOSITION: "trainer_reset",
     Event.GAP: "time_gap",
@@ -57,6 +58,8 @@ class RealFlightEnv(HoverEnv):
         self._lifecycle = Lifecycle(self._limits, task.env.boundary)
         self._connected = self._ever_connected = False
         self._reports_control = False  # m-flightAxisControllerIsActive has been seen true
+        self._in_control = False
+        self._frames_connected = 0
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Observation, Info]:
         """Wait for a ready aircraft. The seed cannot reach RealFlight."""
@@ -101,7 +104,7 @@ class RealFlightEnv(HoverEnv):
     def park(self) -> None:
         """Leave the sticks at their hold position, before a long think between episodes."""
         with contextlib.suppress(LinkDown, SoapFault):  # the next reset() deals with these
-            self._lifecycle.see(self.client.step(RFControlAction(*self._hold.tolist())))
+            self._see(self._exchange(RFControlAction(*self._hold.tolist())))
 
     def close(self) -> None:
         self._flying = self._connected = False
@@ -111,8 +114,8 @@ class RealFlightEnv(HoverEnv):
         """The newest state of this episode, if any came, and what interrupted it, if anything did."""
         period = self.current.dt
         now = float(self.current.state.time_s[0])
-        # A fixed grid holds the rate over frames that do not divide it; after a late step, start a new one.
-        self._due_s = self._due_s + period if now - self._due_s < period / 2 else now + period
+        # A fixed grid holds the rate over frames that do not divide it; once a step behind, start anew.
+        self._due_s = self._due_s + period if now - self._due_s < period else now + period
         newest, stalled_since = None, None
         while True:
             try:
@@ -120,10 +123,10 @@ class RealFlightEnv(HoverEnv):
             except LinkDown as error:
                 log.warning("The episode was cut short. %s", error)
                 return newest, "link_lost"
-            event = self._lifecycle.see(state)
+            event = self._see(state)
             if event in _INTERRUPTIONS:
                 return newest, _INTERRUPTIONS[event]
-            if self._reports_control and not state.m_flightAxisControllerIsActive:
+            if not self._in_control:
                 return newest, "controller_lost"
             left_s = self._due_s - state.m_currentPhysicsTime_SEC
             if event is Event.FRAME:
@@ -144,9 +147,9 @@ class RealFlightEnv(HoverEnv):
         while True:
             try:
                 flown_s += self._poll(closed if advice is Advice.CLOSE_THROTTLE else hold)
-                advice = self._lifecycle.advise() if self._connected else Advice.HOLD
+                advice = self._lifecycle.advise() if self._in_control else Advice.HOLD
                 waiting_for = (
-                    self._lifecycle.waiting_for if self._connected else "RealFlight to accept our controller"
+                    self._lifecycle.waiting_for if self._in_control else "RealFlight to accept our controller"
                 )
                 if advice is Advice.START:
                     assert self._lifecycle.state is not None
@@ -171,21 +174,31 @@ class RealFlightEnv(HoverEnv):
 
     def _poll(self, action: RFControlAction) -> float:
         """Show the life cycle one more state, and return the physics time that has passed."""
-        reconnecting = not self._connected
-        if reconnecting:
+        if not self._connected:
             self.client.connect()
             self._connected = self._ever_connected = True
+            self._frames_connected = 0
         before, state = self._lifecycle.state, self._exchange(action)
-        event = self._lifecycle.see(state)
-        # If the flag never works, assume that every reposition drops the controller.
-        suspect = self._reports_control or (event is Event.REPOSITION and not reconnecting)
-        if suspect and not state.m_flightAxisControllerIsActive:
-            self._connected = False
+        event = self._see(state)
         if event is Event.REPEAT:
             time.sleep(POLL_S)
         if before is None or event is not Event.FRAME:
             return 0.0
         return state.m_currentPhysicsTime_SEC - before.m_currentPhysicsTime_SEC
+
+    def _see(self, state: FlightAxisState) -> Event:
+        """Show the life cycle a state, and work out whether our sticks still reach the aircraft."""
+        event = self._lifecycle.see(state)
+        self._reports_control |= state.m_flightAxisControllerIsActive
+        if self._reports_control:
+            self._in_control = state.m_flightAxisControllerIsActive
+            dropped = not self._in_control and self._frames_connected >= FLAG_LAG_FRAMES
+        else:  # with no flag to go by, assume that every reposition drops the controller
+            dropped = event is Event.REPOSITION and self._frames_connected > 0
+            self._in_control = not dropped
+        self._connected &= not dropped
+        self._frames_connected += event is not Event.REPEAT
+        return event
 
     def _exchange(self, action: RFControlAction) -> FlightAxisState:
         try:
@@ -195,7 +208,6 @@ class RealFlightEnv(HoverEnv):
                 raise
             self._connected = False
             raise LinkDown(f"{fault}. Did RealFlight restart?") from None
-        self._reports_control |= state.m_flightAxisControllerIsActive
         return state
 
     def _convert(self, state: FlightAxisState) -> FlightState:

@@ -8,6 +8,12 @@ from annotated_types import Ge
 
 from hoverpilot.values import Count, Fraction, NonNegative, Positive, parse
 
+_RANGES: dict[str, Any] = {
+    **dict.fromkeys(("gamma", "gae_lambda", "tau"), Fraction),
+    **dict.fromkeys(("batch_size", "buffer_size", "n_epochs", "n_steps"), Count),
+    "learning_rate": Positive,
+}
+
 
 @dataclass(frozen=True)
 class Preset:
@@ -32,7 +38,7 @@ class Algorithm:
 
     def __post_init__(self) -> None:
         for prefix, params in (("params", self.params), ("one_aircraft.params", self.one_aircraft.params)):
-            for key, allowed in (("gamma", Fraction), ("learning_rate", Positive), ("batch_size", Count)):
+            for key, allowed in _RANGES.items():
                 if key in params:
                     parse(allowed, params[key], f"{prefix}.{key}")
 

@@ -1,5 +1,6 @@
 """Stable-Baselines3 training, in the twin or over the Link."""
 
+import inspect
 import math
 import pkgutil
 from collections.abc import Callable
@@ -19,6 +20,7 @@ from hoverpilot.pilots import checkpoint
 from hoverpilot.pilots.algorithm import Algorithm
 from hoverpilot.pilots.policy import ACTIVATIONS, FORMAT_VERSION, Description, Policy
 from hoverpilot.pilots.vec_env import HoverVecEnv, LinkVecEnv
+from hoverpilot.values import parse
 
 
 class Learner:
@@ -110,6 +112,9 @@ def _build(algorithm: Algorithm, env: HoverVecEnv, seed: int) -> Any:
     params: dict[str, Any] = {
         key: tuple(value) if isinstance(value, list) else value for key, value in algorithm.params.items()
     }
+    for key, declared in inspect.signature(learner).parameters.items():
+        if key in params and declared.annotation in (int, float, bool):  # SB3 finds out only as it learns
+            params[key] = parse(declared.annotation, params[key], key)
     policy_kwargs = params["policy_kwargs"] = dict(params.get("policy_kwargs") or {})
     if "activation_fn" in policy_kwargs:
         policy_kwargs["activation_fn"] = getattr(nn, policy_kwargs["activation_fn"])
@@ -120,6 +125,8 @@ def _build(algorithm: Algorithm, env: HoverVecEnv, seed: int) -> Any:
         params["action_noise"] = NormalActionNoise(zero, zero + algorithm.action_noise)
     if isinstance(env, LinkVecEnv) and issubclass(learner, OffPolicyAlgorithm):
         params["train_freq"] = (1, "episode")  # an update in the air would drop the aircraft
+    elif "episode" in str(params.get("train_freq")):
+        raise ValueError("in the twin, train_freq counts steps and not episodes")
     return learner("MlpPolicy", env, seed=seed, device="cpu", **params)
 
 

@@ -36,6 +36,7 @@ class Run:
     config: dict[str, Any]
     scores: dict[str, Metrics]  # by "simulator/exam", its own first
     flights: dict[str, Path]
+    sittings: dict[str, dict[str, Any]]
 
 
 @dataclass(frozen=True)
@@ -121,10 +122,11 @@ def load(root: Path, within: Sequence[Path] = ()) -> Comparison:
     if not exams:
         exams = [None]
         notes.append("These runs sat different exams, so their ranking is no fair comparison.")
-    elif len({json.dumps([run.config["exam"], run.config["aircraft"]]) for run in found}) > 1:
-        notes.append(
-            "The runs differ in their aircraft or their exam's settings, so some had an easier task."
-        )
+    notes += [
+        f"In {where}, the runs differ in their aircraft or their exam's settings, so some had an easier task."
+        for where in sorted(shared)
+        if any(run.sittings[where] != found[0].sittings[where] for run in found)
+    ]
     designs.sort(
         key=lambda design: rank_key({name: value.iqm for name, value in design.estimates(exams[0]).items()})
     )
@@ -143,7 +145,13 @@ def _find_runs(root: Path, within: Sequence[Path]) -> tuple[list[Run], list[str]
         except (OSError, yaml.YAMLError, KeyError, TypeError) as error:
             raise FormatError(f"Cannot read {folder / runs.CONFIG}: {error!r}") from None
         found.append(
-            Run(folder, config, {where: read_json(folder / runs.METRICS)}, {where: folder / runs.FLIGHTS})
+            Run(
+                folder,
+                config,
+                {where: read_json(folder / runs.METRICS)},
+                {where: folder / runs.FLIGHTS},
+                {where: runs.sitting(config)},
+            )
         )
     if not found:
         raise FormatError(f"No finished training runs in {root}. Give the out= folder of a sweep or a study.")
@@ -155,6 +163,7 @@ def _find_runs(root: Path, within: Sequence[Path]) -> tuple[list[Run], list[str]
         for run in by_policy[sat["policy_sha256"]] if path.with_name(runs.METRICS).is_file() else ():
             run.scores.setdefault(sat["where"], read_json(path.with_name(runs.METRICS)))
             run.flights.setdefault(sat["where"], path.with_name(runs.FLIGHTS))
+            run.sittings.setdefault(sat["where"], sat["sitting"])
     return found, notes
 
 

@@ -22,6 +22,7 @@ from hoverpilot.task.termination import FAILURES
 from hoverpilot.values import NonNegative, Positive
 
 BATCH = 250  # aircraft in the air at once, to bound memory
+STRAYED_M = 1.0
 
 
 class Draw(IntEnum):
@@ -152,6 +153,10 @@ def fly_over_link(
         reason, terminated = (
             ending["termination_reason"],
             ending["episode_lifecycle"]["phase"] == "terminated",
+        )
+        # The trainer's boundary may be tighter than we think, and hitting it earns no second try.
+        terminated |= reason == "trainer_reset" and bool(
+            np.linalg.norm(rows[-1][0].position_error) > STRAYED_M
         )
         if terminated or reason == "time_limit":
             steps = [step for step, info in rows if info["episode_lifecycle"].get("advanced", True)]

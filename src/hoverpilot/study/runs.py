@@ -4,6 +4,7 @@ import hashlib
 import shutil
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 from hoverpilot.files import read_json, write_json
 from hoverpilot.pilots.policy import WEIGHTS
@@ -48,5 +49,14 @@ def fingerprint(folder: Path) -> str:
     return hashlib.sha256((folder / WEIGHTS).read_bytes()).hexdigest()
 
 
-def note_exam(folder: Path, policy: Path | None, where: str) -> None:
-    write_json(folder / EXAM, {"policy_sha256": policy and fingerprint(policy), "where": where})
+def note_exam(folder: Path, policy: Path | None, where: str, config: dict[str, Any]) -> None:
+    write_json(
+        folder / EXAM,
+        {"policy_sha256": policy and fingerprint(policy), "where": where, "sitting": sitting(config)},
+    )
+
+
+def sitting(config: dict[str, Any]) -> dict[str, Any]:
+    """The part of a config that decides how hard its exam was."""
+    flown = "aircraft" if config["simulator"]["name"] == "twin" else "simulator"
+    return {"exam": config["exam"], flown: config[flown]}
