@@ -15,14 +15,13 @@ from statistics import median
 from common import publish, run, scratch, table
 from joblib import Parallel, delayed
 
-GIVE_UP_S = 100
 ENV_RATE = Path(__file__).resolve().with_name("env_rate.py")
 Rows = Iterator[tuple[str, str, str, str]]
 
 
 def spread(values: Sequence[float], form: str) -> str:
     def show(value: float) -> str:
-        return form.format(value) if math.isfinite(value) else f"over {GIVE_UP_S} s"
+        return form.format(value) if math.isfinite(value) else "not reached"
 
     return f"{show(median(values))} ({show(min(values))} to {show(max(values))})"
 
@@ -62,20 +61,20 @@ def envs(peers: str) -> Rows:
 def learning() -> Rows:
     from learning_time import seconds_to  # brings in PyTorch
 
-    for name, goal in (("ppo", 0.95), ("sac", 0.9)):
+    for name, goal, give_up_s in (("ppo", 0.95, 100), ("sac", 0.9, 50)):
         jobs = (
-            delayed(seconds_to)(goal, name, seed, GIVE_UP_S, tuned=tuned)
+            delayed(seconds_to)(goal, name, seed, give_up_s, tuned=tuned)
             for tuned in (False, True)
             for seed in range(5)
         )
         times = Parallel(-1, batch_size=1)(jobs)
         theirs, ours = times[:5], times[5:]
-        ratios = [min(slow, GIVE_UP_S) / fast for slow, fast in zip(theirs, ours, strict=True)]
+        ratios = [min(slow, give_up_s) / fast for slow, fast in zip(theirs, ours, strict=True)]
         bound = "at least " * any(map(math.isinf, theirs))
         yield (
             f"{name.upper()} to {goal:.0%} on `calm`",
             spread(ours, "{:.1f} s"),
-            "SB3's defaults: " + spread(theirs, "{:.0f} s"),
+            f"SB3's defaults, within {give_up_s} s: " + spread(theirs, "{:.0f} s"),
             bound + spread(ratios, "{:.0f}"),
         )
 
