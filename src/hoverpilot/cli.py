@@ -101,7 +101,9 @@ def checked(command: str, tree: config.Tree) -> Any:
     return module.check(settings) if hasattr(module, "check") else settings
 
 
-def run_job(command: str, settings: Any, default_out: Path, **extras: Any) -> int:
+def run_job(
+    command: str, settings: Any, default_out: Path, config_dir: str | None = None, **extras: Any
+) -> int:
     module = load(command)
     out = settings.out or default_out
     if out.exists() and not out.is_dir():
@@ -115,7 +117,8 @@ def run_job(command: str, settings: Any, default_out: Path, **extras: Any) -> in
         )
     status = module.run(settings, out, **extras) or 0
     if hasattr(module, "next_command"):
-        terminal.suggest(*module.next_command(settings, out))
+        options = ["--config-dir", config_dir] if config_dir else []
+        terminal.suggest(*module.next_command(settings, out), *options)
     return status
 
 
@@ -140,7 +143,7 @@ def _dispatch(command: str, options: argparse.Namespace) -> int:
             )
         )
         return 0
-    return run_job(command, checked(command, tree), Path(composed.hydra.run.dir))
+    return run_job(command, checked(command, tree), Path(composed.hydra.run.dir), options.config_dir)
 
 
 def _parser(command: str) -> argparse.ArgumentParser:

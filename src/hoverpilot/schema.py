@@ -1,5 +1,6 @@
 """The structure of each command's config. The defaults, and what each key means, are in conf/."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Literal
@@ -51,7 +52,9 @@ class Command:
 
     @property
     def simulator_overrides(self) -> list[str]:
-        return [given for given in self.overrides if key_of(given).split(".")[0] == "simulator"]
+        """For showing: without the quotes that we add for Hydra, where a value does not need them."""
+        given = [given for given in self.overrides if key_of(given).split(".")[0] == "simulator"]
+        return [re.sub(r"='([\w./-]+)'$", r"=\1", override) for override in given]
 
     def was_given(self, *keys: str) -> bool:
         """Whether the user set any of `keys`, or something under one."""

@@ -1,3 +1,4 @@
+import shlex
 import signal
 from pathlib import Path
 
@@ -96,3 +97,20 @@ def test_autotune_leaves_a_policy_for_the_aircraft_that_it_flew(hoverpilot):
     assert Policy.load("out").description.controls.trim[2] == pytest.approx(0.55, rel=0.03)
     assert read("out/evaluate/exam.json")["where"] == "emulator/calm"
     assert Path("out/identify/aircraft.yaml").is_file()
+
+
+def test_the_next_command_is_as_a_user_would_type_it(hoverpilot, tmp_path):
+    (tmp_path / "my conf").mkdir()
+    where = ("simulator=emulator", "simulator.airframe=foamy")
+    printed = hoverpilot(
+        "evaluate",
+        "--config-dir",
+        "my conf",
+        "policy=pid",
+        *where,
+        "episodes=1",
+        "exam.duration_s=1",
+        "exam.window_s=1",
+    )
+    words = shlex.split(printed.rpartition("Next: ")[2])
+    assert words[2:] == ["hoverpilot.fly", "policy=pid", *where, "--config-dir", "my conf"]

@@ -31,6 +31,8 @@ class Advice(Enum):
 def classify(before: FlightAxisState | None, after: FlightAxisState, limits: Readiness) -> Event:
     if before is None:
         return Event.GAP
+    if after is before:
+        return Event.REPEAT
     dt = after.m_currentPhysicsTime_SEC - before.m_currentPhysicsTime_SEC
     if dt < 0:
         return Event.RESTART

@@ -23,7 +23,7 @@ from hoverpilot.task.controls import clip_action
 log = logging.getLogger(__name__)
 
 POLL_S = 0.001
-FRAME_S = 0.009  # RealFlight's, when it is not busy
+WAKE_EARLY_S = 0.004  # about the age of a frame by the time that we have acted on it
 RETRY_S = 0.05
 REMIND_S = 10.0
 FLAG_LAG_FRAMES = 3  # the controller's flag may stay down for this long after an injection
@@ -82,12 +82,10 @@ class RealFlightEnv(HoverEnv):
         sticks = self.task.controls.hold_inactive(clip_action(action, (4,)))
         before = self.current
         state, truncation = self._fly_one_period(RFControlAction(*sticks.tolist()))
-        if truncation:  # the episode ends on the last state before the interruption
-            self.current = replace(before, repositioned=np.array([truncation == "trainer_reset"]))
         if state is not None:
-            self.current = replace(
-                before.advance(self._convert(state), sticks[None]), repositioned=self.current.repositioned
-            )
+            self.current = before.advance(self._convert(state), sticks[None])
+        if truncation:  # the episode ends on the last state before the interruption
+            self.current = replace(self.current, repositioned=np.array([truncation == "trainer_reset"]))
         now = float(self.current.state.time_s[0])
         if now - before.state.time_s[0] > self._limits.late_s + max(before.dt - 0.02, 0):
             self.late_steps += 1
@@ -137,7 +135,7 @@ class RealFlightEnv(HoverEnv):
             stalled_since = stalled_since or time.monotonic()
             if time.monotonic() - stalled_since > self._limits.pause_s:
                 return newest, "paused"
-            time.sleep(max(POLL_S, left_s / max(state.m_currentPhysicsSpeedMultiplier, 1.0) - FRAME_S))
+            time.sleep(max(POLL_S, left_s / max(state.m_currentPhysicsSpeedMultiplier, 1.0) - WAKE_EARLY_S))
 
     def _wait_until_ready(self) -> FlightAxisState:
         hold = RFControlAction(*self._hold.tolist())

@@ -2,6 +2,7 @@
 
 import atexit
 import contextlib
+import functools
 import logging
 import os
 import signal
@@ -30,7 +31,8 @@ class RFLinkClient:
         self.host = host or os.environ.get("RFLINK_HOST") or "127.0.0.1"
         self.port = int(os.environ.get("RFLINK_PORT") or 18083) if port is None else port
         self.timeout_s = timeout_s
-        self.waited_s = 0.0  # spent on the network and in RealFlight, in all
+        # Until the next frame, every poll brings the same reply.
+        self._parse = functools.lru_cache(maxsize=1)(soap.parse_state)
         self._peer: tuple[Any, Any] | None = None
         self._lock: Any = None
         self._injected = False
@@ -54,11 +56,11 @@ class RFLinkClient:
     def step(self, action: RFControlAction | None = None) -> FlightAxisState:
         """Set the sticks and return the state from before they act. None drives no channel."""
         if action is None:
-            request = soap.encode_exchange([0.0] * CHANNELS, mask=0)
+            request = soap.encode_exchange((0.0,) * CHANNELS, mask=0)
         else:
             request = soap.encode_exchange(action.to_channels(), ALL_CHANNELS)
         try:
-            return soap.parse_state(self._post(soap.EXCHANGE, request))
+            return self._parse(self._post(soap.EXCHANGE, request))
         except ProtocolError as error:
             raise ProtocolError(f"Bad reply from {self.address}: {error}.") from None
 
@@ -168,8 +170,6 @@ class RFLinkClient:
                 f"RealFlight Link at {self.address} did not answer {call}: {cause}. "
                 "Is RealFlight running with Link enabled? `hoverpilot doctor` says more."
             ) from None
-        finally:
-            self.waited_s += time.perf_counter() - started
         if reply.first_line.split()[1:2] not in (["200"], ["500"]):
             raise ProtocolError(f"it answered {reply.first_line!r}")
         return reply.body

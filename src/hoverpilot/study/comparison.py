@@ -90,7 +90,9 @@ def spread(name: str, estimate: statistics.Estimate) -> str:
     """The interval, or with too few seeds for one, each seed."""
     if estimate.interval:
         return f"[{show(name, estimate.interval[0])}, {show(name, estimate.interval[1])}]"
-    return f"({', '.join(show(name, seed) for seed in estimate.seeds)})" if len(estimate.seeds) > 1 else ""
+    if len(estimate.seeds) < 2 or all(seed is None for seed in estimate.seeds):
+        return ""
+    return f"({', '.join(show(name, seed) for seed in estimate.seeds)})"
 
 
 def load(root: Path, within: Sequence[Path] = ()) -> Comparison:
