@@ -23,7 +23,8 @@ def spread(values: Sequence[float], form: str) -> str:
     def show(value: float) -> str:
         return form.format(value) if math.isfinite(value) else "not reached"
 
-    return f"{show(median(values))} ({show(min(values))} to {show(max(values))})"
+    low, high = show(min(values)), show(max(values))
+    return low if low == high else f"{show(median(values))} ({low} to {high})"
 
 
 def env_rate(python: str, name: str, count: int) -> float:
