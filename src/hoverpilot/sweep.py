@@ -9,6 +9,7 @@ import traceback
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from hydra._internal.core_plugins.basic_sweeper import BasicSweeper
 from hydra._internal.hydra import Hydra
@@ -91,7 +92,7 @@ def _job(
     frozen: Path,
     user_dir: Path | None,
     parent_pid: int,
-    extras: dict[str, object],
+    extras: dict[str, Any],
     composed: DictConfig,
 ) -> Outcome:
     """Runs in a worker, perhaps on another machine. It reports a failure, and never raises one."""
