@@ -20,6 +20,7 @@ from hoverpilot.link.state import CHANNELS, FlightAxisState, RFControlAction
 
 log = logging.getLogger(__name__)
 ALL_CHANNELS = 2**CHANNELS - 1
+WATCH = soap.encode_exchange((0.0,) * CHANNELS, mask=0)
 CLOSE_WAIT_S = 0.005
 RESTORE_ATTEMPTS = 3
 
@@ -31,7 +32,9 @@ class RFLinkClient:
         self.host = host or os.environ.get("RFLINK_HOST") or "127.0.0.1"
         self.port = int(os.environ.get("RFLINK_PORT") or 18083) if port is None else port
         self.timeout_s = timeout_s
-        # Until the next frame, every poll brings the same reply.
+        # A step's polls repeat its request, and until the next frame they bring the same reply.
+        self._action: RFControlAction | None = None
+        self._request = WATCH
         self._parse = functools.lru_cache(maxsize=1)(soap.parse_state)
         self._peer: tuple[Any, Any] | None = None
         self._lock: Any = None
@@ -55,12 +58,11 @@ class RFLinkClient:
 
     def step(self, action: RFControlAction | None = None) -> FlightAxisState:
         """Set the sticks and return the state from before they act. None drives no channel."""
-        if action is None:
-            request = soap.encode_exchange((0.0,) * CHANNELS, mask=0)
-        else:
-            request = soap.encode_exchange(action.to_channels(), ALL_CHANNELS)
+        if action is not self._action:
+            self._request = soap.encode_exchange(action.to_channels(), ALL_CHANNELS) if action else WATCH
+            self._action = action
         try:
-            return self._parse(self._post(soap.EXCHANGE, request))
+            return self._parse(self._post(soap.EXCHANGE, self._request))
         except ProtocolError as error:
             raise ProtocolError(f"Bad reply from {self.address}: {error}.") from None
 

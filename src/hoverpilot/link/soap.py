@@ -1,9 +1,12 @@
 """The Link's SOAP messages, in both directions."""
 
+import functools
 import math
 import operator
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Sequence
 from dataclasses import fields
+from itertools import chain, repeat
 from xml.etree import ElementTree
 from xml.sax.saxutils import escape
 
@@ -38,6 +41,8 @@ _NUMBERS = [f.name for f in fields(FlightAxisState) if f.type is float]
 _FLAGS = [f.name for f in fields(FlightAxisState) if f.type is bool]
 _TAG = {f.name: f.name.replace("_", "-") for f in fields(FlightAxisState)}
 _NUMBER_TAGS = [_TAG[name] for name in _NUMBERS]
+_FLAG_TAGS = [_TAG[name] for name in _FLAGS]
+_VALUE = re.compile(r">([\w.+-]++)</(?=m-|item>)", re.ASCII)
 _BOOLEANS = {"true": True, "false": False, "1": True, "0": False}
 _NUMBERS_XML = "".join(f"<{tag}>%.17G</{tag}>" for tag in _NUMBER_TAGS)
 _numbers_of = operator.attrgetter(*_NUMBERS)
@@ -45,37 +50,63 @@ _numbers_of = operator.attrgetter(*_NUMBERS)
 
 def parse_body(message: bytes) -> ElementTree.Element:
     """The one element inside a message's SOAP Body. A fault is raised."""
+    return _body(_text(message))
+
+
+def parse_state(reply: bytes) -> FlightAxisState:
+    """Decode the reply to ExchangeData. Nothing is ever filled in: a missing field is an error."""
+    # Replies differ only in their values, so the XML parser reads the markup around those just once.
+    pieces = _VALUE.split(_text(reply))
+    select, literals = _layout(tuple(pieces[::2]))
+    status, *texts = select(pieces[1::2] + literals)
+    *flags, button = map(_boolean, _FLAG_TAGS, texts)
+    numbers = tuple(map(_number, chain(_NUMBER_TAGS, repeat("item")), texts[len(_FLAG_TAGS) :]))
+    named, channels = numbers[: len(_NUMBER_TAGS)], numbers[len(_NUMBER_TAGS) :]
+    state = FlightAxisState(channels, *named, *flags, status.strip(), button)  # type: ignore[arg-type, call-arg]
+    if abs(math.hypot(*state.quaternion) - 1) > 0.05:
+        raise ProtocolError(f"m-orientationQuaternion is not a rotation: {state.quaternion}")
+    return state
+
+
+@functools.lru_cache(maxsize=4)
+def _layout(markup: tuple[str, ...]) -> tuple[Callable[[list[str]], Sequence[str]], list[str]]:
+    """What picks the status, flags, numbers and channels from a reply's values followed by `literals`.
+
+    Those are the texts that `_VALUE` left in the markup, such as one with a space or an entity.
+    """
+    blanks = [f"\ue000{number}" for number in range(len(markup) - 1)]  # a private-use character
+    data = _body("".join(map("{}>{}</".format, markup, blanks)) + markup[-1])
+    by_tag = {element.tag: element.text or "" for element in data.iter()}
+    try:
+        texts = [by_tag[tag] for tag in ("m-currentAircraftStatus", *_FLAG_TAGS, *_NUMBER_TAGS)]
+    except KeyError as error:
+        raise ProtocolError(f"the reply is missing the field {error.args[0]}") from None
+    texts += [item.text or "" for item in data.iter("item")]
+    place = {text: number for number, text in enumerate(dict.fromkeys(blanks + texts))}
+    return operator.itemgetter(*map(place.get, texts)), list(place)[len(blanks) :]
+
+
+def _text(message: bytes) -> str:
     if len(message) > MAX_BYTES:
         raise ProtocolError("the message is over the limit of 1 MB")
     try:
-        text = message.decode()
-        if "<!DOCTYPE" in text or "\0" in text:  # with NULs, the parser would take it for UTF-16
-            raise ProtocolError("XML with a DTD or a NUL is refused")
+        return message.decode()
+    except UnicodeDecodeError as error:
+        raise ProtocolError(f"the message is not well-formed XML ({error})") from None
+
+
+def _body(text: str) -> ElementTree.Element:
+    if "<!DOCTYPE" in text or "\0" in text:  # with NULs, the parser would take it for UTF-16
+        raise ProtocolError("XML with a DTD or a NUL is refused")
+    try:
         body = ElementTree.fromstring(text).find(f"{{{_SOAP}}}Body")
-    except (UnicodeDecodeError, ElementTree.ParseError) as error:
+    except ElementTree.ParseError as error:
         raise ProtocolError(f"the message is not well-formed XML ({error})") from None
     if body is None or len(body) == 0:
         raise ProtocolError("the message has no SOAP Body")
     if body[0].tag == f"{{{_SOAP}}}Fault":
         raise SoapFault(body[0].findtext("faultstring", ""), body[0].findtext("detail", ""))
     return body[0]
-
-
-def parse_state(reply: bytes) -> FlightAxisState:
-    """Decode the reply to ExchangeData. Nothing is ever filled in: a missing field is an error."""
-    data = parse_body(reply)
-    texts = {element.tag: element.text or "" for element in data.iter()}
-    try:
-        numbers = [_number(tag, texts[tag]) for tag in _NUMBER_TAGS]
-        flags = {name: _boolean(_TAG[name], texts[_TAG[name]]) for name in _FLAGS}
-        status = texts["m-currentAircraftStatus"].strip()
-    except KeyError as error:
-        raise ProtocolError(f"the reply is missing the field {error.args[0]}") from None
-    channels = tuple(_number("item", item.text or "") for item in data.iter("item"))
-    state = FlightAxisState(channels, *numbers, m_currentAircraftStatus=status, **flags)  # type: ignore[misc, arg-type]
-    if abs(math.hypot(*state.quaternion) - 1) > 0.05:
-        raise ProtocolError(f"m-orientationQuaternion is not a rotation: {state.quaternion}")
-    return state
 
 
 def _number(tag: str, text: str) -> float:
@@ -99,7 +130,7 @@ def encode_call(call: str) -> bytes:
 
 
 def encode_exchange(channels: Sequence[float], mask: int) -> bytes:
-    items = "".join([f"<item>{value:.6f}</item>" for value in channels])
+    items = "<item>%.6f</item>" * len(channels) % tuple(channels)
     inputs = (
         f"<m-selectedChannels>{mask}</m-selectedChannels><m-channelValues-0to1>{items}</m-channelValues-0to1>"
     )
