@@ -1,6 +1,6 @@
 """An aircraft, as the twin knows it: accelerations per stick, which telemetry can tell apart."""
 
-from dataclasses import dataclass, field, fields
+from dataclasses import MISSING, dataclass, field, fields
 from typing import Annotated, Literal
 
 import numpy as np
@@ -45,6 +45,12 @@ class Parameters:
     tail_lever_m: float  # the tail's side force, in m/s² per rad/s² that it causes
     side_bias: float  # m/s², as from a thrust line that is off
     belly_bias: float
+    # These matter in an upset, and hardly in a hover.
+    inertia_asymmetry: float = 0.0  # added to inertia_coupling in pitch, and taken from it in yaw
+    roll_coupling: float = 0.0  # rad/s² of left roll, per rad/s of pitch and of yaw together
+    spin_drag: float = 0.0  # rad/s² per (rad/s)², from the wing outside the slipstream
+    climb_gain: float = 0.0  # s/m; how much a climb adds to the authorities
+    damping_lever_m: float = 0.0  # as tail_lever_m, for the tail's damping
 
     def __post_init__(self) -> None:
         if 0 in (self.roll_authority, self.pitch_authority, self.yaw_authority):
@@ -56,6 +62,7 @@ class Parameters:
 
 
 NAMES = tuple(f.name for f in fields(Parameters))
+OPTIONAL = tuple(f.name for f in fields(Parameters) if f.default is not MISSING)
 PARAMETERS = np.dtype([(name, float) for name in NAMES])
 
 

@@ -6,7 +6,7 @@ from typing import Annotated
 import numpy as np
 from annotated_types import Ge, Le
 
-from hoverpilot.physics.aircraft import MAX_DELAY_S, NAMES, Aircraft, as_records
+from hoverpilot.physics.aircraft import MAX_DELAY_S, NAMES, OPTIONAL, Aircraft, as_records
 from hoverpilot.values import Fraction, NonNegative, Positive
 
 Spread = Annotated[float, Ge(0), Le(0.9)]
@@ -54,9 +54,10 @@ def draw_aircraft(
 ) -> np.ndarray:
     drawn = as_records(aircraft.parameters, count)
     for name in NAMES:
-        if name == "throttle_sign":
-            continue
         size = abs(getattr(aircraft.parameters, name))
+        # A parameter that is left out draws nothing, so adding one to the twin changes no exam's aircraft.
+        if name == "throttle_sign" or (name in OPTIONAL and not size):
+            continue
         width = size * (conditions.trim_spread if name in _TRIMS else conditions.spread)
         if name in aircraft.uncertainty:
             width = max(conditions.fitted_floor * width, conditions.sigmas * aircraft.uncertainty[name])

@@ -34,6 +34,11 @@ _FREE = {
     "airspeed_gain": (0.0, 1.0, 0.1),
     "tail_lever_m": (-1.0, 1.0, 0.2),
     **dict.fromkeys(("side_bias", "belly_bias"), (-3.0, 3.0, 0.5)),
+    "inertia_asymmetry": (-1.0, 1.0, 0.3),
+    "roll_coupling": (-1.5, 1.5, 0.6),
+    "spin_drag": (0.0, 3.0, 0.3),
+    "climb_gain": (-0.1, 0.3, 0.03),
+    "damping_lever_m": (-1.0, 1.0, 0.2),
 }
 _LOW, _HIGH, _PLAUSIBLE = np.array(list(_FREE.values())).T
 _SCALES = np.repeat([0.05, 0.05, 0.02], 3)  # errors that count alike: m/s, rad/s, rad

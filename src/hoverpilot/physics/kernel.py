@@ -76,17 +76,20 @@ def _move(b: Record, a: Record, spool: float, h: float) -> None:
     u, v, w = _rotate(qw, -qx, -qy, -qz, air_north, air_east, down - b.wind[2] - b.gust[2])
 
     thrust = max(b.motor, 0.0) ** a.thrust_exponent
-    roll = a.roll_authority * thrust * (b.surfaces[ROLL] - _expo(a.aileron_trim, a.expo))
-    pitch = -a.pitch_authority * thrust * (b.surfaces[PITCH] - _expo(a.elevator_trim, a.expo))
-    yaw = a.yaw_authority * thrust * (b.surfaces[YAW] - _expo(a.rudder_trim, a.expo))
+    blast = max(thrust + a.climb_gain * u * b.motor, 0.0)  # on the surfaces; the trims cancel the propeller
+    roll = a.roll_authority * (blast * b.surfaces[ROLL] - thrust * _expo(a.aileron_trim, a.expo))
+    pitch = -a.pitch_authority * (blast * b.surfaces[PITCH] - thrust * _expo(a.elevator_trim, a.expo))
+    yaw = a.yaw_authority * (blast * b.surfaces[YAW] - thrust * _expo(a.rudder_trim, a.expo))
 
     # Drag, damping and weathervaning grow with the air over the surfaces.
     wash = b.motor + a.airspeed_gain * math.sqrt(u * u + v * v + w * w)
     v, w = wash * v, wash * w
+    roll_damping = (a.roll_damping * wash + a.spin_drag * abs(p)) * p
+    pitch_damping, yaw_damping = a.pitch_damping * wash * q, a.yaw_damping * wash * r
 
     forward = GRAVITY * thrust - a.axial_drag * u
-    side = a.side_bias * thrust - a.side_drag * v - a.tail_lever_m * yaw
-    belly = a.belly_bias * thrust - a.belly_drag * w + a.tail_lever_m * pitch
+    side = a.side_bias * thrust - a.side_drag * v - a.tail_lever_m * yaw + a.damping_lever_m * yaw_damping
+    belly = a.belly_bias * thrust - a.belly_drag * w + a.tail_lever_m * pitch - a.damping_lever_m * pitch_damping
     # A held axis loses its force and its share of gravity, so nothing moves along it.
     _, gravity_side, gravity_belly = _rotate(qw, -qx, -qy, -qz, 0.0, 0.0, GRAVITY)
     side -= b.held[RUDDER] * (side + gravity_side)
@@ -100,9 +103,11 @@ def _move(b: Record, a: Record, spool: float, h: float) -> None:
     b.position[2] += h * (down + b.velocity[2]) / 2
 
     coupling = a.gyroscopic * b.motor - a.inertia_coupling * p
-    p += h * (roll - a.roll_damping * wash * p) - a.spool_torque * spool
-    q += h * (pitch - a.pitch_damping * wash * q - a.pitch_weathervane * w - coupling * r)
-    r += h * (yaw - a.yaw_damping * wash * r + a.yaw_weathervane * v + coupling * q)
+    # Euler's equations, for a body whose inertias in pitch and yaw differ.
+    uneven = a.inertia_asymmetry * (a.gyroscopic * b.motor / (1 + abs(a.inertia_coupling)) - p)
+    p += h * (roll - roll_damping - a.roll_coupling * q * r) - a.spool_torque * spool
+    q += h * (pitch - pitch_damping - a.pitch_weathervane * w - (coupling + uneven) * r)
+    r += h * (yaw - yaw_damping + a.yaw_weathervane * v + (coupling - uneven) * q)
     p, q, r = p * (1 - b.held[AILERON]), q * (1 - b.held[ELEVATOR]), r * (1 - b.held[RUDDER])
     dx, dy, dz = h * (p + b.rates[ROLL]) / 4, h * (q + b.rates[PITCH]) / 4, h * (r + b.rates[YAW]) / 4
     b.rates[ROLL], b.rates[PITCH], b.rates[YAW] = p, q, r
