@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 
 from hoverpilot.envs.base import HoverEnv, Info, Observation
 from hoverpilot.envs.lifecycle import Advice, Event, Lifecycle
+from hoverpilot.envs.pacer import POLL_S, Pacer
 from hoverpilot.envs.settings import Task
 from hoverpilot.errors import HoverPilotError
 from hoverpilot.flight import FlightState
@@ -22,8 +23,6 @@ from hoverpilot.task.controls import clip_action
 
 log = logging.getLogger(__name__)
 
-POLL_S = 0.001
-WAKE_EARLY_S = 0.004  # about the age of a frame by the time that we have acted on it
 RETRY_S = 0.05
 REMIND_S = 10.0
 FLAG_LAG_FRAMES = 3  # the controller's flag may stay down for this long after an injection
@@ -56,6 +55,7 @@ class RealFlightEnv(HoverEnv):
         self._limits = task.env.readiness
         self._hold = task.controls.hold_inactive(np.array(self._limits.hold))
         self._lifecycle = Lifecycle(self._limits, task.env.boundary)
+        self._pacer = Pacer()
         self._connected = self._ever_connected = False
         self._reports_control = False  # m-flightAxisControllerIsActive has been seen true
         self._in_control = False
@@ -115,6 +115,7 @@ class RealFlightEnv(HoverEnv):
         # A fixed grid holds the rate over frames that do not divide it; once a step behind, start anew.
         self._due_s = self._due_s + period if now - self._due_s < period else now + period
         newest, stalled_since = None, None
+        self._pacer.begin_step()
         while True:
             try:
                 state = self._exchange(action)
@@ -126,16 +127,15 @@ class RealFlightEnv(HoverEnv):
                 return newest, _INTERRUPTIONS[event]
             if not self._in_control:
                 return newest, "controller_lost"
-            left_s = self._due_s - state.m_currentPhysicsTime_SEC
             if event is Event.FRAME:
                 newest, stalled_since = state, None
-                if left_s < 1e-6:
+                if self._due_s - state.m_currentPhysicsTime_SEC < 1e-6:
                     return newest, None
                 continue
             stalled_since = stalled_since or time.monotonic()
             if time.monotonic() - stalled_since > self._limits.pause_s:
                 return newest, "paused"
-            time.sleep(max(POLL_S, left_s / max(state.m_currentPhysicsSpeedMultiplier, 1.0) - WAKE_EARLY_S))
+            time.sleep(self._pacer.sleep_s(self._due_s, time.perf_counter()))
 
     def _wait_until_ready(self) -> FlightAxisState:
         hold = RFControlAction(*self._hold.tolist())
@@ -199,6 +199,7 @@ class RealFlightEnv(HoverEnv):
         return event
 
     def _exchange(self, action: RFControlAction) -> FlightAxisState:
+        asked_at = time.perf_counter()
         try:
             state = self.client.step(action)
         except SoapFault as fault:
@@ -206,6 +207,7 @@ class RealFlightEnv(HoverEnv):
                 raise
             self._connected = False
             raise LinkDown(f"{fault}. Did RealFlight restart?") from None
+        self._pacer.see(state.m_currentPhysicsTime_SEC, state.m_currentPhysicsSpeedMultiplier, asked_at)
         return state
 
     def _convert(self, state: FlightAxisState) -> FlightState:

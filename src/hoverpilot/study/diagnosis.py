@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from hoverpilot.envs.lifecycle import Event, classify
-from hoverpilot.envs.realflight import POLL_S, RealFlightEnv
+from hoverpilot.envs.pacer import POLL_S
+from hoverpilot.envs.realflight import RealFlightEnv
 from hoverpilot.envs.settings import Readiness, Task
 from hoverpilot.link import FlightAxisState, LinkBusy, LinkError, RFControlAction, RFLinkClient
 from hoverpilot.link.identities import TOLERANCES, frame_errors
