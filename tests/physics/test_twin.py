@@ -8,6 +8,8 @@ from hoverpilot import factory
 from hoverpilot.flight import GRAVITY, frames
 from hoverpilot.physics.conditions import draw_aircraft
 from hoverpilot.physics.single import TwinPhysics
+from hoverpilot.physics.starts import upright
+from hoverpilot.physics.twin import Twin
 
 TRAINER = task().aircraft.parameters
 
@@ -70,3 +72,40 @@ def test_jsbsim_airframes_hang_on_their_propellers_and_survive_a_closed_throttle
     assert hanging.position[2] == pytest.approx(-2, abs=0.1)
     assert hanging.rates[1] * elevator < 0
     assert 0 < after(1.5, (0, 0, 0, 0), physics).position[2] < 9
+
+
+def coasting(rates, **parameters):
+    """The rates' change a second, in a hover with no air, at trim."""
+    vacuum = dict.fromkeys(("roll_damping", "pitch_damping", "yaw_damping", "gyroscopic"), 0)
+    aircraft = replace(TRAINER, **vacuum | {"inertia_coupling": 0} | parameters)
+    trim = np.array(
+        [[aircraft.aileron_trim, aircraft.elevator_trim, aircraft.hover_throttle, aircraft.rudder_trim]]
+    )
+    twin, start = Twin(1), upright(aircraft, np.array([0, 0, -2.0]), 0.0)
+    start.bodies["rates"] = rates
+    twin.place(np.arange(1), start, trim)
+    twin.advance(trim, 1e-5, np.random.default_rng(0))
+    return (twin.state().rates[0] - rates) / 1e-5
+
+
+def test_the_couplings_are_eulers_equations():
+    ix, iy, iz = inertia = np.array([0.3, 0.6, 0.86])
+    pitch, yaw, rates = (iz - ix) / iy, (iy - ix) / iz, np.array([2.0, -0.7, 0.4])
+    change = coasting(
+        rates,
+        inertia_coupling=(pitch + yaw) / 2,
+        inertia_asymmetry=(pitch - yaw) / 2,
+        roll_coupling=(iz - iy) / ix,
+    )
+    assert change == pytest.approx(-np.cross(rates, inertia * rates) / inertia, rel=1e-3)
+
+
+@pytest.mark.parametrize("spin", [-3.0, 2.0])
+def test_spin_drag_grows_with_the_square_of_the_spin(spin):
+    assert coasting(np.array([spin, 0, 0]), spin_drag=0.25)[0] == pytest.approx(-0.25 * spin * abs(spin))
+
+
+def test_a_climb_strengthens_the_surfaces():
+    sticks = (TRAINER.aileron_trim, 0.5, 1, TRAINER.rudder_trim)
+    plain, blown = (after(0.5, sticks, TwinPhysics(replace(TRAINER, climb_gain=gain))) for gain in (0, 0.1))
+    assert blown.rates[1] < 1.05 * plain.rates[1] < 0

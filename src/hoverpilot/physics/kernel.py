@@ -89,7 +89,9 @@ def _move(b: Record, a: Record, spool: float, h: float) -> None:
 
     forward = GRAVITY * thrust - a.axial_drag * u
     side = a.side_bias * thrust - a.side_drag * v - a.tail_lever_m * yaw + a.damping_lever_m * yaw_damping
-    belly = a.belly_bias * thrust - a.belly_drag * w + a.tail_lever_m * pitch - a.damping_lever_m * pitch_damping
+    belly = (
+        a.belly_bias * thrust - a.belly_drag * w + a.tail_lever_m * pitch - a.damping_lever_m * pitch_damping
+    )
     # A held axis loses its force and its share of gravity, so nothing moves along it.
     _, gravity_side, gravity_belly = _rotate(qw, -qx, -qy, -qz, 0.0, 0.0, GRAVITY)
     side -= b.held[RUDDER] * (side + gravity_side)
