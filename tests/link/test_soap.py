@@ -26,6 +26,15 @@ def test_any_state_survives_the_wire(x, rate, flag, status):
     assert parse_state(soap.encode_state(state)) == state
 
 
+@pytest.mark.parametrize(
+    ("plain", "spelt"),
+    [(b"</m-", b"\n </m-"), (b"><", b">\r\n\t<"), (b">0<", b">&#48;<"), (b">0<", b"><![CDATA[0]]><")],
+)
+def test_how_the_xml_is_spelt_changes_nothing(plain, spelt):
+    for state in (wire(), wire(m_airspeed_MPS=3.5)):
+        assert parse_state(soap.encode_state(state).replace(plain, spelt)) == state
+
+
 @given(st.integers(0, len(REPLY)), st.integers(0, 40), st.binary(max_size=8))
 def test_a_damaged_reply_gives_a_link_error_or_a_true_rotation(start, length, junk):
     with contextlib.suppress(LinkError):

@@ -1,6 +1,7 @@
 """The trainer's life cycle, read from the states that it sends. No socket and no clock in here."""
 
 import math
+import operator
 from enum import Enum, auto
 
 from hoverpilot.envs.settings import Readiness
@@ -47,13 +48,13 @@ def _jumped(before: FlightAxisState, after: FlightAxisState, dt: float, limits: 
     """Whether the aircraft is somewhere that its own motion cannot explain."""
     if _frozen(after) and not _frozen(before) and after.m_altitudeAGL_MTR > limits.wreck_altitude_m:
         return True  # the spawn's own frame: the only sign, if the aircraft was already hovering there
-    motion = zip(before.position, before.velocity, after.velocity, strict=True)
-    expected = [x + (v0 + v1) / 2 * dt for x, v0, v1 in motion]
+    was, now = before.velocity, after.velocity
+    expected = [x + (v0 + v1) / 2 * dt for x, v0, v1 in zip(before.position, was, now, strict=True)]
     # A collision changes the velocity at some unknown moment between the two states.
-    slack = (math.hypot(*before.velocity) + math.hypot(*after.velocity) + GRAVITY * dt) * dt / 2
+    slack = (math.hypot(*was) + math.hypot(*now) + GRAVITY * dt) * dt / 2
     if math.dist(expected, after.position) > limits.jump_m + slack:
         return True
-    alignment = abs(sum(a * b for a, b in zip(before.quaternion, after.quaternion, strict=True)))
+    alignment = abs(sum(map(operator.mul, before.quaternion, after.quaternion)))
     turned = 2 * math.acos(min(alignment, 1.0))
     return (
         turned > math.radians(limits.jump_deg) + (math.hypot(*before.rates) + math.hypot(*after.rates)) * dt

@@ -1,5 +1,7 @@
 """Rotations. Quaternions are (w, x, y, z), Hamilton, from body (forward-right-down) to north-east-down."""
 
+import functools
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -15,11 +17,12 @@ _ENTRIES = (
 _PRODUCTS = np.array(
     [[e.count(f"+{a}{b}") - e.count(f"-{a}{b}") for e in _ENTRIES] for a in "wxyz" for b in "wxyz"], float
 )
+_ones = functools.cache(np.ones)
 
 
 def rotation_matrix(quaternion: Batch) -> Batch:
     """(n, 4) to (n, 3, 3); the columns are the body's axes in the world."""
-    products = np.einsum("ni,nj->nij", quaternion, quaternion).reshape(-1, 16)
+    products = (quaternion[:, :, None] @ quaternion[:, None]).reshape(-1, 16)
     return (products @ _PRODUCTS).reshape(-1, 3, 3)
 
 
@@ -52,4 +55,4 @@ def euler_angles(rotation: Batch) -> tuple[Batch, Batch, Batch]:
 
 def norm(vectors: Batch) -> Batch:
     """The length of each row."""
-    return np.sqrt(np.einsum("ni,ni->n", vectors, vectors))
+    return np.sqrt((vectors * vectors) @ _ones(vectors.shape[1]))

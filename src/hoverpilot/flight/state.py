@@ -65,4 +65,4 @@ class FlightState:
         return np.arccos(np.minimum(np.maximum(self.nose_up, -1.0), 1.0))
 
     def to_body(self, world: Batch) -> Batch:
-        return np.einsum("nij,ni->nj", self.rotation, world)
+        return (world[:, None] @ self.rotation)[:, 0]

@@ -2,7 +2,6 @@
 
 import atexit
 import contextlib
-import functools
 import logging
 import os
 import signal
@@ -35,7 +34,7 @@ class RFLinkClient:
         # A step's polls repeat its request, and until the next frame they bring the same reply.
         self._action: RFControlAction | None = None
         self._request = WATCH
-        self._parse = functools.lru_cache(maxsize=1)(soap.parse_state)
+        self._latest: tuple[bytes, FlightAxisState] | None = None
         self._peer: tuple[Any, Any] | None = None
         self._lock: Any = None
         self._injected = False
@@ -62,7 +61,10 @@ class RFLinkClient:
             self._request = soap.encode_exchange(action.to_channels(), ALL_CHANNELS) if action else WATCH
             self._action = action
         try:
-            return self._parse(self._post(soap.EXCHANGE, self._request))
+            reply = self._post(soap.EXCHANGE, self._request)
+            if self._latest is None or reply != self._latest[0]:
+                self._latest = reply, soap.parse_state(reply)
+            return self._latest[1]
         except ProtocolError as error:
             raise ProtocolError(f"Bad reply from {self.address}: {error}.") from None
 

@@ -1,10 +1,11 @@
 """The Link's SOAP messages, in both directions."""
 
+import contextlib
 import functools
 import math
 import operator
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import fields
 from itertools import chain, repeat
 from xml.etree import ElementTree
@@ -60,7 +61,7 @@ def parse_state(reply: bytes) -> FlightAxisState:
     select, literals = _layout(tuple(pieces[::2]))
     status, *texts = select(pieces[1::2] + literals)
     *flags, button = map(_boolean, _FLAG_TAGS, texts)
-    numbers = tuple(map(_number, chain(_NUMBER_TAGS, repeat("item")), texts[len(_FLAG_TAGS) :]))
+    numbers = _numbers(chain(_NUMBER_TAGS, repeat("item")), texts[len(_FLAG_TAGS) :])
     named, channels = numbers[: len(_NUMBER_TAGS)], numbers[len(_NUMBER_TAGS) :]
     state = FlightAxisState(channels, *named, *flags, status.strip(), button)  # type: ignore[arg-type, call-arg]
     if abs(math.hypot(*state.quaternion) - 1) > 0.05:
@@ -107,6 +108,13 @@ def _body(text: str) -> ElementTree.Element:
     if body[0].tag == f"{{{_SOAP}}}Fault":
         raise SoapFault(body[0].findtext("faultstring", ""), body[0].findtext("detail", ""))
     return body[0]
+
+
+def _numbers(tags: Iterable[str], texts: Sequence[str]) -> tuple[float, ...]:
+    with contextlib.suppress(ValueError):
+        if math.isfinite(sum(numbers := tuple(map(float, texts)))):
+            return numbers
+    return tuple(map(_number, tags, texts))  # one by one, to name the culprit
 
 
 def _number(tag: str, text: str) -> float:

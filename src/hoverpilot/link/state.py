@@ -116,12 +116,10 @@ class FlightAxisState:
 
     def to_flight_state(self) -> FlightState:
         """A batch of one."""
-        return FlightState(
-            time_s=np.array([self.m_currentPhysicsTime_SEC]),
-            position=np.array([self.position]),
-            velocity=np.array([self.velocity]),
-            quaternion=np.array([self.quaternion]) / math.hypot(*self.quaternion),
-            rates=np.array([self.rates]),
-            altitude_m=np.array([self.m_altitudeAGL_MTR]),
-            lost_components=np.array([self.m_hasLostComponents], dtype=bool),
-        )
+        w, x, y, z = self.quaternion
+        size = math.hypot(w, x, y, z)
+        rotation = w / size, x / size, y / size, z / size
+        time_s, altitude_m = self.m_currentPhysicsTime_SEC, self.m_altitudeAGL_MTR
+        row = np.array([(time_s, *self.position, *self.velocity, *rotation, *self.rates, altitude_m)], float)
+        lost = np.array([self.m_hasLostComponents], bool)
+        return FlightState(row[:, 0], row[:, 1:4], row[:, 4:7], row[:, 7:11], row[:, 11:14], row[:, 14], lost)

@@ -56,7 +56,7 @@ class Policy:
                 f"This policy observes {size} values (`{self.description.observation.name}`), "
                 f"not {observation.shape[-1]}. `policy.act(env.unwrapped.current)` makes its own."
             )
-        x = np.atleast_2d(observation)
+        x = observation
         for layer in self.description.layers:
             if layer in ACTIVATIONS:
                 x = ACTIVATIONS[layer](x)
@@ -67,10 +67,9 @@ class Policy:
             # Asked more often than in training, a network that sees its own sticks can set them buzzing.
             # This blend stops that, and lags by just as much as the held decisions did on average.
             columns, scale = self._last_action
-            last = np.atleast_2d(observation)[:, columns] * scale
+            last = observation.take(columns, axis=-1) * scale
             x = last + (x - last) * (2 / (self.description.action_repeat + 1))
-        actions = self.description.controls.from_learner(x)
-        return actions if observation.ndim > 1 else actions[0]
+        return self.description.controls.from_learner(x)
 
     @cached_property
     def _last_action(self) -> tuple[np.ndarray, float] | None:

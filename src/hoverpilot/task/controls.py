@@ -7,21 +7,21 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from hoverpilot.flight import CONTROLS, Batch, Control
-from hoverpilot.flight.state import ACTION_HIGH, ACTION_LOW, THROTTLE
+from hoverpilot.flight.state import ACTION_HIGH, ACTION_LOW
+
+_CENTRE, _TRAVEL = (ACTION_HIGH + ACTION_LOW) / 2, (ACTION_HIGH - ACTION_LOW) / 2
 
 
 def to_unit(actions: Batch) -> Batch:
     """Stretch the throttle to -1..1, like the surfaces."""
-    unit = actions.copy()
-    unit[..., THROTTLE] = 2 * unit[..., THROTTLE] - 1
-    return unit
+    return (actions - _CENTRE) / _TRAVEL
 
 
 def clip_action(action: ArrayLike, shape: tuple[int, ...]) -> Batch:
     values = np.asarray(action, dtype=float)
     if values.shape != shape:
         raise ValueError(f"An action has shape {shape}, ending in {', '.join(CONTROLS)}; got {values.shape}.")
-    if np.isnan(values).any():
+    if np.count_nonzero(np.isnan(values)):
         raise ValueError("The action holds NaN.")
     return np.minimum(np.maximum(values, ACTION_LOW), ACTION_HIGH)
 
@@ -41,11 +41,16 @@ class Controls:
         return actions if len(self.active) == len(CONTROLS) else np.where(self.mask, actions, self.trim)
 
     def from_learner(self, unit: Batch) -> Batch:
-        """(n, active) in -1..1 to (n, 4) sticks."""
-        actions = np.zeros((len(unit), len(CONTROLS)))
-        actions[:, self.mask] = unit
-        actions[:, THROTTLE] = (actions[:, THROTTLE] + 1) / 2
-        return self.hold_inactive(actions)
+        """(..., active) in -1..1 to (..., 4) sticks."""
+        return unit @ self._travel + self._centre
+
+    @cached_property
+    def _travel(self) -> Batch:
+        return np.diag(_TRAVEL)[self.mask]
+
+    @cached_property
+    def _centre(self) -> Batch:
+        return self.hold_inactive(_CENTRE)
 
     @property
     def learner_trim(self) -> Batch:

@@ -1,5 +1,6 @@
 """An observation set: features in order, each with a fixed scale."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -36,8 +37,12 @@ class Feature:
     def size(self) -> int:
         return self.read(_two_hovering()).shape[1]
 
+    @cached_property
+    def _function(self) -> Callable[..., Batch]:
+        return find_function(self.function, features)
+
     def read(self, step: Step) -> Batch:
-        values = find_function(self.function, features)(step, **self.params)
+        values = self._function(step, **self.params)
         return values if self.scale == 1 else values / self.scale
 
 
@@ -58,9 +63,7 @@ class ObservationConfig:
 
 def observe(step: Step, config: ObservationConfig) -> NDArray[np.float32]:
     values = np.concatenate([feature.read(step) for feature in config.features], axis=1, dtype=np.float32)
-    if config.limit is not None:
-        values.clip(-config.limit, config.limit, out=values)
-    return values
+    return values if config.limit is None else np.minimum(np.maximum(values, -config.limit), config.limit)
 
 
 def _two_hovering() -> Step:

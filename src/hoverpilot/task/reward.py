@@ -135,8 +135,9 @@ def compute_reward(step: Step, config: RewardConfig) -> RewardBreakdown:
     scores = {}
     for name, term in config.terms.items():
         scores[name] = term.score(step, config.boundary, termination.terminated)
-        reward = reward + scores[name] if term.sign > 0 else reward - scores[name]
-    if not np.isfinite(reward).all():
+        if term.weight:
+            reward = reward + scores[name] if term.sign > 0 else reward - scores[name]
+    if np.count_nonzero(np.isfinite(reward)) < len(reward):
         broken = [name for name, score in scores.items() if not np.isfinite(score).all()]
         raise ConfigError(f"reward.terms.{', '.join(broken)} gave a value that is not finite.")
     return RewardBreakdown(reward, scores, termination)

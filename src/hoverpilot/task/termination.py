@@ -1,6 +1,7 @@
 """The boundary, and when an episode has failed."""
 
 from dataclasses import dataclass
+from functools import cached_property, reduce
 from typing import Literal
 
 import numpy as np
@@ -56,7 +57,15 @@ class Boundary:
 @dataclass(frozen=True)
 class TerminationResult:
     terminated: NDArray[np.bool_]
-    code: NDArray[np.int8]  # an index into FAILURES, or -1
+    failures: dict[str, NDArray[np.bool_]]  # by reason; where several hold, the first is given
+
+    @cached_property
+    def code(self) -> NDArray[np.int8]:
+        """For each aircraft, an index into FAILURES, or -1."""
+        code = np.full(len(self.terminated), -1, dtype=np.int8)
+        for reason, failed in reversed(self.failures.items()):
+            code[failed] = FAILURES.index(reason)
+        return code
 
     @property
     def termination_reason(self) -> NDArray[np.object_]:
@@ -66,13 +75,10 @@ class TerminationResult:
 
 def compute_termination(step: Step, boundary: Boundary) -> TerminationResult:
     edges = boundary.edges(step.from_centre, step.state.altitude_m)
-    failures = [(reason, left < 0) for reason, left, _ in edges]
-    failures.append(("lost_components", step.state.lost_components))
+    failures = {reason: left < 0 for reason, left, _ in edges}
+    failures["lost_components"] = step.state.lost_components
     if step.repositioned is not None:
         # The trainer can end a flight between two of our polls, so a near miss counts as a hit.
         near = np.min([left for _, left, _ in edges], axis=0) < boundary.near_limit_m
-        failures.append(("trainer_reset", step.repositioned & near))
-    code = np.full(len(step.state), -1, dtype=np.int8)
-    for reason, failed in reversed(failures):
-        code[failed] = FAILURES.index(reason)
-    return TerminationResult(code >= 0, code)
+        failures["trainer_reset"] = step.repositioned & near
+    return TerminationResult(reduce(np.logical_or, failures.values()), failures)
