@@ -62,14 +62,14 @@ class Policy:
                 x = ACTIVATIONS[layer](x)
             else:
                 x = x @ self.weights[f"{layer}.weight"].T + self.weights[f"{layer}.bias"]
-        x = np.minimum(np.maximum(x, -1), 1)
         if self._last_action is not None:
             # Asked more often than in training, a network that sees its own sticks can set them buzzing.
             # This blend stops that, and lags by just as much as the held decisions did on average.
             columns, scale = self._last_action
             last = observation.take(columns, axis=-1) * scale
             x = last + (x - last) * (2 / (self.description.action_repeat + 1))
-        return self.description.controls.from_learner(x)
+        # Clipped last, so that a call for far more than full stick gets there in one step.
+        return self.description.controls.from_learner(np.minimum(np.maximum(x, -1), 1))
 
     @cached_property
     def _last_action(self) -> tuple[np.ndarray, float] | None:
