@@ -3,5 +3,10 @@ defaults:
   - train
   - _self_
   - override simulator: emulator
+  - override reward: resilient
+  - override env/boundary: wide
 
 seconds: 120
+
+schedule:
+  exams: 1  # keep the last policy: a calm exam cannot tell which recovers best

@@ -2,7 +2,7 @@ name: ppo
 learner: stable_baselines3.PPO
 envs: 256
 steps: 1_600_000                 # of the task, over all aircraft
-fitted_steps: 8_000_000          # on a fitted aircraft, whose recoveries take longer to learn than its hover
+fitted_steps: 14_000_000         # on a fitted aircraft, whose recoveries take longer to learn than its hover
 action_repeat: 4                 # steps for which the learner holds a decision; a saved policy acts at every step
 threads: 1
 reward_scale: 0.03               # what the learner sees; every logged reward is unscaled
@@ -16,6 +16,7 @@ params:  # the learner's keyword arguments, which count decisions
   n_steps: 16
   batch_size: 1024
   n_epochs: 3
+  ent_coef: 0.003
   policy_kwargs:
     net_arch: [64, 64]
     activation_fn: ReLU
@@ -29,3 +30,4 @@ one_aircraft:  # replaces the above over the Link
     n_steps: 250
     batch_size: 50
     n_epochs: 10
+    ent_coef: 0

@@ -20,7 +20,7 @@ from hoverpilot.values import parse
 
 Config = schema.Autotune
 WRITES = (*train.WRITES, "collect", "identify", "evaluate")
-FIT_AND_TRAIN_S = 90
+FIT_AND_TRAIN_S = 120
 T = TypeVar("T")
 
 
@@ -52,8 +52,10 @@ def run(settings: Config, out: Path) -> None:
         shared = {f.name: getattr(settings, f.name) for f in fields(kind) if hasattr(settings, f.name)}  # type: ignore[arg-type]
         return kind(**(shared | changes))
 
-    from_spawn = config.build(schema.Collect, config.Composer().tree("collect", [])).env.conditions
-    collect.run(stage(schema.Collect, env=replace(settings.env, conditions=from_spawn)), out / "collect")
+    usual = config.build(schema.Collect, config.Composer().tree("collect", [])).env
+    boundary = settings.env.boundary if settings.was_given("env.boundary") else usual.boundary
+    flown = replace(settings.env, conditions=usual.conditions, boundary=boundary)
+    collect.run(stage(schema.Collect, env=flown), out / "collect")
     identify.run(_identify(out / "collect"), out / "identify")
 
     file = out / "identify" / identify.AIRCRAFT

@@ -15,6 +15,7 @@ from hoverpilot.values import plain
 
 Config = schema.Identify
 AIRCRAFT = "aircraft.yaml"
+AS_IN_AUTOTUNE = ("reward=resilient", "env/boundary=wide", "schedule.exams=1")
 WRITES = (AIRCRAFT, runs.METRICS)
 
 
@@ -62,7 +63,7 @@ def run(settings: Config, out: Path) -> None:
 
 
 def next_command(settings: Config, out: Path) -> list[str]:
-    return ["train", f"aircraft_file={out / AIRCRAFT}"]
+    return ["train", f"aircraft_file={out / AIRCRAFT}", *AS_IN_AUTOTUNE]
 
 
 if __name__ == "__main__":

@@ -18,11 +18,14 @@ from hoverpilot.values import Positive
 
 @dataclass(frozen=True)
 class Feature:
-    """function(step) / scale."""
+    """function(step) / scale, or with `compress` its inverse hyperbolic sine."""
 
     function: str
     scale: Positive = 1.0
     params: dict[str, Any] = field(default_factory=dict)
+    compress: bool = (
+        False  # linear up to about 1 and logarithmic beyond, so that one net serves hover and upset
+    )
 
     def __post_init__(self) -> None:
         find_function(self.function, features)
@@ -43,7 +46,8 @@ class Feature:
 
     def read(self, step: Step) -> Batch:
         values = self._function(step, **self.params)
-        return values if self.scale == 1 else values / self.scale
+        scaled = values if self.scale == 1 else values / self.scale
+        return np.arcsinh(scaled) if self.compress else scaled
 
 
 @dataclass(frozen=True)

@@ -36,6 +36,16 @@ def spin_rad_s(step: Step) -> Batch:
     return np.abs(step.state.rates[:, 0])
 
 
+def error_ahead_m(step: Step, seconds: float = 1.0) -> Batch:
+    """Distance from the target over the ground, after `seconds` more at this velocity."""
+    return norm((step.position_error + seconds * step.state.velocity)[:, :2])
+
+
+def spin_near_target_rad_s(step: Step) -> Batch:
+    """`spin_rad_s`, halved at an `error_ahead_m` of 1 m and fading beyond."""
+    return spin_rad_s(step) / (1 + error_ahead_m(step) ** 2)
+
+
 def speed_m_s(step: Step) -> Batch:
     """Speed over the ground, climb included."""
     return norm(step.state.velocity)
