@@ -8,7 +8,7 @@ from joblib import Parallel, delayed
 
 from hoverpilot.study.scores import rank_key, show
 
-AIRFRAMES = ("giant", "profile", "sport", "park")
+AIRFRAMES = ("biplane", "giant", "profile", "sport", "park")
 EXAMS = ("calm", "recovery", "gusts", "latency")
 SEEDS = (0, 1, 2)
 PILOTS = ("PID pilot", "Unfitted policy", "Fitted policy")
