@@ -3,6 +3,7 @@ designs:
   balanced: [reward=balanced]
   aggressive: [reward=aggressive]
   smooth: [reward=smooth]
+  resilient: [reward=resilient]
   classic: [reward=classic]
   naive: [reward=naive]
   classic-observation: [reward=balanced, env/observation=classic]

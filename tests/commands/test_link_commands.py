@@ -3,9 +3,9 @@ import signal
 from pathlib import Path
 
 import pytest
-from support import QUICK, dead_port, over_link, posix_only, read, running, wait_for
+from support import QUICK, dead_port, over_link, posix_only, read, running, settings, wait_for
 
-from hoverpilot import factory
+from hoverpilot import factory, identify
 from hoverpilot.flight.logs import load_flights
 from hoverpilot.link import RFLinkClient
 from hoverpilot.pilots.policy import Policy
@@ -97,6 +97,13 @@ def test_autotune_leaves_a_policy_for_the_aircraft_that_it_flew(hoverpilot):
     assert Policy.load("out").description.controls.trim[2] == pytest.approx(0.55, rel=0.03)
     assert read("out/evaluate/exam.json")["where"] == "emulator/calm"
     assert Path("out/identify/aircraft.yaml").is_file()
+
+
+def test_the_training_that_identify_suggests_is_autotunes():
+    command, _, *overrides = identify.next_command(settings("identify", "flights=x"), Path("fit"))
+    by_hand, automatic = settings(command, *overrides), settings("autotune")
+    for part in ("env", "reward", "algo", "schedule"):
+        assert getattr(by_hand, part) == getattr(automatic, part)
 
 
 def test_the_next_command_is_as_a_user_would_type_it(hoverpilot, tmp_path):

@@ -39,6 +39,13 @@ def test_a_network_that_overcorrects_its_own_sticks_does_not_buzz(untrained):
     assert now.action[0] == pytest.approx([0, 0, 0.5, 0], abs=1e-3)
 
 
+@pytest.mark.parametrize(("asked", "given"), [(0.5, 0.2), (3, 1), (-30, -1)])
+def test_only_a_call_far_past_full_stick_is_met_in_one_step(untrained, asked, given):
+    description = replace(Policy.load(untrained).description, layers=("only",))
+    policy = Policy(description, {"only.weight": np.zeros((4, 27)), "only.bias": np.full(4, asked)})
+    assert policy.act(Step.start(step().state, (0, 0, 2)))[0, 1] == pytest.approx(given)
+
+
 def test_a_newer_format_is_refused(copy):
     (copy / "policy.json").write_text(json.dumps(read(copy / "policy.json") | {"format_version": 2}), "utf-8")
     with pytest.raises(FormatError, match="format version 2"):

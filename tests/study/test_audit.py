@@ -15,7 +15,7 @@ def examine(*overrides):
     )
 
 
-@pytest.mark.parametrize("design", ["balanced", "aggressive", "smooth", "classic"])
+@pytest.mark.parametrize("design", ["balanced", "aggressive", "smooth", "resilient", "classic"])
 def test_the_shipped_designs_pass(design, hoverpilot):
     assert "passes the audit" in hoverpilot("audit", f"reward={design}")
 

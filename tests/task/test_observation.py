@@ -5,6 +5,7 @@ from support import step, task
 from hoverpilot.envs.recording import as_flight
 from hoverpilot.envs.twin import TwinEnv
 from hoverpilot.task import Step, compute_reward, observe
+from hoverpilot.task.observation import Feature
 
 
 def test_body_is_the_same_at_any_heading():
@@ -13,6 +14,12 @@ def test_body_is_the_same_at_any_heading():
     east = observe(step(east=1, tilt_deg=10, velocity=(0, 0.5, 0), heading=np.pi / 2), body)
     assert east == pytest.approx(north, abs=1e-6)
     assert np.abs(north).max() > 1
+
+
+@pytest.mark.parametrize(("speed", "expected"), [(0.01, 0.02), (-5, -2.998), (50, 5.298)])
+def test_a_compressed_feature_is_linear_near_zero_and_logarithmic_far_off(speed, expected):
+    feature = Feature("realflight_velocity", scale=0.5, compress=True)
+    assert feature.read(step(velocity=(speed, 0, 0)))[0] == pytest.approx([expected, 0, 0], rel=1e-3)
 
 
 def test_a_log_reproduces_what_the_env_saw_and_paid():

@@ -7,7 +7,7 @@ from support import step, task
 from hoverpilot.errors import ConfigError
 from hoverpilot.task import Term, compute_reward, compute_termination
 from hoverpilot.task.reward import CORE_TERMS
-from hoverpilot.task.terms import boundary_proximity
+from hoverpilot.task.terms import boundary_proximity, error_ahead_m, spin_near_target_rad_s
 
 
 def test_naive_is_the_published_formula():
@@ -31,6 +31,16 @@ def test_every_design_has_the_five_terms_and_prefers_the_target(design):
     assert set(CORE_TERMS) <= set(best.terms)
     for worse in (step(north=0.3), step(altitude=2.2), step(tilt_deg=5)):
         assert compute_reward(worse, reward).reward < best.reward
+
+
+def test_the_error_ahead_counts_the_way_that_it_is_going():
+    assert error_ahead_m(step(north=2, velocity=(1, 4, 7))) == pytest.approx([5])
+    assert error_ahead_m(step(north=2, velocity=(-1, 0, 0)), seconds=2) == pytest.approx([0])
+
+
+@pytest.mark.parametrize(("north", "expected"), [(0, 2), (1, 1), (3, 0.2)])
+def test_spin_counts_for_less_far_from_the_target(north, expected):
+    assert spin_near_target_rad_s(step(north=north, rates=(-2, 0, 0))) == pytest.approx([expected])
 
 
 def test_the_cap_comes_before_the_power_and_a_bonus_adds():
