@@ -6,7 +6,7 @@ defaults:
   - override reward: resilient
   - override env/boundary: wide
 
-seconds: 120
+seconds: 60  # in the air; on JSBSim, twice as much gives the same fit
 
 schedule:
   exams: 1  # keep the last policy: a calm exam cannot tell which recovers best

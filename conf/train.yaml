@@ -12,7 +12,7 @@ defaults:
 
 aircraft_file: null  # an aircraft.yaml from `identify`, in place of aircraft=
 seed: 0
-steps: null          # default: algo.steps; algo.fitted_steps on a fit; algo.one_aircraft.steps over the Link
+steps: null          # default: algo.steps; algo.fitted.steps on a fit; algo.one_aircraft.steps over the Link
 episodes: null       # of the final exam; default: 100 in the twin, 10 over the Link
 init: null           # a policy to start from
 resume: null         # a run to continue

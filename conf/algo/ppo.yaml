@@ -2,7 +2,6 @@ name: ppo
 learner: stable_baselines3.PPO
 envs: 256
 steps: 1_600_000                 # of the task, over all aircraft
-fitted_steps: 14_000_000         # on a fitted aircraft, whose recoveries take longer to learn than its hover
 action_repeat: 4                 # steps for which the learner holds a decision; a saved policy acts at every step
 threads: 1
 reward_scale: 0.03               # what the learner sees; every logged reward is unscaled
@@ -22,6 +21,10 @@ params:  # the learner's keyword arguments, which count decisions
     activation_fn: ReLU
     log_std_init: -0.5
     optimizer_kwargs: {eps: 1e-5, fused: true}
+
+fitted:  # replaces the above on a fitted aircraft, whose recoveries take longer to learn than its hover
+  envs: 512
+  steps: 12_000_000
 
 one_aircraft:  # replaces the above over the Link
   steps: 60_000

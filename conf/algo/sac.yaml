@@ -3,7 +3,6 @@ name: sac
 learner: stable_baselines3.SAC
 envs: 64
 steps: 600_000
-fitted_steps: 1_200_000
 action_repeat: 4
 threads: 1
 reward_scale: 0.03
@@ -26,6 +25,10 @@ params:
     net_arch: [64, 64]
     activation_fn: ReLU
     optimizer_kwargs: {fused: true}
+
+fitted:
+  envs: 64
+  steps: 1_200_000
 
 one_aircraft:  # updates come after each episode, one for each of its steps
   steps: 30_000

@@ -3,7 +3,6 @@ name: td3
 learner: stable_baselines3.TD3
 envs: 64
 steps: 800_000
-fitted_steps: 1_600_000
 action_repeat: 4
 threads: 1
 reward_scale: 0.1
@@ -25,6 +24,10 @@ params:
     net_arch: [64, 64]
     activation_fn: ReLU
     optimizer_kwargs: {fused: true}
+
+fitted:
+  envs: 64
+  steps: 1_600_000
 
 one_aircraft:
   steps: 30_000

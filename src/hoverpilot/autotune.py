@@ -39,7 +39,7 @@ def run(settings: Config, out: Path) -> None:
     from hoverpilot.pilots.vec_env import TwinVecEnv
     from hoverpilot.tracking import Tracker
 
-    # If either is going to fail, find out before two minutes of flying.
+    # If either is going to fail, find out before flying.
     Learner(settings.algo, TwinVecEnv(settings.task, settings.algo.envs), settings.seed)
     Tracker(settings.experiment)
     flying_s = settings.seconds + settings.exam_episodes * settings.exam.duration_s

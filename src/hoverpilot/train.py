@@ -50,8 +50,9 @@ def run(settings: Config, out: Path, sweep_run: str | None = None) -> None:
 
     in_twin = settings.simulator.name == "twin"
     algo = settings.algo if in_twin else settings.algo.for_one_aircraft(settings.was_given)
-    fitted = in_twin and settings.aircraft.uncertainty and not settings.was_given("algo.steps")
-    steps = settings.steps or (algo.fitted_steps if fitted else algo.steps)
+    if in_twin and settings.aircraft.uncertainty:
+        algo = algo.for_a_fit(settings.was_given)
+    steps = settings.steps or algo.steps
     settings = replace(settings, steps=steps)
     flying_s = steps / settings.env.rate_hz + settings.exam_episodes * settings.exam.duration_s
     terminal.announce(settings.simulator, flying_s, flying_s / settings.exam.duration_s)

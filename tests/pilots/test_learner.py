@@ -122,3 +122,24 @@ def test_no_transition_in_the_replay_buffer_spans_a_reset(interrupted_at):
     fresh = before[1:] > after[:-1]
     assert fresh.any()
     assert (buffer.dones[: buffer.pos - 1, 0] == fresh).all()
+
+
+def test_a_fit_gets_its_own_budget_except_for_what_the_user_set():
+    own = settings("train", "algo.envs=8")
+    algo = own.algo.for_a_fit(own.was_given)
+    assert (algo.envs, algo.steps) == (8, own.algo.fitted.steps)
+    own = settings("train", "algo.steps=1000")
+    algo = own.algo.for_a_fit(own.was_given)
+    assert (algo.envs, algo.steps) == (own.algo.fitted.envs, 1000)
+
+
+def test_time_limits_are_valued_as_sb3_values_them(monkeypatch):
+    def first_rewards():
+        taught = learner("ppo", "env.episode_s=0.3")
+        taught.learn(256, lambda: None)
+        assert taught.env.tally.endings["time_limit"] > 8
+        return taught.model.rollout_buffer.rewards
+
+    batched = first_rewards()
+    monkeypatch.setattr("hoverpilot.pilots.learner._bootstrap", lambda *_: None)
+    assert batched == pytest.approx(first_rewards(), abs=1e-6)

@@ -22,18 +22,24 @@ class Preset:
 
 
 @dataclass(frozen=True)
+class Budget:
+    envs: Count
+    steps: Count
+
+
+@dataclass(frozen=True)
 class Algorithm:
     name: str
     learner: str  # the class's import path
     envs: Count
     steps: Count
-    fitted_steps: Count
     action_repeat: Count
     threads: Count
     reward_scale: Positive
     final_learning_rate_ratio: Fraction
     action_noise: NonNegative
     params: dict[str, Any]  # the class's keyword arguments
+    fitted: Budget
     one_aircraft: Preset
 
     def __post_init__(self) -> None:
@@ -46,6 +52,14 @@ class Algorithm:
     def gamma(self) -> float:
         """The discount for one of the task's steps. The learner's is for a decision."""
         return round(float(self.params.get("gamma", 0.99)) ** (1 / self.action_repeat), 4)
+
+    def for_a_fit(self, was_given: Callable[[str], bool]) -> "Algorithm":
+        """The budget replaces defaults, and never a key that the user has set."""
+        return replace(
+            self,
+            envs=self.envs if was_given("algo.envs") else self.fitted.envs,
+            steps=self.steps if was_given("algo.steps") else self.fitted.steps,
+        )
 
     def for_one_aircraft(self, was_given: Callable[[str], bool]) -> "Algorithm":
         """The preset replaces defaults, and never a key that the user has set."""

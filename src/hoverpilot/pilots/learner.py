@@ -12,6 +12,7 @@ from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.noise import NormalActionNoise
 from stable_baselines3.common.off_policy_algorithm import OffPolicyAlgorithm
+from stable_baselines3.common.on_policy_algorithm import OnPolicyAlgorithm
 from stable_baselines3.common.utils import LinearSchedule
 from torch import nn
 
@@ -150,6 +151,14 @@ def _actor_layers(policy: nn.Module) -> tuple[str, ...]:
     return tuple(layers)
 
 
+def _bootstrap(model: OnPolicyAlgorithm, rewards: np.ndarray, dones: np.ndarray, infos: list[Any]) -> None:
+    """Value the episodes that ran out of time in one batch, before SB3 does it one by one."""
+    if rows := [row for row in np.flatnonzero(dones) if infos[row].pop("TimeLimit.truncated")]:
+        last = torch.as_tensor(np.stack([infos[row]["terminal_observation"] for row in rows]))
+        with torch.no_grad():
+            rewards[rows] += model.gamma * model.policy.predict_values(last).numpy().ravel()
+
+
 class _Rollouts(BaseCallback):
     """SB3 updates between rollouts. This keeps the Link's episodes inside them."""
 
@@ -167,6 +176,8 @@ class _Rollouts(BaseCallback):
             )
 
     def _on_step(self) -> bool:
+        if isinstance(self.model, OnPolicyAlgorithm):
+            _bootstrap(self.model, self.locals["rewards"], self.locals["dones"], self.locals["infos"])
         return True
 
     def _on_rollout_end(self) -> None:
