@@ -8,7 +8,7 @@ from joblib import Parallel, delayed
 
 from hoverpilot.study.scores import rank_key, show
 
-AIRFRAMES = ("biplane", "giant", "profile", "sport", "park")
+AIRFRAMES = ("giant", "pattern", "biplane", "profile", "sport", "park")
 EXAMS = ("calm", "recovery", "gusts", "latency")
 SEEDS = (0, 1, 2)
 PILOTS = ("PID pilot", "Unfitted policy", "Fitted policy")
@@ -50,7 +50,7 @@ def cell(metrics: dict[str, Any]) -> str:
 def main() -> None:
     with scratch() as folder:
         run("train", folder / "unfitted")
-        jobs = (delayed(fly)(folder, airframe, seed) for seed in SEEDS for airframe in AIRFRAMES)
+        jobs = (delayed(fly)(folder, airframe, seed) for airframe in AIRFRAMES for seed in SEEDS)
         scores = {key: value for part in Parallel(-1, batch_size=1)(jobs) for key, value in part.items()}
     rows = []
     for airframe in AIRFRAMES:

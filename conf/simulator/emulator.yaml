@@ -2,7 +2,7 @@
 name: emulator
 timeout_s: 1.0    # for one request
 physics: twin     # or jsbsim
-airframe: null    # twin: trainer (default), foamy or an aircraft file; jsbsim: sport (default), park, biplane, profile or giant
+airframe: null    # twin: trainer (default), foamy or an aircraft file; jsbsim: sport (default), park, biplane, profile, pattern or giant
 clock: lockstep   # one 8 ms frame for each ExchangeData; or realtime
 
 quirks:
