@@ -4,6 +4,7 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 from stable_baselines3.common.env_checker import check_env as sb3_check_env
 
+from hoverpilot.envs.base import summarise
 from hoverpilot.envs.twin import TwinVectorEnv
 from hoverpilot.task.termination import FAILURES
 
@@ -29,6 +30,15 @@ def test_info_explains_the_step():
     assert env.unwrapped.current.action[0, 0] == 1
     with pytest.raises(ValueError, match="NaN"):
         env.step([np.nan, 0, 0, 0])
+
+
+def test_one_aircraft_is_summarised_as_a_batch_is():
+    env = gymnasium.make(TWIN, overrides=["env.target=[1,2,3]"]).unwrapped
+    env.reset(seed=0)
+    for _ in range(10):
+        *_, info = env.step([0.5, -1, 0.5, 1])
+        batch = {name: values[0] for name, values in summarise(env.current).items()}
+        assert info["state_summary"] == pytest.approx(batch)
 
 
 def test_the_vector_env_is_native_and_resets_on_the_next_step():

@@ -1,12 +1,15 @@
+import itertools
 import json
 import shutil
 from dataclasses import replace
 
+import gymnasium
 import numpy as np
 import pytest
 from support import read, step
 
 from hoverpilot.errors import ConfigError, FormatError
+from hoverpilot.pilots.flying import fly_episode
 from hoverpilot.pilots.policy import Policy
 from hoverpilot.task import Step
 
@@ -26,6 +29,19 @@ def test_a_policy_keeps_its_own_features(copy, untrained):
     stored["observation"]["features"][0]["scale"] = 0.1
     (copy / "policy.json").write_text(json.dumps(stored), "utf-8")
     assert (Policy.load(copy).act(step(north=0.2)) != Policy.load(untrained).act(step(north=0.2))).any()
+
+
+def test_a_policy_flies_alike_whatever_the_env_observes(untrained):
+    def sticks(observation, wrap=lambda env: env):
+        env = gymnasium.make("HoverPilot/Twin-v0", overrides=[f"env/observation={observation}"]).unwrapped
+        env.reset(seed=0)
+        rows = itertools.islice(fly_episode(wrap(env), Policy.load(untrained)), 20)
+        return np.concatenate([now.action for now, _ in rows])
+
+    own = sticks("body")
+    assert np.ptp(own[1:], axis=0).min() > 1e-4
+    assert sticks("classic") == pytest.approx(own, abs=1e-6)
+    assert sticks("body", gymnasium.wrappers.NormalizeObservation) == pytest.approx(own, abs=1e-6)
 
 
 def test_a_network_that_overcorrects_its_own_sticks_does_not_buzz(untrained):

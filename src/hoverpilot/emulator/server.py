@@ -30,7 +30,7 @@ class LinkServer:
         self.host, self.port = self._listener.getsockname()[:2]
         self._selector = selectors.DefaultSelector()
         self._selector.register(self._listener, selectors.EVENT_READ)
-        self._received: dict[socket.socket, bytearray] = {}
+        self._received: dict[socket.socket, bytes] = {}
         self._stopping = threading.Event()
         self._thread = threading.Thread(target=self.serve, name="link-emulator", daemon=True)
 
@@ -65,7 +65,7 @@ class LinkServer:
         if len(self._received) >= MAX_CONNECTIONS:
             self._close(next(iter(self._received)))
         connection.settimeout(1.0)
-        self._received[connection] = bytearray()
+        self._received[connection] = b""
         self._selector.register(connection, selectors.EVENT_READ)
 
     def _read(self, connection: socket.socket) -> None:
@@ -77,7 +77,8 @@ class LinkServer:
                 if request is None or outage == "hang":
                     return
                 if outage not in ("drop", "restart"):
-                    self._send(connection, http.response(*self.emulator.answer(request.body)))
+                    _, body = request
+                    self._send(connection, http.response(*self.emulator.answer(body)))
         except ProtocolError as error:
             with contextlib.suppress(OSError):
                 connection.sendall(

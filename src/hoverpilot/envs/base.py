@@ -38,6 +38,19 @@ def summarise(step: Step) -> dict[str, Batch]:
     }
 
 
+def summarise_one(step: Step) -> dict[str, float]:
+    """`summarise` for a batch of one, in plain floats, which take a tenth of the time."""
+    state = step.state
+    return {
+        "time_s": state.time_s.item(),
+        "horizontal_error_m": math.hypot(*step.position_error.tolist()[0][:2]),
+        "altitude_m": state.altitude_m.item(),
+        "tilt_deg": math.degrees(math.acos(min(max(-state.rotation.item(0, 2, 0), -1.0), 1.0))),
+        "speed_m_s": math.hypot(*state.velocity.tolist()[0]),
+        "spin_deg_s": math.degrees(state.rates.item(0)),
+    }
+
+
 def draw(step: Step, task: Task) -> NDArray[np.uint8]:
     from hoverpilot.envs.render import render_frame  # Pillow is slow to import
 
@@ -75,19 +88,19 @@ class HoverEnv(gymnasium.Env[Observation, NDArray[np.floating]]):
         self, breakdown: RewardBreakdown, truncation: str | None
     ) -> tuple[Observation, float, bool, bool, Info]:
         self._steps += 1
-        terminated = bool(breakdown.termination.terminated[0])
+        terminated = breakdown.termination.terminated.item()
         truncated = truncation is not None and not terminated
-        reward = float(breakdown.reward[0])
+        reward = breakdown.reward.item()
         info = self._info("terminated" if terminated else "truncated" if truncated else "flying")
         info["termination_reason"] = breakdown.termination_reason[0] if terminated else truncation
-        info["reward_breakdown"] = {"reward": reward} | {k: float(v[0]) for k, v in breakdown.terms.items()}
+        info["reward_breakdown"] = {"reward": reward} | {k: v.item() for k, v in breakdown.terms.items()}
         return observe(self.current, self.task.env.observation)[0], reward, terminated, truncated, info
 
     def _info(self, phase: str) -> Info:
         return {
             "episode_lifecycle": {"phase": phase, "steps": self._steps},
-            "state_summary": {name: float(value[0]) for name, value in summarise(self.current).items()},
-            "target_hover": Target(*self.current.target[0].tolist())._asdict(),
+            "state_summary": summarise_one(self.current),
+            "target_hover": dict(zip(Target._fields, self.current.target.tolist()[0], strict=True)),
         }
 
 

@@ -2,7 +2,7 @@
 
 import math
 import operator
-from enum import Enum, auto
+from enum import StrEnum, auto
 
 from hoverpilot.envs.settings import Readiness
 from hoverpilot.flight import GRAVITY
@@ -10,7 +10,7 @@ from hoverpilot.link import FlightAxisState
 from hoverpilot.task import Boundary
 
 
-class Event(Enum):
+class Event(StrEnum):
     """How a state follows the one before it."""
 
     FRAME = auto()
@@ -20,7 +20,7 @@ class Event(Enum):
     RESTART = auto()
 
 
-class Advice(Enum):
+class Advice(StrEnum):
     """What to do while waiting for an episode."""
 
     START = auto()
@@ -48,17 +48,21 @@ def _jumped(before: FlightAxisState, after: FlightAxisState, dt: float, limits: 
     """Whether the aircraft is somewhere that its own motion cannot explain."""
     if _frozen(after) and not _frozen(before) and after.m_altitudeAGL_MTR > limits.wreck_altitude_m:
         return True  # the spawn's own frame: the only sign, if the aircraft was already hovering there
+    moved = math.dist(before.position, after.position)
+    if moved > limits.jump_m and _miss_m(before, after, dt) > limits.jump_m:
+        return True
+    alignment = abs(sum(map(operator.mul, before.quaternion, after.quaternion)))
+    excess = 2 * math.acos(min(alignment, 1.0)) - math.radians(limits.jump_deg)
+    return excess > 0 and excess > (math.hypot(*before.rates) + math.hypot(*after.rates)) * dt
+
+
+def _miss_m(before: FlightAxisState, after: FlightAxisState, dt: float) -> float:
+    """How far it is from anywhere that its velocities could have taken it. Never more than it moved."""
     was, now = before.velocity, after.velocity
     expected = [x + (v0 + v1) / 2 * dt for x, v0, v1 in zip(before.position, was, now, strict=True)]
     # A collision changes the velocity at some unknown moment between the two states.
     slack = (math.hypot(*was) + math.hypot(*now) + GRAVITY * dt) * dt / 2
-    if math.dist(expected, after.position) > limits.jump_m + slack:
-        return True
-    alignment = abs(sum(map(operator.mul, before.quaternion, after.quaternion)))
-    turned = 2 * math.acos(min(alignment, 1.0))
-    return (
-        turned > math.radians(limits.jump_deg) + (math.hypot(*before.rates) + math.hypot(*after.rates)) * dt
-    )
+    return math.dist(expected, after.position) - slack
 
 
 def _frozen(state: FlightAxisState) -> bool:

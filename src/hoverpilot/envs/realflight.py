@@ -86,8 +86,8 @@ class RealFlightEnv(HoverEnv):
             self.current = before.advance(self._convert(state), sticks[None])
         if truncation:  # the episode ends on the last state before the interruption
             self.current = replace(self.current, repositioned=np.array([truncation == "trainer_reset"]))
-        now = float(self.current.state.time_s[0])
-        if now - before.state.time_s[0] > self._limits.late_s + max(before.dt - 0.02, 0):
+        now = self.current.state.time_s.item()
+        if now - before.state.time_s.item() > self._limits.late_s + max(before.dt - 0.02, 0):
             self.late_steps += 1
         if not truncation and now - self._started_s >= (self.task.env.episode_s or math.inf) - before.dt / 2:
             truncation = "time_limit"
@@ -111,7 +111,7 @@ class RealFlightEnv(HoverEnv):
     def _fly_one_period(self, action: RFControlAction) -> tuple[FlightAxisState | None, str | None]:
         """The newest state of this episode, if any came, and what interrupted it, if anything did."""
         period = self.current.dt
-        now = float(self.current.state.time_s[0])
+        now = self.current.state.time_s.item()
         # A fixed grid holds the rate over frames that do not divide it; once a step behind, start anew.
         self._due_s = self._due_s + period if now - self._due_s < period else now + period
         newest, stalled_since = None, None

@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple, get_args
 import numpy as np
 from numpy.typing import NDArray
 
-from hoverpilot.flight.frames import Batch, rotation_matrix
+from hoverpilot.flight.frames import Batch, rotation_matrix, to_body
 
 GRAVITY = 9.80665
 Control = Literal["aileron", "elevator", "throttle", "rudder"]
@@ -65,4 +65,4 @@ class FlightState:
         return np.arccos(np.minimum(np.maximum(self.nose_up, -1.0), 1.0))
 
     def to_body(self, world: Batch) -> Batch:
-        return (world[:, None] @ self.rotation)[:, 0]
+        return to_body(self.rotation, world)

@@ -2,7 +2,7 @@
 
 from hoverpilot.link.client import RFLinkClient
 from hoverpilot.link.errors import LinkBusy, LinkDown, LinkError, ProtocolError, SoapFault
-from hoverpilot.link.soap import parse_state
+from hoverpilot.link.replies import parse_state
 from hoverpilot.link.state import FlightAxisState, RFControlAction
 
 __all__ = [

@@ -15,11 +15,12 @@ from typing import Any, Self
 
 from hoverpilot.link import http, soap
 from hoverpilot.link.errors import LinkBusy, LinkDown, LinkError, ProtocolError, SoapFault
+from hoverpilot.link.replies import StateParser
 from hoverpilot.link.state import CHANNELS, FlightAxisState, RFControlAction
 
 log = logging.getLogger(__name__)
 ALL_CHANNELS = 2**CHANNELS - 1
-WATCH = soap.encode_exchange((0.0,) * CHANNELS, mask=0)
+WATCH = http.request(soap.EXCHANGE, soap.encode_exchange((0.0,) * CHANNELS, mask=0))
 CLOSE_WAIT_S = 0.005
 RESTORE_ATTEMPTS = 3
 
@@ -35,6 +36,7 @@ class RFLinkClient:
         self._action: RFControlAction | None = None
         self._request = WATCH
         self._latest: tuple[bytes, FlightAxisState] | None = None
+        self._parser = StateParser()
         self._peer: tuple[Any, Any] | None = None
         self._lock: Any = None
         self._injected = False
@@ -58,12 +60,11 @@ class RFLinkClient:
     def step(self, action: RFControlAction | None = None) -> FlightAxisState:
         """Set the sticks and return the state from before they act. None drives no channel."""
         if action is not self._action:
-            self._request = soap.encode_exchange(action.to_channels(), ALL_CHANNELS) if action else WATCH
-            self._action = action
+            self._action, self._request = action, _drive(action) if action else WATCH
         try:
             reply = self._post(soap.EXCHANGE, self._request)
             if self._latest is None or reply != self._latest[0]:
-                self._latest = reply, soap.parse_state(reply)
+                self._latest = reply, self._parser.parse(reply)
             return self._latest[1]
         except ProtocolError as error:
             raise ProtocolError(f"Bad reply from {self.address}: {error}.") from None
@@ -139,22 +140,22 @@ class RFLinkClient:
 
     def _call(self, call: str) -> None:
         try:
-            answer = soap.parse_body(self._post(call, soap.encode_call(call)))
+            answer = soap.parse_body(self._post(call, http.request(call, soap.encode_call(call))))
             if not answer.tag.endswith(f"{call}Response"):
                 raise ProtocolError(f"it answered {call} with <{answer.tag[:60]}>")
         except ProtocolError as error:
             raise ProtocolError(f"{self.address} is not RealFlight Link: {error}. Check the port.") from None
 
-    def _post(self, call: str, body: bytes) -> bytes:
+    def _post(self, call: str, request: bytes) -> bytes:
         family, address = self._resolve()
         started = time.perf_counter()
-        received = bytearray()
+        received, reply = b"", None
         try:
             with socket.socket(family) as connection:
                 connection.settimeout(self.timeout_s)
                 connection.connect(address)
-                connection.sendall(http.request(call, body))
-                while (reply := http.read_message(received, b"HTTP/")) is None:
+                connection.sendall(request)
+                while reply is None:
                     connection.settimeout(max(started + self.timeout_s - time.perf_counter(), 1e-6))
                     if (
                         not (chunk := connection.recv(65536))
@@ -164,6 +165,7 @@ class RFLinkClient:
                             TimeoutError if chunk else ConnectionResetError("it closed the connection early")
                         )
                     received += chunk
+                    reply = http.read_message(received, b"HTTP/")
                 # Whoever closes first keeps the port for minutes, and we would run out of ours.
                 connection.settimeout(CLOSE_WAIT_S)
                 with contextlib.suppress(OSError):
@@ -174,6 +176,11 @@ class RFLinkClient:
                 f"RealFlight Link at {self.address} did not answer {call}: {cause}. "
                 "Is RealFlight running with Link enabled? `hoverpilot doctor` says more."
             ) from None
-        if reply.first_line.split()[1:2] not in (["200"], ["500"]):
-            raise ProtocolError(f"it answered {reply.first_line!r}")
-        return reply.body
+        first_line, body = reply
+        if first_line.split()[1:2] not in (["200"], ["500"]):
+            raise ProtocolError(f"it answered {first_line!r}")
+        return body
+
+
+def _drive(action: RFControlAction) -> bytes:
+    return http.request(soap.EXCHANGE, soap.encode_exchange(action.to_channels(), ALL_CHANNELS))

@@ -4,42 +4,37 @@ Its clients send bare line feeds and no Host, which HTTP libraries refuse, and a
 of requests a second under one deadline each.
 """
 
+import functools
 import re
-from dataclasses import dataclass
 
 from hoverpilot.link.errors import ProtocolError
 
 MAX_BYTES = 1_000_000
-_END_OF_HEAD = re.compile(rb"\r?\n\r?\n")
+_END_OF_HEAD = re.compile(rb"\n\r?\n")
 _LENGTH = re.compile(rb"^content-length:[ \t]*(\d{1,18})[ \t]*\r?$", re.IGNORECASE | re.MULTILINE)
 
 
-@dataclass(frozen=True)
-class Message:
-    first_line: str
-    body: bytes
-
-
-def read_message(received: bytes | bytearray, starts_with: bytes) -> Message | None:
-    """The message in `received`, or None while more of it is to come."""
+def read_message(received: bytes, starts_with: bytes) -> tuple[str, bytes] | None:
+    """The first line and body of the message in `received`, or None while more of it is to come."""
     if not received.startswith(starts_with[: len(received)]):
-        raise ProtocolError(f"expected {starts_with.decode()!r}, got {bytes(received[:40])!r}")
+        raise ProtocolError(f"expected {starts_with.decode()!r}, got {received[:40]!r}")
     if len(received) > MAX_BYTES:
         raise ProtocolError("the message is over the limit of 1 MB")
-    end = _END_OF_HEAD.search(received)
-    if end is None:
+    if (end := _END_OF_HEAD.search(received)) is None:
         return None
-    head = bytes(received[: end.start()])
+    start = end.end()
+    first_line, size = _read_head(received[:start])
+    return None if len(received) < start + size else (first_line, received[start : start + size])
+
+
+@functools.lru_cache(maxsize=64)  # heads differ only in their length
+def _read_head(head: bytes) -> tuple[str, int]:
     first_line = head.partition(b"\n")[0].strip().decode("latin-1")[:80]
-    length = _LENGTH.search(head)
-    if length is None:
+    if (length := _LENGTH.search(head)) is None:
         raise ProtocolError(f"{first_line!r} came with no Content-Length")
-    size = int(length[1])
-    if size > MAX_BYTES:
+    if (size := int(length[1])) > MAX_BYTES:
         raise ProtocolError(f"a message of {size} bytes is over the limit of 1 MB")
-    if len(received) < end.end() + size:
-        return None
-    return Message(first_line, bytes(received[end.end() : end.end() + size]))
+    return first_line, size
 
 
 def request(call: str, body: bytes) -> bytes:

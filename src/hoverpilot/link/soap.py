@@ -1,13 +1,9 @@
 """The Link's SOAP messages, in both directions."""
 
-import contextlib
-import functools
 import math
 import operator
-import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import fields
-from itertools import chain, repeat
 from xml.etree import ElementTree
 from xml.sax.saxutils import escape
 
@@ -41,53 +37,13 @@ _REPLY = (
 _NUMBERS = [f.name for f in fields(FlightAxisState) if f.type is float]
 _FLAGS = [f.name for f in fields(FlightAxisState) if f.type is bool]
 _TAG = {f.name: f.name.replace("_", "-") for f in fields(FlightAxisState)}
-_NUMBER_TAGS = [_TAG[name] for name in _NUMBERS]
-_FLAG_TAGS = [_TAG[name] for name in _FLAGS]
-_VALUE = re.compile(r">([\w.+-]++)</(?=m-|item>)", re.ASCII)
-_BOOLEANS = {"true": True, "false": False, "1": True, "0": False}
-_NUMBERS_XML = "".join(f"<{tag}>%.17G</{tag}>" for tag in _NUMBER_TAGS)
+NUMBER_TAGS = [_TAG[name] for name in _NUMBERS]
+FLAG_TAGS = [_TAG[name] for name in _FLAGS]
+_NUMBERS_XML = "".join(f"<{tag}>%.17G</{tag}>" for tag in NUMBER_TAGS)
 _numbers_of = operator.attrgetter(*_NUMBERS)
 
 
-def parse_body(message: bytes) -> ElementTree.Element:
-    """The one element inside a message's SOAP Body. A fault is raised."""
-    return _body(_text(message))
-
-
-def parse_state(reply: bytes) -> FlightAxisState:
-    """Decode the reply to ExchangeData. Nothing is ever filled in: a missing field is an error."""
-    # Replies differ only in their values, so the XML parser reads the markup around those just once.
-    pieces = _VALUE.split(_text(reply))
-    select, literals = _layout(tuple(pieces[::2]))
-    status, *texts = select(pieces[1::2] + literals)
-    *flags, button = map(_boolean, _FLAG_TAGS, texts)
-    numbers = _numbers(chain(_NUMBER_TAGS, repeat("item")), texts[len(_FLAG_TAGS) :])
-    named, channels = numbers[: len(_NUMBER_TAGS)], numbers[len(_NUMBER_TAGS) :]
-    state = FlightAxisState(channels, *named, *flags, status.strip(), button)  # type: ignore[arg-type, call-arg]
-    if abs(math.hypot(*state.quaternion) - 1) > 0.05:
-        raise ProtocolError(f"m-orientationQuaternion is not a rotation: {state.quaternion}")
-    return state
-
-
-@functools.lru_cache(maxsize=4)
-def _layout(markup: tuple[str, ...]) -> tuple[Callable[[list[str]], Sequence[str]], list[str]]:
-    """What picks the status, flags, numbers and channels from a reply's values followed by `literals`.
-
-    Those are the texts that `_VALUE` left in the markup, such as one with a space or an entity.
-    """
-    blanks = [f"\ue000{number}" for number in range(len(markup) - 1)]  # a private-use character
-    data = _body("".join(map("{}>{}</".format, markup, blanks)) + markup[-1])
-    by_tag = {element.tag: element.text or "" for element in data.iter()}
-    try:
-        texts = [by_tag[tag] for tag in ("m-currentAircraftStatus", *_FLAG_TAGS, *_NUMBER_TAGS)]
-    except KeyError as error:
-        raise ProtocolError(f"the reply is missing the field {error.args[0]}") from None
-    texts += [item.text or "" for item in data.iter("item")]
-    place = {text: number for number, text in enumerate(dict.fromkeys(blanks + texts))}
-    return operator.itemgetter(*map(place.get, texts)), list(place)[len(blanks) :]
-
-
-def _text(message: bytes) -> str:
+def decode(message: bytes) -> str:
     if len(message) > MAX_BYTES:
         raise ProtocolError("the message is over the limit of 1 MB")
     try:
@@ -96,7 +52,9 @@ def _text(message: bytes) -> str:
         raise ProtocolError(f"the message is not well-formed XML ({error})") from None
 
 
-def _body(text: str) -> ElementTree.Element:
+def parse_body(message: bytes) -> ElementTree.Element:
+    """The one element inside a message's SOAP Body. A fault is raised."""
+    text = decode(message)
     if "<!DOCTYPE" in text or "\0" in text:  # with NULs, the parser would take it for UTF-16
         raise ProtocolError("XML with a DTD or a NUL is refused")
     try:
@@ -110,26 +68,13 @@ def _body(text: str) -> ElementTree.Element:
     return body[0]
 
 
-def _numbers(tags: Iterable[str], texts: Sequence[str]) -> tuple[float, ...]:
-    with contextlib.suppress(ValueError):
-        if math.isfinite(sum(numbers := tuple(map(float, texts)))):
-            return numbers
-    return tuple(map(_number, tags, texts))  # one by one, to name the culprit
-
-
-def _number(tag: str, text: str) -> float:
+def parse_number(tag: str, text: str) -> float:
     try:
         value = float(text)
     except ValueError:
         value = math.nan
     if not math.isfinite(value):
         raise ProtocolError(f"{tag} is not a finite number: {text[:40]!r}")
-    return value
-
-
-def _boolean(tag: str, text: str) -> bool:
-    if (value := _BOOLEANS.get(text.strip())) is None:
-        raise ProtocolError(f"{tag} is neither true nor false: {text[:40]!r}")
     return value
 
 
@@ -147,8 +92,8 @@ def encode_exchange(channels: Sequence[float], mask: int) -> bytes:
 
 def parse_exchange(call: ElementTree.Element) -> dict[int, float]:
     """The channels that an ExchangeData request drives, by number."""
-    mask = int(_number("m-selectedChannels", call.findtext(".//m-selectedChannels", "")))
-    values = [_number("item", item.text or "") for item in call.iter("item")]
+    mask = int(parse_number("m-selectedChannels", call.findtext(".//m-selectedChannels", "")))
+    values = [parse_number("item", item.text or "") for item in call.iter("item")]
     return {number: value for number, value in enumerate(values) if mask >> number & 1}
 
 

@@ -22,10 +22,10 @@ class RFControlAction:
 
     def to_channels(self) -> list[float]:
         """All twelve channels, clipped to 0..1."""
-        channels = [(self.aileron + 1) / 2, (self.elevator + 1) / 2, self.throttle, (self.rudder + 1) / 2]
-        if any(math.isnan(value) for value in channels):
+        sticks = (self.aileron + 1) / 2, (self.elevator + 1) / 2, self.throttle, (self.rudder + 1) / 2
+        if any(map(math.isnan, sticks)):
             raise ValueError(f"The action holds NaN: {self}")
-        return [min(max(float(value), 0.0), 1.0) for value in channels] + [0.0] * (CHANNELS - 4)
+        return [0.0 if x < 0 else 1.0 if x > 1 else float(x) for x in sticks] + [0.0] * (CHANNELS - 4)
 
     @classmethod
     def from_channels(cls, channels: Sequence[float]) -> "RFControlAction":

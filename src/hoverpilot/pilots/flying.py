@@ -6,8 +6,10 @@ from typing import Any
 import gymnasium
 
 from hoverpilot.envs.base import HoverEnv
+from hoverpilot.envs.recording import RecordFlights
 from hoverpilot.errors import HoverPilotError
 from hoverpilot.pilots import Pilot
+from hoverpilot.pilots.policy import Policy
 from hoverpilot.task import Step
 
 MAX_EMPTY_EPISODES = 20
@@ -17,11 +19,19 @@ def fly_episode(env: gymnasium.Env, pilot: Pilot) -> Iterator[tuple[Step, dict[s
     """Reset, then yield the start and each step with its `info`, until the episode ends."""
     hover = env.unwrapped
     assert isinstance(hover, HoverEnv)
-    _, info = env.reset()
+    predict = None  # saves observing twice, where the env's observation is the policy's own
+    if (
+        isinstance(pilot, Policy)
+        and isinstance(env, HoverEnv | RecordFlights)  # another wrapper may change the observation
+        and pilot.description.observation == hover.task.env.observation
+    ):
+        predict = pilot.predict
+    observation, info = env.reset()
     pilot.reset()
     yield hover.current, info
     while not info.get("termination_reason"):
-        *_, info = env.step(pilot.act(hover.current)[0])
+        action = predict(observation) if predict else pilot.act(hover.current)[0]
+        observation, _, _, _, info = env.step(action)
         yield hover.current, info
 
 

@@ -61,7 +61,7 @@ class Policy:
             if layer in ACTIVATIONS:
                 x = ACTIVATIONS[layer](x)
             else:
-                x = x @ self.weights[f"{layer}.weight"].T + self.weights[f"{layer}.bias"]
+                x = x.dot(self.weights[f"{layer}.weight"].T) + self.weights[f"{layer}.bias"]
         if self._last_action is not None:
             # Asked more often than in training, a network that sees its own sticks can set them buzzing.
             # This blend stops that, and lags by just as much as the held decisions did on average.

@@ -42,7 +42,7 @@ class Controls:
 
     def from_learner(self, unit: Batch) -> Batch:
         """(..., active) in -1..1 to (..., 4) sticks."""
-        return unit @ self._travel + self._centre
+        return unit.dot(self._travel) + self._centre
 
     @cached_property
     def _travel(self) -> Batch:

@@ -23,9 +23,7 @@ class Feature:
     function: str
     scale: Positive = 1.0
     params: dict[str, Any] = field(default_factory=dict)
-    compress: bool = (
-        False  # linear up to about 1 and logarithmic beyond, so that one net serves hover and upset
-    )
+    compress: bool = False  # linear up to about 1, then logarithmic: one net serves hover and upset
 
     def __post_init__(self) -> None:
         find_function(self.function, features)
