@@ -27,7 +27,13 @@ def run(settings: Config, out: Path) -> int:
     from hoverpilot.study import audit, bank
 
     if settings.flights is None:
-        samples = bank.fly(settings.task, settings.exam, settings.pid, settings.seed)
+        samples = bank.fly(
+            settings.task,
+            settings.exam,
+            settings.pid,
+            settings.seed,
+            action_repeat=settings.algo.action_repeat,
+        )
     elif not (samples := bank.sort_own(load_flights(settings.flights))):
         raise FormatError(f"The flights in {settings.flights} have no steps to score.")
     report = audit.examine(settings.reward, samples, settings.exam, settings.algo.gamma)

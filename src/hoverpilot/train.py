@@ -152,7 +152,14 @@ def _begin(tracker: "Tracker", settings: Config, out: Path, sweep_run: str | Non
 def _warn_of_flaws(settings: Config, out: Path) -> None:
     from hoverpilot.study import audit, bank
 
-    flights = bank.fly(settings.task, settings.exam, settings.pid, seed=0, quick=True)
+    flights = bank.fly(
+        settings.task,
+        settings.exam,
+        settings.pid,
+        seed=0,
+        action_repeat=settings.algo.action_repeat,
+        quick=True,
+    )
     report = audit.examine(settings.reward, flights, settings.exam, settings.algo.gamma)
     write_json(out / runs.AUDIT, plain(report))
     for finding in report.findings:

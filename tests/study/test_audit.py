@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 from support import read, settings
 
@@ -8,11 +9,22 @@ def weight(term, value):
     return f"reward.terms.{term}.weight={value}"
 
 
+def fly(own):
+    return bank.fly(own.task, own.exam, own.pid, 0, action_repeat=own.algo.action_repeat, quick=True)
+
+
 def examine(*overrides):
     own = settings("audit", *overrides)
-    return audit.examine(
-        own.reward, bank.fly(own.task, own.exam, own.pid, 0, quick=True), own.exam, own.algo.gamma
-    )
+    return audit.examine(own.reward, fly(own), own.exam, own.algo.gamma)
+
+
+@pytest.mark.parametrize("repeat", [1, 4])
+def test_clumsy_flights_move_the_sticks_as_often_as_the_learner_does(repeat):
+    (clumsy,) = [
+        one for one in fly(settings("audit", f"algo.action_repeat={repeat}")) if one.kind == bank.CLUMSY
+    ]
+    moved = np.diff(clumsy.flights[0].actions[:21], axis=0).any(axis=1)
+    assert np.flatnonzero(moved).tolist() == list(range(0, 20, repeat))
 
 
 @pytest.mark.parametrize("design", ["balanced", "aggressive", "smooth", "resilient", "classic"])

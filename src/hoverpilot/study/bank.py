@@ -1,6 +1,7 @@
 """The audit's flights: each way of hovering well or badly, flown in the twin by a scripted pilot."""
 
-from collections.abc import Sequence
+import itertools
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -35,8 +36,8 @@ class Sample:
 
 
 class _Scripted:
-    def __init__(self, task: Task, gains: Gains, kinds: np.ndarray, rng: np.random.Generator) -> None:
-        self._pid, self._kinds, self._rng = PidPilot(task.aircraft.parameters, gains), kinds, rng
+    def __init__(self, task: Task, gains: Gains, kinds: np.ndarray, clumsy: Iterator[Batch]) -> None:
+        self._pid, self._kinds, self._clumsy = PidPilot(task.aircraft.parameters, gains), kinds, clumsy
         boundary, target = task.env.boundary, task.env.target or (0.0, 0.0, 0.0)
         inward = -1 if target[0] > 0 else 1
         self.offsets = np.zeros((len(kinds), 3))  # north, east, up
@@ -57,11 +58,20 @@ class _Scripted:
         sticks[:, ELEVATOR] += wobble * np.sin(5 * time_s)
         sticks[:, RUDDER] += wobble * np.cos(5 * time_s)
         sticks[kinds == CRASH, THROTTLE] = aircraft.throttle_sign < 0
-        sticks[kinds == CLUMSY] = self._rng.normal(aircraft.trim, CLUMSY_NOISE, (_COUNTS[CLUMSY], 4))
+        sticks[kinds == CLUMSY] = next(self._clumsy)
         return sticks.clip(ACTION_LOW, ACTION_HIGH)
 
 
-def fly(task: Task, exam: Exam, gains: Gains, seed: int, *, quick: bool = False) -> list[Sample]:
+def _clumsy_sticks(task: Task, action_repeat: int, rng: np.random.Generator) -> Iterator[Batch]:
+    """Held as the learner holds them: fresh noise at every step would overstate their movement."""
+    while True:
+        sticks = rng.normal(task.aircraft.parameters.trim, CLUMSY_NOISE, (_COUNTS[CLUMSY], 4))
+        yield from itertools.repeat(sticks, action_repeat)
+
+
+def fly(
+    task: Task, exam: Exam, gains: Gains, seed: int, *, action_repeat: int, quick: bool = False
+) -> list[Sample]:
     kinds, rng = np.repeat(list(_COUNTS), list(_COUNTS.values())), Draw.AUDIT.rng(seed)
     nominal = replace(
         task.env.conditions,
@@ -76,7 +86,8 @@ def fly(task: Task, exam: Exam, gains: Gains, seed: int, *, quick: bool = False)
     task = replace(
         task, env=replace(task.env, conditions=nominal, episode_s=QUICK_S if quick else exam.duration_s)
     )
-    pilot, fleet = _Scripted(task, gains, kinds, rng), Fleet(task, len(kinds))
+    pilot = _Scripted(task, gains, kinds, _clumsy_sticks(task, action_repeat, rng))
+    fleet = Fleet(task, len(kinds))
     fleet.start(rng)
     placed = np.flatnonzero(~np.isin(kinds, (CRASH, CLUMSY)))  # those two start where training does
     fleet.hang(placed, fleet.current.target[placed] + pilot.offsets[placed])
