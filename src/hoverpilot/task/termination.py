@@ -36,27 +36,22 @@ class Boundary:
         if self.min_altitude_m >= self.max_altitude_m:
             raise ValueError("min_altitude_m must be below max_altitude_m")
 
-    @cached_property
-    def edges(self) -> dict[str, float]:
-        """Each edge's limit, by the reason for crossing it."""
-        sides = ["out_of_bounds_x", "out_of_bounds_y"] if self.shape == "box" else ["out_of_bounds_radius"]
-        heights = {"altitude_too_low": self.min_altitude_m, "altitude_too_high": self.max_altitude_m}
-        return dict.fromkeys(sides, self.limit_m) | heights
-
-    @cached_property
-    def margins_m(self) -> Batch:
-        """(edges, 1): how far from each edge an aircraft counts as close to it."""
-        return np.array([[limit * self.margin_ratio] for limit in self.edges.values()])
-
-    def room_m(self, from_centre: Batch, altitude_m: Batch) -> Batch:
-        """(edges, n): the distance left to each edge, which is negative beyond it."""
-        # RealFlight's X is east.
-        sides = np.abs(from_centre).T[::-1] if self.shape == "box" else [norm(from_centre)]
-        heights = altitude_m - self.min_altitude_m, self.max_altitude_m - altitude_m
-        return np.array([*(self.limit_m - distance for distance in sides), *heights])
+    def edges(self, from_centre: Batch, altitude_m: Batch) -> list[tuple[str, Batch, float]]:
+        """For each edge: the reason for crossing it, the distance left to it, and its limit."""
+        if self.shape == "cylinder":
+            sides = [("out_of_bounds_radius", norm(from_centre))]
+        else:  # RealFlight's X is east
+            north, east = np.abs(from_centre).T
+            sides = [("out_of_bounds_x", east), ("out_of_bounds_y", north)]
+        return [
+            *((reason, self.limit_m - distance, self.limit_m) for reason, distance in sides),
+            ("altitude_too_low", altitude_m - self.min_altitude_m, self.min_altitude_m),
+            ("altitude_too_high", self.max_altitude_m - altitude_m, self.max_altitude_m),
+        ]
 
     def contains(self, north_m: float, east_m: float, altitude_m: float) -> bool:
-        return bool(self.room_m(np.array([[north_m, east_m]]), np.array([altitude_m])).min() > 0)
+        edges = self.edges(np.array([[north_m, east_m]]), np.array([altitude_m]))
+        return all(left[0] > 0 for _, left, _ in edges)
 
 
 @dataclass(frozen=True)
@@ -79,10 +74,11 @@ class TerminationResult:
 
 
 def compute_termination(step: Step, boundary: Boundary) -> TerminationResult:
-    room_m = boundary.room_m(step.from_centre, step.state.altitude_m)
-    failures = dict(zip(boundary.edges, room_m < 0, strict=True))
+    edges = boundary.edges(step.from_centre, step.state.altitude_m)
+    failures = {reason: left < 0 for reason, left, _ in edges}
     failures["lost_components"] = step.state.lost_components
     if step.repositioned is not None:
         # The trainer can end a flight between two of our polls, so a near miss counts as a hit.
-        failures["trainer_reset"] = step.repositioned & (room_m.min(axis=0) < boundary.near_limit_m)
+        near = np.min([left for _, left, _ in edges], axis=0) < boundary.near_limit_m
+        failures["trainer_reset"] = step.repositioned & near
     return TerminationResult(reduce(np.logical_or, failures.values()), failures)

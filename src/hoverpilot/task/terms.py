@@ -25,9 +25,10 @@ def tilt_deg(step: Step) -> Batch:
 
 def boundary_proximity(step: Step, boundary: Boundary) -> Batch:
     """Summed over the edges: 0 a margin away or more, rising as a square to 1 at the edge."""
-    room_m = boundary.room_m(step.from_centre, step.state.altitude_m)
-    closeness = np.minimum(np.maximum(1 - room_m / boundary.margins_m, 0.0), 1.0)
-    return np.add.reduce(closeness * closeness)
+    total = np.zeros(len(step.state))
+    for _, left, limit in boundary.edges(step.from_centre, step.state.altitude_m):
+        total += np.minimum(np.maximum(1 - left / (limit * boundary.margin_ratio), 0.0), 1.0) ** 2
+    return total
 
 
 def spin_rad_s(step: Step) -> Batch:
