@@ -4,10 +4,14 @@ import contextlib
 import io
 from pathlib import Path
 
+import numpy as np
 from common import publish, read, run, scratch, table
 from joblib import Parallel, delayed
 
 from hoverpilot import cli
+from hoverpilot.study.statistics import interquartile_mean
+
+SEEDS = range(5)  # a poor design passes on one seed and fails on the next
 
 
 def weights(**values: float) -> list[str]:
@@ -45,16 +49,17 @@ def judge(out: Path, name: str) -> list[str]:
     serious = {
         one["check"] for one in read(out / "audit/audit.json")["findings"] if one["severity"] == "serious"
     }
-    scores = run("train", out / "train", *DESIGNS[name])
+    runs = [run("train", out / str(seed), *DESIGNS[name], f"seed={seed}") for seed in SEEDS]
+    success = np.array([scores["success_rate"] for scores in runs])
+    survival = np.array([scores["survival_rate"] for scores in runs])
     verdict = "passes" if passed else f"fails: {', '.join(sorted(serious))}"
-    agrees = passed == (scores["success_rate"] >= 0.5)
-    return [
-        name,
-        verdict,
-        f"{scores['success_rate']:.0%}",
-        f"{scores['survival_rate']:.0%}",
-        "yes" if agrees else "**no**",
-    ]
+    agrees = passed == (interquartile_mean(success) >= 0.5)
+    return [name, verdict, over_seeds(success), over_seeds(survival), "yes" if agrees else "**no**"]
+
+
+def over_seeds(rates: np.ndarray) -> str:
+    spread = f" ({rates.min():.0%} to {rates.max():.0%})" if np.ptp(rates) else ""
+    return f"{interquartile_mean(rates):.0%}{spread}"
 
 
 if __name__ == "__main__":
