@@ -62,7 +62,8 @@ def envs(peers: str) -> Rows:
 def learning() -> Rows:
     from learning_time import seconds_to  # brings in PyTorch
 
-    for name, goal, give_up_s in (("ppo", 0.95, 100), ("sac", 0.9, 50)):
+    give_up_s = 100
+    for name, goal in (("ppo", 0.95), ("sac", 0.9)):
         jobs = (
             delayed(seconds_to)(goal, name, seed, give_up_s, tuned=tuned)
             for tuned in (False, True)
@@ -76,7 +77,7 @@ def learning() -> Rows:
             f"{name.upper()} to {goal:.0%} on `calm`",
             spread(ours, "{:.1f} s"),
             f"SB3's defaults, within {give_up_s} s: " + spread(theirs, "{:.0f} s"),
-            bound + spread(ratios, "{:.0f}"),
+            bound + spread(ratios, "{:.1f}"),
         )
 
 

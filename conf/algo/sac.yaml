@@ -10,15 +10,15 @@ final_learning_rate_ratio: 0.1
 action_noise: 0
 
 params:
-  gamma: 0.94
+  gamma: 0.965
   learning_rate: 3e-3
   buffer_size: 150_000
   learning_starts: 3000
   batch_size: 256
-  tau: 0.04
+  tau: 0.1
   train_freq: 1
   gradient_steps: 2
-  n_steps: 3
+  n_steps: 2
   target_entropy: -1
   ent_coef: auto_0.02
   policy_kwargs:

@@ -2,7 +2,7 @@
 name: td3
 learner: stable_baselines3.TD3
 envs: 64
-steps: 800_000
+steps: 1_200_000
 action_repeat: 4
 threads: 1
 reward_scale: 0.1
@@ -10,12 +10,12 @@ final_learning_rate_ratio: 0.1
 action_noise: 0.2
 
 params:
-  gamma: 0.94
+  gamma: 0.965
   learning_rate: 2e-3
   buffer_size: 150_000
   learning_starts: 3000
   batch_size: 256
-  tau: 0.04
+  tau: 0.1
   target_policy_noise: 0.1
   train_freq: 1
   gradient_steps: 2
