@@ -1,7 +1,7 @@
 """RealFlight Link: the wire format and a client. Wire names, degrees and the X/Y swap stop here."""
 
 from hoverpilot.link.client import RFLinkClient
-from hoverpilot.link.errors import LinkBusy, LinkDown, LinkError, ProtocolError, SoapFault
+from hoverpilot.link.errors import LinkBusy, LinkDown, LinkDropped, LinkError, ProtocolError, SoapFault
 from hoverpilot.link.replies import parse_state
 from hoverpilot.link.state import FlightAxisState, RFControlAction
 
@@ -9,6 +9,7 @@ __all__ = [
     "FlightAxisState",
     "LinkBusy",
     "LinkDown",
+    "LinkDropped",
     "LinkError",
     "ProtocolError",
     "RFControlAction",

@@ -1,20 +1,17 @@
 """The Link client."""
 
-import atexit
 import contextlib
 import logging
 import os
-import signal
 import socket
-import sys
 import tempfile
 import threading
 import time
 from pathlib import Path
 from typing import Any, Self
 
-from hoverpilot.link import http, soap
-from hoverpilot.link.errors import LinkBusy, LinkDown, LinkError, ProtocolError, SoapFault
+from hoverpilot.link import exits, http, soap
+from hoverpilot.link.errors import LinkBusy, LinkDown, LinkDropped, LinkError, ProtocolError, SoapFault
 from hoverpilot.link.replies import StateParser
 from hoverpilot.link.state import CHANNELS, FlightAxisState, RFControlAction
 
@@ -40,6 +37,7 @@ class RFLinkClient:
         self._peer: tuple[Any, Any] | None = None
         self._lock: Any = None
         self._injected = False
+        self._closing = threading.RLock()  # Windows closes us from a thread of its own
 
     @property
     def address(self) -> str:
@@ -75,19 +73,22 @@ class RFLinkClient:
 
     def close(self) -> None:
         """Give the transmitter back. Safe to call twice, and never raises."""
-        for attempt in range(1, RESTORE_ATTEMPTS + 1):
-            try:
-                if self._injected:
-                    self._restore()
-                break
-            except LinkError as error:
-                if attempt == RESTORE_ATTEMPTS:
-                    log.warning("Could not give the transmitter back; `hoverpilot doctor` will. %s", error)
-        self._injected = False
-        if self._lock is not None:
-            self._lock.release()
-            self._lock = None
-        atexit.unregister(self.close)
+        with self._closing:
+            for attempt in range(1, RESTORE_ATTEMPTS + 1):
+                try:
+                    if self._injected:
+                        self._restore()
+                    break
+                except LinkError as error:
+                    if attempt == RESTORE_ATTEMPTS:
+                        log.warning(
+                            "Could not give the transmitter back; `hoverpilot doctor` will. %s", error
+                        )
+            self._injected = False
+            if self._lock is not None:
+                self._lock.release()
+                self._lock = None
+            exits.cancel(self.close)
 
     def __enter__(self) -> Self:
         self.connect()
@@ -115,11 +116,7 @@ class RFLinkClient:
                 "One aircraft takes one pilot: stop the other, or run the jobs in series."
             ) from None
         self._lock = lock
-        atexit.register(self.close)
-        # By default SIGTERM ends Python without running exit handlers.
-        on_main_thread = threading.current_thread() is threading.main_thread()
-        if on_main_thread and signal.getsignal(signal.SIGTERM) == signal.SIG_DFL:
-            signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+        exits.on_exit(self.close)
 
     def _resolve(self) -> tuple[Any, Any]:
         if self._peer is None:
@@ -149,11 +146,12 @@ class RFLinkClient:
     def _post(self, call: str, request: bytes) -> bytes:
         family, address = self._resolve()
         started = time.perf_counter()
-        received, reply = b"", None
+        received, reply, failure = b"", None, LinkDown
         try:
             with socket.socket(family) as connection:
                 connection.settimeout(self.timeout_s)
                 connection.connect(address)
+                failure = LinkDropped
                 connection.sendall(request)
                 while reply is None:
                     connection.settimeout(max(started + self.timeout_s - time.perf_counter(), 1e-6))
@@ -171,8 +169,10 @@ class RFLinkClient:
                 with contextlib.suppress(OSError):
                     connection.recv(1)
         except OSError as error:
+            if isinstance(error, ConnectionResetError):  # which can come so soon that `connect` raises it
+                failure = LinkDropped
             cause = f"no reply in {self.timeout_s:g} s" if isinstance(error, TimeoutError) else error
-            raise LinkDown(
+            raise failure(
                 f"RealFlight Link at {self.address} did not answer {call}: {cause}. "
                 "Is RealFlight running with Link enabled? `hoverpilot doctor` says more."
             ) from None

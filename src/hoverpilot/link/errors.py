@@ -11,6 +11,10 @@ class LinkDown(LinkError, ConnectionError):
     """No whole reply came. Trying again may work."""
 
 
+class LinkDropped(LinkDown):
+    """Something took the connection, and then closed it or kept silent."""
+
+
 class LinkBusy(LinkError):
     """Another client on this machine is flying the aircraft."""
 
