@@ -20,7 +20,7 @@ name: null           # of the design, in MLflow and in reports; default: the rew
 experiment: hoverpilot
 
 env:
-  conditions: {released: 0.85}
+  conditions: {released: 0.85, cold: 0.15}
 
 schedule:
   curve_points: 40

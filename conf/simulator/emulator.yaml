@@ -7,6 +7,9 @@ clock: lockstep   # one 8 ms frame for each ExchangeData; or realtime
 
 quirks:
   # The trainer
+  cold_motor: true                # each spawn begins with the propeller stopped
+  floor: stands                   # the tail rests on it; or `breaks`, where a wreck rests that high; or `low`, a wreck at 0.2 m
+  floor_clearance_m: 0.64         # how far under the spawn it `stands` or `breaks`
   reset_aircraft: honoured        # or ignored
   reset_delay_s: 2.0              # how long a wreck lies there
   reset_drops_controller: false

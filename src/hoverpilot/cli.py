@@ -17,6 +17,7 @@ import yaml
 
 from hoverpilot import config, terminal
 from hoverpilot.errors import ConfigError, HoverPilotError
+from hoverpilot.link import exits
 
 COMMANDS = (
     "train",
@@ -35,7 +36,7 @@ Any key in conf/ can be set as key=value. out=DIR chooses where results go."""
 
 
 class Terminated(KeyboardInterrupt):
-    """SIGTERM, which unwinds as Ctrl-C does."""
+    """SIGTERM, a closed terminal or Ctrl-Break, which unwind as Ctrl-C does."""
 
 
 def main(command: str | None = None) -> NoReturn:
@@ -75,7 +76,8 @@ def prepare_process() -> None:
     def terminate(*_: object) -> None:
         raise Terminated
 
-    signal.signal(signal.SIGTERM, terminate)
+    signal.signal(signal.SIGTERM, terminate)  # even over a launcher's own handler
+    exits.handle_stops(terminate)
     gc.set_threshold(100_000)  # the default spends seconds scanning what PyTorch and MLflow import
     # Our matrices are small: threads would only fight over the cores. Child processes inherit this.
     os.environ.setdefault("OMP_NUM_THREADS", "1")
@@ -111,7 +113,7 @@ def run_job(
     if getattr(settings, "resume", None) is None and (
         taken := [name for name in module.WRITES if (out / name).exists()]
     ):
-        advice = f", or continue it with resume={out}" if command == "train" else ""
+        advice = f", or continue it with resume={out}" if hasattr(settings, "resume") else ""
         raise ConfigError(
             f"out={out} already holds {taken[0]}. Choose another folder, or delete that one{advice}."
         )

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from hoverpilot import config
+from hoverpilot.background import logging_in_background
 from hoverpilot.emulator import Emulator, LinkServer
 from hoverpilot.envs.base import HoverEnv
 from hoverpilot.envs.realflight import Client, RealFlightEnv
@@ -71,6 +72,7 @@ def open_link(
 ) -> Iterator[tuple[RFLinkClient, Physics | None]]:
     """A client, and the physics behind it if they are ours. The transmitter is given back on the way out."""
     with contextlib.ExitStack() as stack:
+        stack.enter_context(logging_in_background())
         physics = None
         if isinstance(simulator, EmulatedSimulator):
             physics = make_physics(simulator)

@@ -33,15 +33,16 @@ def run(settings: Config, out: Path) -> None:
     pilot = sitting.pilot_named(settings.policy, settings)
     print(f"Flying for {settings.seconds:g} s." if settings.seconds else "Flying until Ctrl-C.")
     flights = steps = late = late_before = 0
-    flown_s = 0.0
+    flown_s, line = 0.0, "Waiting for a ready aircraft"
     with (
         contextlib.suppress(KeyboardInterrupt),  # the usual way to land
         factory.open_env(settings.simulator, settings.task, settings.seed) as hover,
         RecordFlights(hover, out / runs.FLIGHTS) as env,
-        Live(Text("Waiting for a ready aircraft"), console=Console(), auto_refresh=False) as status,
+        # Drawn by rich's own thread, so that the loop never waits for the console.
+        Live(console=Console(), get_renderable=lambda: Text(line), refresh_per_second=1 / STATUS_EVERY_S),
     ):
         for flown_s, info in fly_for(env, pilot, settings.seconds or math.inf):  # noqa: B007
-            lifecycle, now = info["episode_lifecycle"], time.monotonic()
+            lifecycle, now = info["episode_lifecycle"], time.perf_counter()
             if lifecycle["phase"] == "started":
                 flights, late_before, shown_at, shown_steps = flights + 1, late, now, steps
                 continue
@@ -54,7 +55,6 @@ def run(settings: Config, out: Path) -> None:
                     f"{(steps - shown_steps) / max(now - shown_at, 1e-3):.0f} Hz  {late} late  "
                     f"{info['termination_reason'] or ''}"
                 )
-                status.update(Text(line), refresh=True)
                 shown_at, shown_steps = now, steps
     print(
         f"\n{flights} flights, {flown_s:.0f} s in the air, {late} of {steps} steps late. Recorded in "

@@ -6,6 +6,7 @@ It writes aircraft.yaml, for `train aircraft_file=`; the error on flights held o
 beside the unfitted twin's; and fit.png, which shows predicted against flown.
 """
 
+import logging
 from pathlib import Path
 
 from hoverpilot import cli, schema, terminal
@@ -13,6 +14,7 @@ from hoverpilot.files import write_json, write_yaml
 from hoverpilot.study import runs
 from hoverpilot.values import plain
 
+log = logging.getLogger("hoverpilot.identify")
 Config = schema.Identify
 AIRCRAFT = "aircraft.yaml"
 AS_IN_AUTOTUNE = ("reward=resilient", "env/boundary=wide", "schedule.exams=1")
@@ -21,7 +23,7 @@ WRITES = (AIRCRAFT, runs.METRICS)
 
 def run(settings: Config, out: Path) -> None:
     from hoverpilot.flight.logs import load_flights
-    from hoverpilot.physics import fitting
+    from hoverpilot.physics import fitting, prediction
     from hoverpilot.study import pictures
 
     # The output of autotune, or of a study, also holds exam flights from the twin.
@@ -29,9 +31,11 @@ def run(settings: Config, out: Path) -> None:
     flights = load_flights(collected if collected.is_dir() else settings.flights)
     print(f"Fitting {sum(flight.duration_s for flight in flights):.0f} s of flight.")
     fit = fitting.identify(flights, settings.fit)
-    unfitted = fitting.predict(settings.aircraft.parameters, fit.held_out)
-    fitted = fitting.predict(fit.aircraft.parameters, fit.held_out)
-    after, before = fitting.rms_errors(fitted, fit.held_out), fitting.rms_errors(unfitted, fit.held_out)
+    if fit.on_ground_s >= 0.5:
+        print(f"Left out {fit.on_ground_s:.0f} s on the ground.")
+    unfitted = prediction.predict(settings.aircraft.parameters, fit.held_out)
+    fitted = prediction.predict(fit.aircraft.parameters, fit.held_out)
+    after, before = prediction.rms_errors(fitted, fit.held_out), prediction.rms_errors(unfitted, fit.held_out)
     write_yaml(out / AIRCRAFT, plain(fit.aircraft))
     pictures.of_fit(out / "fit.png", fit.held_out, fitted, unfitted)
     seconds = {"fitted_seconds": fit.fitted_s, "held_out_seconds": fit.held_out_s}
@@ -60,6 +64,8 @@ def run(settings: Config, out: Path) -> None:
         ("", "Fitted", "Unfitted"),
         [(name, f"{after[name]:.3f}", f"{before[name]:.3f}") for name in after],
     )
+    if fit.mix:
+        log.warning("%s", fit.mix)
 
 
 def next_command(settings: Config, out: Path) -> list[str]:

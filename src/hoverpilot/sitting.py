@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from hoverpilot import config, factory, terminal
+from hoverpilot.background import Background
 from hoverpilot.envs.realflight import RealFlightEnv
 from hoverpilot.errors import ConfigError
 from hoverpilot.flight.flight import Flight
@@ -57,10 +58,10 @@ def sit_exam(
     def land(flight: Flight) -> None:
         flights.append(flight)
         if keep is None or len(flights) <= keep:
-            writer.write(flight)
+            background.do(lambda: writer.write(flight))
         update(len(flights))
 
-    with terminal.progress(f"{exam.name} exam", episodes) as update:
+    with terminal.progress(f"{exam.name} exam", episodes) as update, Background() as background:
         if isinstance(simulator, TwinSimulator):
             for flight in fly_in_twin(pilot, settings.task, exam, episodes, Draw.EXAM.rng(seed)):
                 land(flight)
@@ -72,9 +73,9 @@ def sit_exam(
             ):
                 env = RealFlightEnv(exam.set_up(settings.task), lambda: client)
                 # Every pilot is released alike where the true hover throttle is known.
-                hover_throttle = (physics or settings.aircraft.parameters).hover_throttle
+                flown = physics or settings.aircraft.parameters
                 extras["interrupted_episodes"] = fly_over_link(
-                    pilot, env, exam, episodes, hover_throttle, land
+                    pilot, env, exam, episodes, flown.hover_throttle, land, flown.throttle_sign
                 )
     return summarise(flights, exam) | extras, flights[0]
 

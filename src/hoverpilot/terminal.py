@@ -18,7 +18,7 @@ from hoverpilot.schema import EmulatedSimulator, RealFlightSimulator, Simulator
 from hoverpilot.study.scores import LABELS, Metrics, errors, show
 
 RESET_S = 10.0  # a closed throttle, a wreck, and the trainer's own delay
-_BLOCKS = "▁▂▃▄▅▆▇█"
+_BLOCKS, _ASCII_BLOCKS = "▁▂▃▄▅▆▇█", "_.-:=+*#"
 
 
 @contextlib.contextmanager
@@ -54,11 +54,12 @@ def show_exam(title: str, metrics: Metrics, flight: Flight) -> None:
     if interrupted := metrics.get("interrupted_episodes"):
         print(f" Cut short by a pause, an outage or a reset, and flown again: {interrupted}")
     horizontal, height = errors(flight)
+    blocks = _ASCII_BLOCKS if Console().options.ascii_only else _BLOCKS
     print(f" The first flight, {flight.duration_s:.0f} s, ending in {flight.termination_reason}:")
     for name, values in (("horizontal", horizontal), ("height", np.abs(height))):
         top = max(float(values.max()), 0.25)
         levels = np.interp(np.linspace(0, 1, 40), np.linspace(0, 1, len(values)), values) / top
-        print(f" {name:<10} {''.join(_BLOCKS[round(level * 7)] for level in levels)}  0 to {top:.2f} m off")
+        print(f" {name:<10} {''.join(blocks[round(level * 7)] for level in levels)}  0 to {top:.2f} m off")
     print()
 
 
@@ -69,6 +70,10 @@ def announce(simulator: Simulator, flying_s: float, episodes: float, what: str =
         print(f"{what} flies in real time: expect about {(flying_s + episodes * RESET_S) / 60:.1f} minutes.")
 
 
-def suggest(command: str, *words: str) -> None:
+def command_line(command: str, *words: str) -> str:
     join = subprocess.list2cmdline if os.name == "nt" else shlex.join
-    print("Next:", join(["python", "-m", f"hoverpilot.{command}", *words]))
+    return join(["python", "-m", f"hoverpilot.{command}", *words])
+
+
+def suggest(command: str, *words: str) -> None:
+    print("Next:", command_line(command, *words))

@@ -18,13 +18,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from hoverpilot import cli, config, factory, schema, sitting, terminal
+from hoverpilot import cli, factory, resuming, schema, sitting, terminal
 from hoverpilot.envs.recording import RecordFlights
 from hoverpilot.errors import ConfigError
 from hoverpilot.files import write_json, write_yaml
 from hoverpilot.pilots import policy as saved
 from hoverpilot.study import runs
-from hoverpilot.values import parse, plain
+from hoverpilot.values import plain
 
 if TYPE_CHECKING:
     from hoverpilot.pilots.vec_env import HoverVecEnv
@@ -168,27 +168,12 @@ def _warn_of_flaws(settings: Config, out: Path) -> None:
 
 
 def _resumed(asked: Config, folder: Path) -> Config:
-    if not (folder / runs.CONFIG).is_file():
-        raise ConfigError(f"resume={folder} holds no {runs.CONFIG}, so no run began there.")
-    settings = parse(Config, config.read_yaml(folder / runs.CONFIG), folder / runs.CONFIG)
-    allowed = ["resume.", "steps.", "env.readiness.", *["out."] * (asked.out == folder)]
-    if asked.simulator.name == settings.simulator.name == "realflight":  # it may have moved
-        allowed.append("simulator.")
-        settings = replace(settings, simulator=asked.simulator)
-    if extra := [
-        given for given in asked.overrides if not f"{schema.key_of(given)}.".startswith(tuple(allowed))
-    ]:
-        raise ConfigError(
-            f"resume= continues a run in its own folder with its own config, so {extra[0]} cannot apply. "
-            "Only steps=, env.readiness and RealFlight's address can; init= starts a new run from a policy."
-        )
-    if asked.was_given("env.readiness"):
-        settings = replace(settings, env=replace(settings.env, readiness=asked.env.readiness))
+    settings = resuming.stored(asked, folder / runs.CONFIG, ["steps"])
     if (folder / runs.METRICS).exists() and (asked.steps or 0) <= (settings.steps or 0):
         raise ConfigError(
             f"resume={folder} has finished its {settings.steps} steps. Give a larger steps= to go on."
         )
-    return replace(settings, out=folder, resume=folder, steps=asked.steps or settings.steps)
+    return replace(settings, steps=asked.steps or settings.steps)
 
 
 if __name__ == "__main__":

@@ -96,7 +96,9 @@ def test_quirks_show_on_the_wire():
 
 def test_exponents_can_have_three_digits():
     with lockstep(
-        "simulator.quirks.three_digit_exponents=true", "simulator.quirks.stale_injection=true"
+        "simulator.quirks.three_digit_exponents=true",
+        "simulator.quirks.stale_injection=true",
+        "simulator.quirks.cold_motor=false",
     ) as server:
         replies = [
             send(server, http.request(soap.EXCHANGE, soap.encode_exchange([0.5, 0.5, 0.65, 0.5], 15)))

@@ -15,8 +15,8 @@ from hoverpilot.envs.recording import RecordFlights
 from hoverpilot.flight.logs import load_flights
 from hoverpilot.pilots.flying import fly_episode
 
-HOVER, DIVE = [0.78, 0.1, 0.65, 0.05], [0, 0, 0, 0]
-IGNORED = "reset_aircraft=ignored"
+HOVER, DIVE = [0.78, 0.1, 0.75, 0.05], [0, 0, 0, 0]  # enough throttle to catch a cold spawn
+IGNORED, WARM = "reset_aircraft=ignored", "cold_motor=false"
 
 
 def until_it_ends(env, action):
@@ -128,6 +128,7 @@ def test_an_outage_truncates_and_is_ridden_out(mishap, reason, tmp_path):
         assert until_it_ends(env, HOVER) == (False, reason)
         env.reset()
         assert until_it_ends(env, HOVER) == (False, "time_limit")
+        env.close()
     flights = load_flights(tmp_path)
     assert [flight.termination_reason for flight in flights] == [reason, "time_limit"]
     steps_s = np.concatenate([np.diff(flight.states.time_s) for flight in flights])
@@ -135,7 +136,7 @@ def test_an_outage_truncates_and_is_ridden_out(mishap, reason, tmp_path):
 
 
 def test_a_reposition_ends_the_episode_on_the_state_before_it():
-    with emulated() as (env, _, events):
+    with emulated(WARM) as (env, _, events):
         env.reset()
         for _ in range(15):
             env.step([0, 0, 1, 0])
@@ -153,7 +154,7 @@ def test_a_trainer_that_never_resets_is_flown_live_and_its_drift_is_not_hidden()
     ):
         env.reset()
     with emulated(
-        partial, env=("env/readiness=live", "env.controls=[elevator,throttle]", "env.episode_s=0.5")
+        partial, WARM, env=("env/readiness=live", "env.controls=[elevator,throttle]", "env.episode_s=0.5")
     ) as (env, _, _):
         first = env.reset()[1]
         until_it_ends(env, [-1, 0.1, 0.8, 1])

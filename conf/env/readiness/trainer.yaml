@@ -1,6 +1,7 @@
 # When reset() may start an episode over the Link, and what interrupts one.
 restart: reposition     # or `continue`, to start from the live aircraft
-hold: [0, 0, 0.65, 0]   # the sticks while waiting
+hold: [0, 0, 0.65, 0]   # the sticks while waiting, except for the throttle where the env needs it
+spawn_throttle: 0.85    # of full power, while a spawn is due: its propeller may be stopped
 timeout_s: 30
 
 # A ready aircraft
@@ -14,7 +15,8 @@ jump_m: 0.02            # movement that the velocity does not explain
 jump_deg: 3             # rotation that the rates do not explain
 fresh_s: 0.3            # how long after one an episode may still start
 reset_wait_s: 0.5       # for ResetAircraft to act, before the throttle is closed
-wreck_altitude_m: 0.3   # at or below this the aircraft is down, and the throttle reopens
+wreck_altitude_m: 0.3   # at or below this the aircraft is down, even if no contact was felt
+reposition_s: 12        # with none this long after it is down, an aircraft that can fly goes on as `continue`
 
 # The clock
 late_s: 0.03            # a longer step is late; at rates under 50 Hz the longer period is added

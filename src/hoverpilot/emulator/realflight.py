@@ -11,7 +11,7 @@ from hoverpilot.emulator.settings import EmulatorConfig
 from hoverpilot.emulator.trainer import Trainer
 from hoverpilot.link import ProtocolError, RFControlAction, SoapFault, soap
 from hoverpilot.physics.conditions import Disturbance
-from hoverpilot.physics.single import Physics
+from hoverpilot.physics.single import Physics, spawn_sticks
 
 FRAME_S = 0.008
 LONG_FRAME_S = 0.06
@@ -22,7 +22,7 @@ _CALM = Disturbance()
 
 
 class Emulator:
-    """`on_event(kind, physics_time_s)` hears of each spawn, crash and mishap."""
+    """`on_event(kind, physics_time_s)` hears of each spawn, crash, takeoff and mishap."""
 
     def __init__(
         self,
@@ -39,8 +39,9 @@ class Emulator:
         self.time_s = 100.0
         self._frame_s = self._draw_frame()
         self._owed_s = 0.0
-        self._synced_at = time.monotonic()
+        self._synced_at = time.perf_counter()
         self._outage: tuple[Mishap, float] = ("pause", 0.0)
+        self._idle = spawn_sticks(physics, cold=True)  # nobody is holding the transmitter
         self._channels = list(telemetry.TRANSMITTER)
         self._reset_pressed = self._controlled = False
         self.trainer = Trainer(
@@ -59,11 +60,11 @@ class Emulator:
     @property
     def outage(self) -> Mishap | None:
         kind, until = self._outage
-        return kind if time.monotonic() < until else None
+        return kind if time.perf_counter() < until else None
 
     def suffer(self, mishap: Mishap) -> None:
         """Begin a mishap that lasts `quirks.outage_s` of wall time."""
-        self._outage = mishap, time.monotonic() + self.quirks.outage_s
+        self._outage = mishap, time.perf_counter() + self.quirks.outage_s
         self._on_event(mishap, self.time_s)
         if mishap == "restart":
             self.time_s = 0.0
@@ -72,7 +73,7 @@ class Emulator:
 
     def catch_up(self) -> None:
         """In real time, run the frames that the wall clock has made due."""
-        now = time.monotonic()
+        now = time.perf_counter()
         elapsed, self._synced_at = now - self._synced_at, now
         if not self.lockstep:
             self._run(min(elapsed, MAX_CATCH_UP_S) * self.quirks.speed_multiplier)
@@ -132,7 +133,6 @@ class Emulator:
         self._owed_s += seconds
         action = RFControlAction.from_channels(self._channels)
         sticks = action.aileron, action.elevator, action.throttle, action.rudder
-        idle = (0.0, 0.0, 0.0, 0.0)
         while self._owed_s >= self._frame_s - 1e-9:
             if self.outage in ("pause", "restart"):
                 self._owed_s = 0.0
@@ -144,7 +144,7 @@ class Emulator:
                 self._reset_pressed = False
                 self.trainer.spawn()
             else:
-                self.trainer.advance(sticks if self._controlled else idle, dt)
+                self.trainer.advance(sticks if self._controlled else self._idle, dt)
             for mishap, mean_s in self._mishaps:
                 if self._rng.random() < dt / mean_s and not self.outage:
                     self.suffer(mishap)

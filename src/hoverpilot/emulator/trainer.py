@@ -1,4 +1,4 @@
-"""The Airplane Hover Trainer: fly, crash, lie there, be put back."""
+"""The Airplane Hover Trainer: fly, touch the floor or crash, lie there, be put back."""
 
 import math
 import random
@@ -6,21 +6,20 @@ from collections import deque
 from collections.abc import Callable, Sequence
 
 from hoverpilot.emulator.settings import Quirks
-from hoverpilot.flight import GRAVITY
+from hoverpilot.emulator.wreck import STILL, Wreck, nose_up
 from hoverpilot.physics.conditions import GUST_TIME_S, Disturbance
-from hoverpilot.physics.single import Motion, Physics
+from hoverpilot.physics.single import Motion, Physics, spawn_sticks
 
 SPAWN_HEIGHT_M = 2.0
 RADIUS_M = 6.0
-FLOOR_M = 0.2
+LOW_FLOOR_M = 0.2
 WRECK_HEIGHT_M = 0.15
 SLIDE_M_S = 1.5
-SLIDE_TIME_S = 3.0
-STILL = (0.0, 0.0, 0.0)
+TOPPLE_DEG = 20.0  # an aircraft that meets the floor leaning further cannot stand
 
 
 class Trainer:
-    """`report` hears of each "spawn" and "crash"."""
+    """`report` hears of each "spawn", the "crash" that ends a flight, and a "takeoff" from standing."""
 
     def __init__(
         self,
@@ -33,18 +32,20 @@ class Trainer:
         self._physics, self._quirks, self._disturbance = physics, quirks, disturbance
         self._rng, self._report = rng, report
         self._centre = (0.0, 0.0)
-        self.wrecked = False
+        self._floor_m = LOW_FLOOR_M if quirks.floor == "low" else SPAWN_HEIGHT_M - quirks.floor_clearance_m
+        self._wreck: Wreck | None = None
         self.spawn()
 
     def spawn(self) -> None:
         if self.wrecked and self._quirks.spawn_above_wreck:
             self._centre = self.motion.position[0], self.motion.position[1]
-        self._physics.spawn((*self._centre, -SPAWN_HEIGHT_M), self._rng.uniform(-math.pi, math.pi))
+        cold, heading = self._quirks.cold_motor, self._rng.uniform(-math.pi, math.pi)
+        self._physics.spawn((*self._centre, -SPAWN_HEIGHT_M), heading, cold)
         self.motion: Motion = self._physics.motion()._replace(velocity=STILL, rates=STILL)
         self.acceleration: Sequence[float] = STILL
-        self.wrecked = False
-        self._age_s = self._resting_s = 0.0
-        self._sticks: Sequence[float] = (0.0, 0.0, self._physics.hover_throttle, 0.0)
+        self._wreck, self._standing = None, False
+        self._age_s = self._raised_m = 0.0
+        self._sticks: Sequence[float] = spawn_sticks(self._physics, cold)
         self._in_transit: deque[tuple[float, Sequence[float]]] = deque()
         self._delay_s = self._rng.uniform(*self._disturbance.extra_delay_s)
         speed, bearing = self._rng.uniform(*self._disturbance.wind_m_s), self._rng.uniform(-math.pi, math.pi)
@@ -54,23 +55,29 @@ class Trainer:
         self._report("spawn")
 
     @property
+    def wrecked(self) -> bool:
+        return self._wreck is not None
+
+    @property
     def on_ground(self) -> bool:
-        return -self.motion.position[2] <= WRECK_HEIGHT_M
+        return self._wreck.on_ground if self._wreck else self._standing
 
     def advance(self, sticks: Sequence[float], dt: float) -> None:
         before = self.motion.velocity
-        if not self.wrecked:
-            self._fly(sticks, dt)
-        elif self._resting_s >= self._quirks.reset_delay_s and self.on_ground:
+        if self._wreck is None:
+            self._pass_time(sticks, dt)
+            self._stand(dt) if self._standing else self._fly(dt)
+        elif self._wreck.at_rest and self._wreck.resting_s >= self._quirks.reset_delay_s:
             self.spawn()
             return
         else:
-            self._fall_and_slide(dt)
+            self.motion = self._wreck.advance(dt)
         self.acceleration = [
             (now - then) / dt for now, then in zip(self.motion.velocity, before, strict=True)
         ]
 
-    def _fly(self, sticks: Sequence[float], dt: float) -> None:
+    def _pass_time(self, sticks: Sequence[float], dt: float) -> None:
+        """The radio delivers, and the wind shifts."""
         late_s = self._delay_s + self._disturbance.jitter_s * self._rng.random()
         self._in_transit.append((self._age_s + late_s, sticks))
         while self._in_transit and self._in_transit[0][0] <= self._age_s + dt / 2:
@@ -83,31 +90,34 @@ class Trainer:
                 mean + fade * (now - mean) + self._rng.gauss(0, kick)
                 for now, mean in zip(self.wind, self._mean_wind, strict=True)
             ]
+
+    def _stand(self, dt: float) -> None:
+        if self._physics.stand(self._sticks, dt) * nose_up(self.motion) > 1:
+            self._standing = False
+            self._report("takeoff")
+
+    def _fly(self, dt: float) -> None:
         self._physics.advance(self._sticks, self.wind, dt)
-        self.motion = self._physics.motion()
-
-        north, east, down = self.motion.position
-        outside = math.dist((north, east), self._centre) > RADIUS_M or -down < FLOOR_M
-        if outside and not self._quirks.never_resets:
-            self.wrecked = True
-            self._report("crash")
-            bearing = self._rng.uniform(-math.pi, math.pi)
-            slide = SLIDE_M_S * self._quirks.sliding_wreck
-            self._slide = slide * math.cos(bearing), slide * math.sin(bearing)
-
-    def _fall_and_slide(self, dt: float) -> None:
-        """The wreck keeps its attitude, so only height tells it from a hover."""
-        if self.on_ground:
-            self._resting_s += dt
-            fade = math.exp(-self._resting_s / SLIDE_TIME_S)
-            velocity = (self._slide[0] * fade, self._slide[1] * fade, 0.0)
-        else:
-            velocity = (
-                self.motion.velocity[0],
-                self.motion.velocity[1],
-                self.motion.velocity[2] + GRAVITY * dt,
+        motion, quirks = self._physics.motion(), self._quirks
+        north, east, down = motion.position
+        height_m = self._raised_m - down
+        self.motion = motion._replace(position=(north, east, -height_m))
+        touching = height_m < self._floor_m
+        outside = math.dist((north, east), self._centre) > RADIUS_M and not quirks.never_resets
+        if not (touching or outside):
+            return
+        self._report("crash")
+        if touching and (quirks.floor != "low" or quirks.never_resets):
+            self._raised_m += self._floor_m - height_m  # the frame took it a little way into the floor
+            self.motion = Motion((north, east, -self._floor_m), STILL, motion.quaternion, STILL)
+        on_its_tail = touching and quirks.floor == "stands"
+        upright = nose_up(motion) > math.cos(math.radians(TOPPLE_DEG))
+        self._standing = quirks.never_resets or (on_its_tail and upright and not outside)
+        if not self._standing:
+            bearing, slide = self._rng.uniform(-math.pi, math.pi), SLIDE_M_S * quirks.sliding_wreck
+            self._wreck = Wreck(
+                self.motion,
+                rest_m=self._floor_m if quirks.floor == "breaks" else WRECK_HEIGHT_M,
+                slide=(slide * math.cos(bearing), slide * math.sin(bearing)),
+                topples=on_its_tail and nose_up(motion) > 0,
             )
-        north, east, down = (x + v * dt for x, v in zip(self.motion.position, velocity, strict=True))
-        self.motion = Motion(
-            (north, east, min(down, -WRECK_HEIGHT_M)), velocity, self.motion.quaternion, STILL
-        )

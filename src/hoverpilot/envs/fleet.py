@@ -9,7 +9,7 @@ from hoverpilot.envs.base import step_limit
 from hoverpilot.envs.settings import SPAWN_HEIGHT_M, Task
 from hoverpilot.flight import Batch
 from hoverpilot.flight.frames import nose_up
-from hoverpilot.flight.state import THROTTLE
+from hoverpilot.flight.state import THROTTLE, throttle_stick
 from hoverpilot.physics.starts import Starts, draw_starts
 from hoverpilot.task import Memory, Step
 
@@ -27,23 +27,29 @@ class Fleet:
         self.twin = Twin(count)
         self.steps = np.zeros(count, dtype=int)  # into each aircraft's episode
         self.step_limits = np.zeros(count)
+        self._floors_m = np.full(count, -np.inf)  # only a cold start has ground near
         self._dt = 1 / task.env.rate_hz
         self._target = np.array(task.env.target or (0.0, 0.0, SPAWN_HEIGHT_M))
         self._hold = task.controls.hold_inactive(np.array([0, 0, task.aircraft.parameters.hover_throttle, 0]))
+        self._first_sticks = np.tile(self._hold, (count, 1))
+        self._cold = task.env.conditions.cold * ("throttle" in task.env.controls)
 
     def start(self, rng: np.random.Generator) -> None:
         """Begin a new episode for every aircraft."""
         self._rng = rng
         self._draw()
         self._place(np.arange(self.count))
-        self.current = Step.start(self.twin.state(), self._target, self._hold, centre=(0, 0), dt=self._dt)
+        self.current = Step.start(
+            self.twin.state(), self._target, self._first_sticks, centre=(0, 0), dt=self._dt
+        )
 
     def restart(self, rows: NDArray[np.intp]) -> None:
         """Begin a new episode for some."""
         self._place(rows)
         step = self.current
         memory = Memory(step.memory.actions.copy(), step.memory.error_integral.copy())
-        self._forget(replace(step, state=self.twin.state(), action=step.action.copy(), memory=memory), rows)
+        state = self.twin.state()
+        self._forget(Step(state, step.action.copy(), step.target, memory, step.centre, step.dt), rows)
 
     def hang(self, rows: NDArray[np.intp], places: Batch) -> None:
         """Before the first step, put some aircraft nose-up and at rest at (north, east, height)."""
@@ -62,9 +68,11 @@ class Fleet:
         self.steps += 1
         if len(restarting):
             self._place(restarting)
-            self._forget(self.current.advance(self.twin.state(), actions.copy()), restarting)
-        else:
-            self.current = self.current.advance(self.twin.state(), actions)
+        state = self.twin.state()
+        grounded = state.altitude_m < self._floors_m if self._cold else None
+        self.current = self.current.advance(state, actions.copy() if len(restarting) else actions, grounded)
+        if len(restarting):
+            self._forget(self.current, restarting)
 
     @property
     def timed_out(self) -> NDArray[np.bool_]:
@@ -75,23 +83,32 @@ class Fleet:
         count = self.count * STARTS_PER_DRAW
         starts = draw_starts(self.task.aircraft, env.conditions, around, env.controls, count, self._rng)
         limits = np.full(count, step_limit(self.task))
+        still = replace(env.conditions.disturbance, wind_m_s=(0, 0))
+        at_rest = replace(
+            env.conditions, offset_m=0, tilt_deg=0, speed_m_s=0, spin_deg_s=0, disturbance=still
+        )
+
+        def begin_otherwise(rows: NDArray[np.intp], others: Starts) -> None:
+            starts.bodies[rows], starts.aircraft[rows] = others.bodies, others.aircraft
+            limits[rows] = np.minimum(limits[rows], env.conditions.released_s * env.rate_hz)
+
         if len(rows := np.flatnonzero(self._rng.random(count) < env.conditions.released)):
             from hoverpilot.physics.twin import release
 
-            still = replace(env.conditions.disturbance, wind_m_s=(0, 0))
-            at_rest = replace(
-                env.conditions, offset_m=0, tilt_deg=0, speed_m_s=0, spin_deg_s=0, disturbance=still
-            )
             let_go = draw_starts(self.task.aircraft, at_rest, around, env.controls, len(rows), self._rng)
             max_tilt = np.radians(env.conditions.tilt_deg) * np.sqrt(self._rng.random(len(rows)))
             release(let_go, self._hanging(let_go), max_tilt, self._rng)
-            starts.bodies[rows], starts.aircraft[rows] = let_go.bodies, let_go.aircraft
-            limits[rows] = np.minimum(limits[rows], env.conditions.released_s * env.rate_hz)
-        self._starts, self._limits = starts, limits
+            begin_otherwise(rows, let_go)
+        cold = self._rng.random(count) < self._cold if self._cold else np.zeros(count, dtype=bool)
+        if len(rows := np.flatnonzero(cold)):
+            spawns = draw_starts(self.task.aircraft, at_rest, around, env.controls, len(rows), self._rng)
+            begin_otherwise(rows, spawns)
+        self._starts, self._limits, self._colds = starts, limits, cold
 
     def _forget(self, step: Step, rows: NDArray[np.intp]) -> None:
         """Make `step`, which nobody else holds yet, the current one, with no past for `rows`."""
-        step.action[rows] = step.memory.actions[rows] = self._hold
+        step.action[rows] = self._first_sticks[rows]
+        step.memory.actions[rows] = self._first_sticks[rows, None]
         step.memory.error_integral[rows] = 0.0
         self.current = step
 
@@ -105,5 +122,12 @@ class Fleet:
             self._draw()
         starts, self._starts = self._starts[: len(rows)], self._starts[len(rows) :]
         self.step_limits[rows], self._limits = self._limits[: len(rows)], self._limits[len(rows) :]
-        self.twin.place(rows, starts, self._hanging(starts))
+        cold, self._colds = self._colds[: len(rows)], self._colds[len(rows) :]
+        sticks, env, sign = self._hanging(starts), self.task.env, self.task.aircraft.parameters.throttle_sign
+        sticks[cold, THROTTLE] = throttle_stick(0.0, sign)
+        self.twin.place(rows, starts, sticks)
+        # As over the Link, a cold start finds the throttle already open.
+        opened = throttle_stick(env.readiness.spawn_throttle, sign)
+        self._first_sticks[rows, THROTTLE] = np.where(cold, opened, self._hold[THROTTLE])
+        self._floors_m[rows] = np.where(cold, self._target[2] - env.conditions.cold_room_m, -np.inf)
         self.steps[rows] = 0

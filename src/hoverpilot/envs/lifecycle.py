@@ -4,10 +4,16 @@ import math
 import operator
 from enum import StrEnum, auto
 
-from hoverpilot.envs.settings import Readiness
+from hoverpilot.envs.settings import SPAWN_HEIGHT_M, Readiness
 from hoverpilot.flight import GRAVITY
+from hoverpilot.flight.ground import STILL_M_S, UNDER_SPAWN_M, GroundWatch, Sample
 from hoverpilot.link import FlightAxisState
 from hoverpilot.task import Boundary
+
+LOWEST_SPAWN_M = 1.95  # assumed until one is seen
+SETTLES_M = 0.5  # how far the ground itself may shift an aircraft in one frame
+AT_REST_S = 0.3
+HOME_M, HOME_M_S = 0.2, 0.4  # near and slow enough to hand over, after a climb or a descent
 
 
 class Event(StrEnum):
@@ -27,9 +33,17 @@ class Advice(StrEnum):
     HOLD = auto()
     PRESS_RESET = auto()
     CLOSE_THROTTLE = auto()
+    TIP_OVER = auto()  # the floor only holds it up, so it must fall over or leave the boundary
+    FLY_HOME = auto()  # to the height at which episodes start
 
 
-def classify(before: FlightAxisState | None, after: FlightAxisState, limits: Readiness) -> Event:
+def classify(
+    before: FlightAxisState | None,
+    after: FlightAxisState,
+    limits: Readiness,
+    clear_m: float = LOWEST_SPAWN_M - UNDER_SPAWN_M,
+) -> Event:
+    """Under `clear_m`, the aircraft may be on the ground."""
     if before is None:
         return Event.GAP
     if after is before:
@@ -39,16 +53,21 @@ def classify(before: FlightAxisState | None, after: FlightAxisState, limits: Rea
         return Event.RESTART
     if dt > limits.max_gap_s:
         return Event.GAP
-    if _jumped(before, after, dt, limits):
+    if _jumped(before, after, dt, limits, clear_m):
         return Event.REPOSITION
     return Event.FRAME if dt > 0 else Event.REPEAT
 
 
-def _jumped(before: FlightAxisState, after: FlightAxisState, dt: float, limits: Readiness) -> bool:
-    """Whether the aircraft is somewhere that its own motion cannot explain."""
-    if _frozen(after) and not _frozen(before) and after.m_altitudeAGL_MTR > limits.wreck_altitude_m:
-        return True  # the spawn's own frame: the only sign, if the aircraft was already hovering there
+def _jumped(
+    before: FlightAxisState, after: FlightAxisState, dt: float, limits: Readiness, clear_m: float
+) -> bool:
+    """Whether the aircraft is somewhere that neither its own motion nor the ground can explain."""
     moved = math.dist(before.position, after.position)
+    if after.m_altitudeAGL_MTR < clear_m:
+        if moved < SETTLES_M and after.m_altitudeAGL_MTR < before.m_altitudeAGL_MTR + 0.1:
+            return False
+    elif _frozen(after) and not _frozen(before):
+        return True  # the spawn's own frame: the only sign, if the aircraft was already hovering there
     if moved > limits.jump_m and _miss_m(before, after, dt) > limits.jump_m:
         return True
     alignment = abs(sum(map(operator.mul, before.quaternion, after.quaternion)))
@@ -69,27 +88,56 @@ def _frozen(state: FlightAxisState) -> bool:
     return not any(state.velocity) and not any(state.rates)
 
 
+def as_sample(state: FlightAxisState, throttle: float) -> Sample:
+    w, x, y, z = state.quaternion
+    return Sample(
+        state.m_currentPhysicsTime_SEC,
+        state.m_altitudeAGL_MTR,
+        state.m_velocityWorldW_MPS,
+        2 * (w * y - x * z),
+        math.radians(math.hypot(state.m_pitchRate_DEGpSEC, state.m_yawRate_DEGpSEC)),
+        math.hypot(*state.velocity),
+        throttle,
+    )
+
+
 class Lifecycle:
     """Feed it every state with `see`. Between episodes, ask it what to do with `advise`."""
 
     def __init__(self, limits: Readiness, boundary: Boundary) -> None:
         self._limits, self._boundary = limits, boundary
         self.state: FlightAxisState | None = None
+        self.sample: Sample | None = None  # of the latest new state
         self.home: tuple[float, float, float] | None = None  # north, east and altitude of the spawn
+        self.ground = GroundWatch(LOWEST_SPAWN_M)
         self.waiting_for = "a first reply"
         self.start_reason: str | None = None  # of the latest episode
+        self.never_repositions = False  # it was found to stand on the floor and be left there
         self._event = Event.GAP
+        self._ground_flag_works = False
         self._spawn: FlightAxisState | None = None  # the latest, until an episode has used it
-        self._pressed_at: float | None = None
+        self._begin_wait()
 
-    def see(self, state: FlightAxisState) -> Event:
-        self._event = classify(self.state, state, self._limits)
+    @property
+    def home_m(self) -> float:
+        return self.home[2] if self.home else SPAWN_HEIGHT_M
+
+    def see(self, state: FlightAxisState, throttle: float = 0.5) -> Event:
+        """`throttle` is the stick that led to `state`."""
+        self._event = classify(self.state, state, self._limits, self.ground.clear_m)
         self.state = state
-        if self._event in (Event.REPOSITION, Event.GAP, Event.RESTART):
+        if self._event is Event.REPEAT:
+            return self._event
+        if self._event is not Event.FRAME:
             self._spawn = state if self._event is Event.REPOSITION else None
-            self._pressed_at = None
-        if self._event is Event.RESTART:
-            self.home = None  # it may be another airfield
+            self.never_repositions &= self._event is Event.GAP
+            self.ground.break_off()
+            self._begin_wait()
+        if self._event is Event.RESTART:  # it may be another airfield
+            self.home, self.ground = None, GroundWatch(LOWEST_SPAWN_M)
+        self._ground_flag_works |= not state.m_isTouchingGround
+        self.sample = as_sample(state, throttle)
+        self.ground.see(self.sample, touching=state.m_isTouchingGround and self._ground_flag_works)
         return self._event
 
     def advise(self) -> Advice:
@@ -97,21 +145,23 @@ class Lifecycle:
         if state is None or self._event not in (Event.FRAME, Event.REPOSITION):
             self.waiting_for = "physics time to advance (is RealFlight paused, in a menu or out of focus?)"
             return Advice.HOLD
-        now = state.m_currentPhysicsTime_SEC
-        spawn = self._spawn
-        if spawn is not None and now - spawn.m_currentPhysicsTime_SEC > limits.fresh_s:
-            spawn = None
-        if spawn is None and limits.restart == "reposition":
-            return self._ask_for_reposition(now, state.m_altitudeAGL_MTR)
-        home = _place(spawn) if spawn else self.home or _place(state)
-        if unmet := self._unmet(state, home):
-            self.waiting_for = unmet
+        now, spawn = state.m_currentPhysicsTime_SEC, self._spawn
+        if spawn is not None and now - spawn.m_currentPhysicsTime_SEC <= limits.fresh_s:
+            if self._ready(state, _place(spawn), "trainer_reset"):
+                self.ground.clear_m = spawn.m_altitudeAGL_MTR - UNDER_SPAWN_M
+                return Advice.START
             return Advice.HOLD
-        self.start_reason = "trainer_reset" if spawn else "continued"
-        self.home, self._spawn, self._pressed_at = home, None, None
-        return Advice.START
+        if limits.restart == "reposition" and not self.never_repositions:
+            return self._ask_for_reposition(state)
+        return self._go_on(state)
 
-    def _ask_for_reposition(self, now: float, altitude_m: float) -> Advice:
+    def _begin_wait(self) -> None:
+        self._pressed_at: float | None = None
+        self._down_at: float | None = None
+        self._fetching = False  # it is being flown to the home's height
+
+    def _ask_for_reposition(self, state: FlightAxisState) -> Advice:
+        now, limits = state.m_currentPhysicsTime_SEC, self._limits
         if self._spawn is None:  # otherwise, what was wrong with the last spawn says more
             self.waiting_for = (
                 "the trainer to reposition the aircraft (if it never does, set "
@@ -120,10 +170,48 @@ class Lifecycle:
         if self._pressed_at is None:
             self._pressed_at = now
             return Advice.PRESS_RESET
-        # Once it is down, reopen the throttle, or it would fall from the moment that it spawns.
-        if now - self._pressed_at < self._limits.reset_wait_s or altitude_m <= self._limits.wreck_altitude_m:
+        if now - self._pressed_at < limits.reset_wait_s:
             return Advice.HOLD
-        return Advice.CLOSE_THROTTLE
+        low = state.m_altitudeAGL_MTR <= limits.wreck_altitude_m
+        if low or self.ground.on_ground or self.ground.still_s > AT_REST_S:
+            # Reopen the throttle: a wreck will need it as it spawns, and a whole aircraft will lift off.
+            self._down_at = now if self._down_at is None else self._down_at
+            return Advice.HOLD
+        if self._down_at is None:
+            return Advice.CLOSE_THROTTLE
+        self.never_repositions = now - self._down_at > limits.reposition_s
+        return Advice.TIP_OVER
+
+    def _go_on(self, state: FlightAxisState) -> Advice:
+        """Start from the live aircraft, once it is off the ground and under the boundary's top."""
+        north, east, altitude_m = _place(state)
+        lowest_m = self._limits.min_altitude_m if self.home else self.ground.clear_m
+        self._fetching |= self._may_be_down(state) or not (
+            lowest_m <= altitude_m < self._boundary.max_altitude_m
+        )
+        if self._fetching and (abs(altitude_m - self.home_m) > HOME_M or abs(state.velocity[2]) > HOME_M_S):
+            self.waiting_for = (
+                f"the throttle to bring the aircraft to a height of {self.home_m:.1f} m (it is at "
+                f"{altitude_m:.2f})"
+            )
+            return Advice.FLY_HOME
+        home = self.home or (north, east, self.home_m if self._fetching else altitude_m)
+        if self._ready(state, home, "continued"):
+            return Advice.START
+        return Advice.FLY_HOME if self._fetching else Advice.HOLD
+
+    def _may_be_down(self, state: FlightAxisState) -> bool:
+        still = state.m_altitudeAGL_MTR < self.ground.clear_m and abs(state.velocity[2]) < STILL_M_S
+        return still or self.ground.on_ground
+
+    def _ready(self, state: FlightAxisState, home: tuple[float, float, float], reason: str) -> bool:
+        """If so, an episode begins."""
+        if unmet := self._unmet(state, home):
+            self.waiting_for = unmet
+            return False
+        self.start_reason, self.home, self._spawn = reason, home, None
+        self._begin_wait()
+        return True
 
     def _unmet(self, state: FlightAxisState, home: tuple[float, float, float]) -> str | None:
         limits, now = self._limits, state.to_flight_state()
@@ -133,6 +221,8 @@ class Lifecycle:
                 f"a height of env.readiness.min_altitude_m = {limits.min_altitude_m:g} (it is "
                 f"{altitude_m:.2f})"
             )
+        if self._may_be_down(state):
+            return "the aircraft to leave the ground"
         if not self._boundary.contains(north - home[0], east - home[1], altitude_m):
             return "the aircraft to be inside env.boundary"
         for what, key, value in (

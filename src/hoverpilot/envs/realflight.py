@@ -5,19 +5,20 @@ import logging
 import math
 import time
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import astuple, replace
 from typing import Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from hoverpilot.envs.base import HoverEnv, Info, Observation
+from hoverpilot.envs.caretaker import Caretaker
 from hoverpilot.envs.lifecycle import Advice, Event, Lifecycle
 from hoverpilot.envs.pacer import POLL_S, Pacer
 from hoverpilot.envs.settings import Task
 from hoverpilot.errors import HoverPilotError
 from hoverpilot.flight import FlightState
-from hoverpilot.link import FlightAxisState, LinkDown, RFControlAction, SoapFault, soap
+from hoverpilot.link import FlightAxisState, LinkDown, LinkDropped, RFControlAction, SoapFault, soap
 from hoverpilot.task import Step, compute_reward
 from hoverpilot.task.controls import clip_action
 
@@ -26,6 +27,10 @@ log = logging.getLogger(__name__)
 RETRY_S = 0.05
 REMIND_S = 10.0
 FLAG_LAG_FRAMES = 3  # the controller's flag may stay down for this long after an injection
+_GOING_ON = (
+    "The trainer leaves the aircraft standing, so episodes go on from the live aircraft. "
+    "Are all four controls enabled? If not, set env.controls and env/readiness=live."
+)
 _INTERRUPTIONS = {
     Event.REPOSITION: "trainer_reset",
     Event.GAP: "time_gap",
@@ -53,7 +58,8 @@ class RealFlightEnv(HoverEnv):
         self.client = client_factory()
         self.late_steps = 0  # in this episode
         self._limits = task.env.readiness
-        self._hold = task.controls.hold_inactive(np.array(self._limits.hold))
+        self._caretaker = Caretaker(task)
+        self._sticks = self._flown = self._caretaker.hold  # the latest sent, and those before them
         self._lifecycle = Lifecycle(self._limits, task.env.boundary)
         self._pacer = Pacer()
         self._connected = self._ever_connected = False
@@ -74,7 +80,8 @@ class RealFlightEnv(HoverEnv):
         self._damage_flag_stuck = state.m_hasLostComponents
         self.late_steps = 0
         dt = 1 / self.task.env.rate_hz
-        self.current = Step.start(self._convert(state), target, self._hold, centre=(north, east), dt=dt)
+        held = self.task.controls.hold_inactive(np.array(astuple(self._sticks)))
+        self.current = Step.start(self._convert(state), target, held, centre=(north, east), dt=dt)
         return self._started(self._lifecycle.start_reason)
 
     def step(self, action: ArrayLike) -> tuple[Observation, float, bool, bool, Info]:
@@ -86,6 +93,8 @@ class RealFlightEnv(HoverEnv):
             self.current = before.advance(self._convert(state), sticks[None])
         if truncation:  # the episode ends on the last state before the interruption
             self.current = replace(self.current, repositioned=np.array([truncation == "trainer_reset"]))
+        if (airborne_until_s := self._lifecycle.ground.airborne_until_s) is not None:
+            self.current = replace(self.current, grounded=np.array([True]))
         now = self.current.state.time_s.item()
         if now - before.state.time_s.item() > self._limits.late_s + max(before.dt - 0.02, 0):
             self.late_steps += 1
@@ -95,14 +104,18 @@ class RealFlightEnv(HoverEnv):
         result = _, _, terminated, truncated, info = self._stepped(
             compute_reward(self.current, self.task.reward), truncation
         )
-        info["episode_lifecycle"] |= {"advanced": state is not None, "late_steps": self.late_steps}
+        info["episode_lifecycle"] |= {
+            "advanced": state is not None,
+            "late_steps": self.late_steps,
+            "airborne_until_s": now if airborne_until_s is None else airborne_until_s,
+        }
         self._flying = not (terminated or truncated)
         return result
 
     def park(self) -> None:
         """Leave the sticks at their hold position, before a long think between episodes."""
         with contextlib.suppress(LinkDown, SoapFault):  # the next reset() deals with these
-            self._see(self._exchange(RFControlAction(*self._hold.tolist())))
+            self._see(self._exchange(self._caretaker.hold))
 
     def close(self) -> None:
         self._flying = self._connected = False
@@ -129,38 +142,43 @@ class RealFlightEnv(HoverEnv):
                 return newest, "controller_lost"
             if event is Event.FRAME:
                 newest, stalled_since = state, None
-                if self._due_s - state.m_currentPhysicsTime_SEC < 1e-6:
+                if self._due_s - state.m_currentPhysicsTime_SEC < 1e-6 or self._lifecycle.ground.on_ground:
                     return newest, None
                 continue
-            stalled_since = stalled_since or time.monotonic()
-            if time.monotonic() - stalled_since > self._limits.pause_s:
+            stalled_since = stalled_since or time.perf_counter()
+            if time.perf_counter() - stalled_since > self._limits.pause_s:
                 return newest, "paused"
             time.sleep(self._pacer.sleep_s(self._due_s, time.perf_counter()))
 
     def _wait_until_ready(self) -> FlightAxisState:
-        hold = RFControlAction(*self._hold.tolist())
-        closed = replace(hold, throttle=0.0 if self.task.aircraft.parameters.throttle_sign > 0 else 1.0)
-        began, flown_s, reminders = time.monotonic(), 0.0, 1
-        advice = Advice.HOLD
+        lifecycle = self._lifecycle
+        began, flown_s, reminders = time.perf_counter(), 0.0, 1
+        advice, advised_at, live = Advice.HOLD, -math.inf, lifecycle.never_repositions
         while True:
             try:
-                flown_s += self._poll(closed if advice is Advice.CLOSE_THROTTLE else hold)
-                advice = self._lifecycle.advise() if self._in_control else Advice.HOLD
-                waiting_for = (
-                    self._lifecycle.waiting_for if self._in_control else "RealFlight to accept our controller"
-                )
+                sticks = self._caretaker.sticks(advice, lifecycle.home_m, lifecycle.ground.still_s)
+                passed_s = self._poll(sticks)
+                flown_s += passed_s or 0.0
+                if not self._in_control:
+                    advice, waiting_for = Advice.HOLD, "RealFlight to accept our controller"
+                elif passed_s is not None or time.perf_counter() - advised_at > self._limits.pause_s:
+                    # Between two frames, the last advice stands.
+                    advice, waiting_for = lifecycle.advise(), lifecycle.waiting_for
+                    advised_at = advised_at if passed_s is None else time.perf_counter()
                 if advice is Advice.START:
-                    assert self._lifecycle.state is not None
-                    return self._lifecycle.state
-                if advice is Advice.PRESS_RESET and hasattr(self.client, "reset_aircraft"):
-                    with contextlib.suppress(SoapFault):  # as good as ignored
-                        self.client.reset_aircraft()
+                    if lifecycle.never_repositions and not live:
+                        log.warning(_GOING_ON)
+                    assert lifecycle.state is not None
+                    return lifecycle.state
+                if advice is Advice.PRESS_RESET:
+                    advice = Advice.HOLD
+                    self._press_reset()
             except LinkDown as error:
-                if not self._ever_connected:
+                if not (self._ever_connected or isinstance(error, LinkDropped)):
                     raise
                 self._connected, waiting_for = False, f"the Link to come back. {str(error).rstrip('.')}"
                 time.sleep(RETRY_S)
-            waited_s = time.monotonic() - began
+            waited_s = time.perf_counter() - began
             if max(waited_s, flown_s) > self._limits.timeout_s:
                 raise NotReady(
                     f"Gave up after {self._limits.timeout_s:g} s (env.readiness.timeout_s) of waiting "
@@ -170,8 +188,13 @@ class RealFlightEnv(HoverEnv):
                 reminders += 1
                 log.info("Waiting for %s.", waiting_for)
 
-    def _poll(self, action: RFControlAction) -> float:
-        """Show the life cycle one more state, and return the physics time that has passed."""
+    def _press_reset(self) -> None:
+        if hasattr(self.client, "reset_aircraft"):
+            with contextlib.suppress(SoapFault):  # as good as ignored
+                self.client.reset_aircraft()
+
+    def _poll(self, action: RFControlAction) -> float | None:
+        """Show the life cycle one more state. Returns the physics time flown, or None for a repeat."""
         if not self._connected:
             self.client.connect()
             self._connected = self._ever_connected = True
@@ -180,13 +203,16 @@ class RealFlightEnv(HoverEnv):
         event = self._see(state)
         if event is Event.REPEAT:
             time.sleep(POLL_S)
+            return None
         if before is None or event is not Event.FRAME:
             return 0.0
         return state.m_currentPhysicsTime_SEC - before.m_currentPhysicsTime_SEC
 
     def _see(self, state: FlightAxisState) -> Event:
         """Show the life cycle a state, and work out whether our sticks still reach the aircraft."""
-        event = self._lifecycle.see(state)
+        event = self._lifecycle.see(state, self._flown.throttle)
+        if event is not Event.REPEAT and self._lifecycle.sample:
+            self._caretaker.see(self._lifecycle.sample, follows=event is Event.FRAME)
         self._reports_control |= state.m_flightAxisControllerIsActive
         if self._reports_control:
             self._in_control = state.m_flightAxisControllerIsActive
@@ -200,6 +226,7 @@ class RealFlightEnv(HoverEnv):
 
     def _exchange(self, action: RFControlAction) -> FlightAxisState:
         asked_at = time.perf_counter()
+        self._flown, self._sticks = self._sticks, action
         try:
             state = self.client.step(action)
         except SoapFault as fault:

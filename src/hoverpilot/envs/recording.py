@@ -1,5 +1,7 @@
 """Turns an env's episodes into flights."""
 
+import math
+from bisect import bisect_right
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -7,12 +9,20 @@ from typing import Any
 import gymnasium
 import numpy as np
 
+from hoverpilot.background import Background
 from hoverpilot.envs.base import HoverEnv, Info
 from hoverpilot.flight import FlightState, Target
 from hoverpilot.flight.flight import Flight
 from hoverpilot.task import Step
 
 ROWS_PER_PART = 500
+ROWS_HELD_BACK = 100  # contact with the ground is known only a little after it
+
+
+def in_the_air(steps: Sequence[Step], ending: Info) -> Sequence[Step]:
+    """`steps` without those that the episode's last `info` shows to have been on the ground."""
+    until_s = ending["episode_lifecycle"].get("airborne_until_s", math.inf)
+    return steps[: max(1, bisect_right(steps, until_s, key=lambda step: step.state.time_s.item()))]
 
 
 def as_flight(steps: Sequence[Step], reason: str | None = None, terminated: bool = False) -> Flight:
@@ -30,13 +40,14 @@ def as_flight(steps: Sequence[Step], reason: str | None = None, terminated: bool
 
 
 class RecordFlights(gymnasium.Wrapper):
-    """Writes each episode to `folder` as it is flown, so a kill loses ten seconds at most."""
+    """Writes each episode to `folder` as it is flown, in the background. A kill loses 12 s at most."""
 
     def __init__(self, env: HoverEnv, folder: Path) -> None:
         from hoverpilot.flight.logs import FlightWriter  # pyarrow is slow to import
 
         super().__init__(env)
         self._hover, self._writer = env, FlightWriter(folder)
+        self._background = Background()
         self._steps: list[Step] = []
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> Any:
@@ -48,21 +59,23 @@ class RecordFlights(gymnasium.Wrapper):
     def step(self, action: Any) -> Any:
         result = _, _, terminated, truncated, info = self.env.step(action)
         if self._steps and info["episode_lifecycle"].get("advanced", True):
-            if len(self._steps) == ROWS_PER_PART:
-                full, self._steps = self._steps, []
-                self._writer.write(as_flight(full), last_part=False)
             self._steps.append(self._hover.current)
         if terminated or truncated:
+            self._steps = list(in_the_air(self._steps, info))
             self.end_flight(info["termination_reason"], terminated)
+        elif len(self._steps) == ROWS_PER_PART + ROWS_HELD_BACK:
+            part, self._steps = self._steps[:ROWS_PER_PART], self._steps[ROWS_PER_PART:]
+            self._background.do(lambda: self._writer.write(as_flight(part), last_part=False))
         return result
 
     def end_flight(self, reason: str | None = "stopped", terminated: bool = False) -> None:
         steps, self._steps = self._steps, []
         if steps:
-            self._writer.write(as_flight(steps, reason, terminated))
+            self._background.do(lambda: self._writer.write(as_flight(steps, reason, terminated)))
 
     def close(self) -> None:
-        try:
-            self.env.close()
-        finally:
-            self.end_flight()
+        with self._background:
+            try:
+                self.env.close()
+            finally:
+                self.end_flight()

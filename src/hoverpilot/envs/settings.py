@@ -34,6 +34,9 @@ class Readiness:
     pause_s: Positive
     late_s: Positive
     timeout_s: Positive
+    # For a stored config that lacks them.
+    spawn_throttle: Fraction = 0.85
+    reposition_s: Positive = 12.0
 
 
 @dataclass(frozen=True)

@@ -19,6 +19,11 @@ ACTION_LOW = np.array([-1.0, -1.0, 0.0, -1.0])
 ACTION_HIGH = np.ones(4)
 
 
+def throttle_stick(power: float, sign: int) -> float:
+    """The stick that asks for a share of full power, or the other way round. `sign` is -1 if reversed."""
+    return power if sign > 0 else 1 - power
+
+
 class Target(NamedTuple):
     """A place to hover, with its height above the ground."""
 

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
 
+from hoverpilot.flight import Control
 from hoverpilot.values import Fraction, NonNegative, Positive
 
 AIRFRAMES = Path(__file__).with_name("airframes")
@@ -42,4 +42,4 @@ class Airframe:
     servo_lag_s: Positive
     radio_delay_s: NonNegative
     expo: Fraction
-    reversed: tuple[Literal["aileron", "elevator", "rudder"], ...]
+    reversed: tuple[Control, ...]

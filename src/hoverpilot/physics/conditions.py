@@ -47,6 +47,8 @@ class Conditions:
     stick_bias: Fraction  # added to the elevator's and the rudder's trim
     force_bias_m_s2: NonNegative
     disturbance: Disturbance
+    cold: Fraction = 0.0  # the share that instead begin at the spawn with the propeller stopped
+    cold_room_m: Positive = 0.64  # between those and the ground
 
 
 def draw_aircraft(

@@ -7,11 +7,13 @@ import numpy as np
 from scipy.optimize import least_squares
 
 from hoverpilot.errors import HoverPilotError
-from hoverpilot.flight import CONTROLS, Batch, frames
+from hoverpilot.flight import CONTROLS, Batch
 from hoverpilot.flight.flight import Flight
-from hoverpilot.physics import kernel
-from hoverpilot.physics.aircraft import FORMAT_VERSION, Aircraft, Parameters, as_records
-from hoverpilot.physics.rough import RoughModel
+from hoverpilot.flight.ground import airborne
+from hoverpilot.physics.aircraft import FORMAT_VERSION, Aircraft, Parameters
+from hoverpilot.physics.mixed import find_mix
+from hoverpilot.physics.prediction import predict, scaled_misses
+from hoverpilot.physics.rough import SPOOL_UP_S, RoughModel
 from hoverpilot.physics.segments import FitSettings, Segments, cut, hold_out
 
 # For each fitted parameter: its bounds, and how far it may plausibly be from the rough estimate.
@@ -41,8 +43,6 @@ _FREE = {
     "damping_lever_m": (-1.0, 1.0, 0.2),
 }
 _LOW, _HIGH, _PLAUSIBLE = np.array(list(_FREE.values())).T
-_SCALES = np.repeat([0.05, 0.05, 0.02], 3)  # errors that count alike: m/s, rad/s, rad
-_COMPARED_EVERY = 5  # steps; neighbours say the same
 _BLOCK = 8  # neighbouring segments, whose errors are not independent
 _MAX_AUTHORITY_DOUBT = 0.25
 _AXES = {"aileron": "roll", "elevator": "pitch", "rudder": "yaw"}
@@ -59,12 +59,16 @@ class Fit:
     held_out: Segments
     fitted_s: float
     held_out_s: float
+    on_ground_s: float  # left out
+    mix: str | None  # why the flights seem to be of two aircraft
 
 
 def identify(flights: Sequence[Flight], settings: FitSettings) -> Fit:
     shortest_s = settings.lead_s + settings.horizon_s + 0.1
-    flights = [flight for flight in flights if flight.duration_s > shortest_s]
-    _require_enough(flights, settings, shortest_s)
+    in_air = [stretch for flight in flights for stretch in airborne(flight)]
+    on_ground_s = sum(one.duration_s for one in flights) - sum(one.duration_s for one in in_air)
+    flights = [flight for flight in in_air if flight.duration_s > shortest_s]
+    _require_enough(flights, settings, shortest_s, on_ground_s)
     used, held = hold_out(flights, settings.held_out)
     segments, held_out = cut(used, settings, overlap=True), cut(held, settings, overlap=False)
     if min(len(segments) // _BLOCK, len(held_out)) < 2:
@@ -79,9 +83,7 @@ def identify(flights: Sequence[Flight], settings: FitSettings) -> Fit:
         return replace(rough, **dict(zip(_FREE, values.tolist(), strict=True)))
 
     def residuals(values: Batch) -> Batch:
-        compared = slice(None, None, -_COMPARED_EVERY)
-        misses = _misses(predict(with_values(values), segments)[:, compared], segments.flown[:, compared])
-        return np.concatenate([(values - start) / _PLAUSIBLE, (misses / _SCALES).ravel()])
+        return np.concatenate([(values - start) / _PLAUSIBLE, scaled_misses(with_values(values), segments)])
 
     # A soft loss, so that a tumble before a crash cannot outvote the hover.
     result = least_squares(
@@ -90,41 +92,21 @@ def identify(flights: Sequence[Flight], settings: FitSettings) -> Fit:
     sigma = _uncertainty(result.jac, result.fun, len(segments))
     uncertainty = dict(zip(_FREE, _rounded(sigma).tolist(), strict=True))
     aircraft = Aircraft(FORMAT_VERSION, "fitted", with_values(_rounded(result.x)), uncertainty)
-    _require_sound(aircraft, held_out, settings)
-    return Fit(aircraft, held_out, *(sum(flight.duration_s for flight in part) for part in (used, held)))
-
-
-def predict(parameters: Parameters, segments: Segments) -> Batch:
-    predicted = kernel.predict(
-        segments.starts, as_records(parameters), segments.sticks, segments.dts, segments.lead
-    )
-    return np.nan_to_num(predicted).clip(-1e3, 1e3)
-
-
-def rms_errors(predicted: Batch, segments: Segments) -> dict[str, float]:
-    """At the end of the horizon."""
-    misses = _misses(predicted[:, -1:], segments.flown[:, -1:]).reshape(-1, 3, 3)
-    velocity, rates, attitude = np.sqrt(np.mean(np.sum(misses**2, axis=2), axis=0)).tolist()
-    return {
-        "velocity_rms_m_s": velocity,
-        "rate_rms_deg_s": np.degrees(rates).item(),
-        "attitude_rms_deg": np.degrees(attitude).item(),
-    }
-
-
-def _misses(predicted: Batch, flown: Batch) -> Batch:
-    """(segments, steps, 9): velocity, rates, and the small rotation from flown to predicted."""
-    turn = frames.multiply(flown[..., 6:].reshape(-1, 4) * (1, -1, -1, -1), predicted[..., 6:].reshape(-1, 4))
-    angle = np.copysign(2, turn[:, :1]) * turn[:, 1:]
-    return np.concatenate([predicted[..., :6] - flown[..., :6], angle.reshape(*flown.shape[:2], 3)], axis=2)
+    mix = find_mix(flights, aircraft.parameters, settings)
+    try:
+        _require_sound(aircraft, held_out, settings)
+    except FitError as error:
+        raise FitError(mix or error) from None
+    fitted_s, held_out_s = (sum(flight.duration_s for flight in part) for part in (used, held))
+    return Fit(aircraft, held_out, fitted_s, held_out_s, on_ground_s, mix)
 
 
 def _rough_estimate(flights: Sequence[Flight]) -> Parameters:
     model = RoughModel()
     for flight in flights:
         model.break_off()
-        for row, sticks in enumerate(flight.actions):
-            model.see(flight.states[row : row + 1], sticks)
+        for row in np.flatnonzero(flight.elapsed_s > SPOOL_UP_S):
+            model.see(flight.states[row : row + 1], flight.actions[row])
     return model.estimate()
 
 
@@ -144,12 +126,15 @@ def _rounded(values: Batch) -> Batch:
     return np.array([float(f"{value:.4g}") for value in values])
 
 
-def _require_enough(flights: Sequence[Flight], settings: FitSettings, shortest_s: float) -> None:
+def _require_enough(
+    flights: Sequence[Flight], settings: FitSettings, shortest_s: float, on_ground_s: float
+) -> None:
     seconds = sum(flight.duration_s for flight in flights)
     if seconds < settings.min_seconds - 0.1:
+        grounded = f"The aircraft spent {on_ground_s:.0f} s on the ground, which does not count. "
         raise FitError(
-            f"There is {seconds:.0f} s of flight in stretches over {shortest_s:g} s, and a fit needs "
-            f"{settings.min_seconds:g} s. {_MORE}"
+            f"{grounded if on_ground_s >= 1 else ''}There is {seconds:.0f} s of flight in stretches over "
+            f"{shortest_s:g} s, and a fit needs {settings.min_seconds:g} s. {_MORE}"
         )
     # Row 0 holds the waiting sticks, which the pilot did not choose.
     spread = np.concatenate([flight.actions[1:] for flight in flights]).std(axis=0)
@@ -171,8 +156,7 @@ def _require_sound(aircraft: Aircraft, held_out: Segments, settings: FitSettings
             raise FitError(
                 f"On flights held out, the fit explains {max(explained[column], 0):.0%} of the "
                 "motion that the "
-                f"{control} should cause. Is that control enabled, and is every flight of one "
-                f"aircraft? {_MORE}"
+                f"{control} should cause. Is that control enabled? {_MORE}"
             )
     for control, axis in _AXES.items():
         value, sigma = (

@@ -11,8 +11,9 @@ import jinja2
 import jsbsim
 
 from hoverpilot.errors import HoverPilotError
+from hoverpilot.flight.state import throttle_stick
 from hoverpilot.physics.airframe import AIRFRAMES, Airframe, Surface
-from hoverpilot.physics.single import Motion
+from hoverpilot.physics.single import Motion, spawn_sticks
 
 STEP_S = 0.002
 FEET = 1 / 0.3048
@@ -67,15 +68,23 @@ class JsbsimPhysics:
             node(f"position/{to}-ft").get_double_value
             for to in ("from-start-neu-n", "from-start-neu-e", "h-sl")
         ]
-        self.hover_throttle = self._find_hover_throttle()
+        self.throttle_sign = -1 if "throttle" in airframe.reversed else 1
+        self.hover_throttle = throttle_stick(self._find_hover_power(), self.throttle_sign)
 
-    def spawn(self, position: Sequence[float], heading: float) -> None:
-        self._hang(self.hover_throttle, heading)
+    def spawn(self, position: Sequence[float], heading: float, cold: bool = False) -> None:
+        sticks = spawn_sticks(self, cold)
+        self._hang(sticks, heading)
         self._fdm["forces/hold-down"] = 0
         self._origin = position
         self._owed_s = 0.0
         delay_steps = round(self._airframe.radio_delay_s / STEP_S)
-        self._radio: deque[Sequence[float]] = deque([(0.0, 0.0, self.hover_throttle, 0.0)] * delay_steps)
+        self._radio: deque[Sequence[float]] = deque([sticks] * delay_steps)
+
+    def stand(self, sticks: Sequence[float], dt: float) -> float:
+        self._fdm["forces/hold-down"] = 1
+        self.advance(sticks, (0.0, 0.0, 0.0), dt)
+        self._fdm["forces/hold-down"] = 0
+        return self._lift()
 
     def advance(self, sticks: Sequence[float], wind: Sequence[float], dt: float) -> None:
         self._owed_s += dt
@@ -104,28 +113,32 @@ class JsbsimPhysics:
 
     def _apply(self, sticks: Sequence[float], wind: Sequence[float]) -> None:
         aileron, elevator, throttle, rudder = sticks
-        values = (aileron, elevator, max(throttle, IDLE), rudder, *(speed * FEET for speed in wind))
+        power = max(throttle_stick(throttle, self.throttle_sign), IDLE)
+        values = (aileron, elevator, power, rudder, *(speed * FEET for speed in wind))
         for write, value in zip(self._inputs, values, strict=True):
             write(value)
 
-    def _hang(self, throttle: float, heading: float) -> None:
+    def _hang(self, sticks: Sequence[float], heading: float) -> None:
         """Spin the motor up with the aircraft held: from rest, its torque spike would give NaN."""
         fdm = self._fdm
         fdm["ic/h-sl-ft"] = GROUND_M * FEET
         fdm["ic/phi-rad"], fdm["ic/theta-deg"], fdm["ic/psi-true-rad"] = 0.0, 89.99, heading % math.tau
         fdm.run_ic()
         fdm["forces/hold-down"] = 1
-        self._apply((0.0, 0.0, throttle, 0.0), (0.0, 0.0, 0.0))
+        self._apply(sticks, (0.0, 0.0, 0.0))
         for _ in range(round(SPIN_UP_S / STEP_S)):
             fdm.run()
 
-    def _find_hover_throttle(self) -> float:
+    def _lift(self) -> float:
+        fdm = self._fdm
+        return (fdm["forces/fbx-prop-lbs"] + fdm["forces/fbx-aero-lbs"]) / fdm["inertia/weight-lbs"]
+
+    def _find_hover_power(self) -> float:
         low, high = 0.0, 1.0
         for _ in range(12):
             middle = (low + high) / 2
-            self._hang(middle, 0.0)
-            lift = self._fdm["forces/fbx-prop-lbs"] + self._fdm["forces/fbx-aero-lbs"]
-            low, high = (middle, high) if lift < self._fdm["inertia/weight-lbs"] else (low, middle)
+            self._hang((0.0, 0.0, throttle_stick(middle, self.throttle_sign), 0.0), 0.0)
+            low, high = (middle, high) if self._lift() < 1 else (low, middle)
         if high == 1.0:
             raise HoverPilotError(
                 f"simulator.airframe: {self._airframe.name} has too little thrust to hover."

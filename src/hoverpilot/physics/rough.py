@@ -1,6 +1,7 @@
 """A first idea of an aircraft from a second or two of flight: a straight line for each control."""
 
 import math
+from collections import deque
 from dataclasses import replace
 
 import numpy as np
@@ -22,6 +23,8 @@ TYPICAL = Parameters(
 STICK_LAG_S = 0.07  # radio and servo together
 SMOOTHING_S = 0.1
 MEMORY_S = 30.0
+SPOOL_UP_S = 0.3  # so soon after a spawn, thrust says more of a cold motor than of the stick
+UNDO_STEPS = 50
 
 
 class RoughModel:
@@ -32,11 +35,19 @@ class RoughModel:
         # The prior only keeps the damping sane and the equations solvable.
         self._normal = np.tile(np.diag([1e-4, 1e-4, 0.05]), (4, 1, 1))
         self._moment = self._normal @ np.array([0.0, 0.0, -1.0])
+        self._undo: deque[tuple[float, float, Batch, Batch]] = deque(maxlen=UNDO_STEPS)
         self.break_off()
 
     def break_off(self) -> None:
         """The next state does not follow the last."""
         self._last: tuple[float, Batch, Batch] | None = None
+
+    def forget_last(self, seconds: float) -> None:
+        """Of the flight that has just ended, which may have been on the ground by then."""
+        since_s = self._undo[-1][0] - seconds if self._undo else 0.0
+        while self._undo and self._undo[-1][0] >= since_s:
+            _, self.seconds, self._normal, self._moment = self._undo.pop()
+        self._undo.clear()
 
     def see(self, state: FlightState, sticks: Batch) -> None:
         """One aircraft's state, and the (4,) sticks that led to it."""
@@ -48,6 +59,7 @@ class RoughModel:
         dt, nose = now_s - last[0], state.rotation[0, :, 0]
         if dt <= 0:
             return
+        self._undo.append((now_s, self.seconds, self._normal, self._moment))
         self._sticks += (sticks - self._sticks) * (1 - math.exp(-dt / STICK_LAG_S))
         thrust = float(((velocity - last[1]) / dt - (0, 0, GRAVITY)) @ nose) / GRAVITY
         slipstream = max(thrust, 0.2)

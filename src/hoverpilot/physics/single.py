@@ -6,6 +6,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from hoverpilot.flight import CONTROLS
+from hoverpilot.flight.state import throttle_stick
 from hoverpilot.physics.aircraft import Parameters
 from hoverpilot.physics.starts import upright
 
@@ -21,13 +22,22 @@ class Motion(NamedTuple):
 
 class Physics(Protocol):
     hover_throttle: float
+    throttle_sign: int
 
-    def spawn(self, position: Sequence[float], heading: float) -> None:
-        """Hang the aircraft at rest on its propeller, belly towards `heading`."""
+    def spawn(self, position: Sequence[float], heading: float, cold: bool = False) -> None:
+        """Put the aircraft nose-up and at rest, belly towards `heading`: on its propeller, unless `cold`."""
 
     def advance(self, sticks: Sequence[float], wind: Sequence[float], dt: float) -> None: ...
 
+    def stand(self, sticks: Sequence[float], dt: float) -> float:
+        """Hold the aircraft still while its motor and servos run. Returns its thrust over its weight."""
+
     def motion(self) -> Motion: ...
+
+
+def spawn_sticks(physics: Physics, cold: bool) -> tuple[float, float, float, float]:
+    """What the aircraft follows from its spawn, until the pilot's sticks reach it."""
+    return 0.0, 0.0, throttle_stick(0.0, physics.throttle_sign) if cold else physics.hover_throttle, 0.0
 
 
 class TwinPhysics:
@@ -35,6 +45,7 @@ class TwinPhysics:
         from hoverpilot.physics.twin import Twin  # numba is slow to import
 
         self.hover_throttle = parameters.hover_throttle
+        self.throttle_sign: int = parameters.throttle_sign
         self._parameters, self._controls = parameters, controls
         self._twin = Twin(1)
         self._rng = np.random.default_rng(0)  # unused: the emulator brings its own gusts and jitter
@@ -43,14 +54,21 @@ class TwinPhysics:
         self.spawn((0, 0, 0), 0)
         self.advance((0, 0, 0, 0), (0, 0, 0), 0.01)  # compile now, not while a client waits
 
-    def spawn(self, position: Sequence[float], heading: float) -> None:
-        hanging = np.array([[0.0, 0.0, self.hover_throttle, 0.0]])
+    def spawn(self, position: Sequence[float], heading: float, cold: bool = False) -> None:
+        hanging = np.array([spawn_sticks(self, cold)])
         start = upright(self._parameters, np.array(position), heading, self._controls)
         self._twin.place(np.array([0]), start, hanging)
 
     def advance(self, sticks: Sequence[float], wind: Sequence[float], dt: float) -> None:
         self._wind[:] = wind
         self._twin.advance(np.array([sticks], dtype=float), dt, self._rng)
+
+    def stand(self, sticks: Sequence[float], dt: float) -> float:
+        body, pose = self._twin.bodies, self.motion()
+        self.advance(sticks, (0, 0, 0), dt)
+        body["position"], body["quaternion"] = pose.position, pose.quaternion
+        self._twin.halt(np.array([0]))
+        return max(body["motor"].item(), 0.0) ** self._parameters.thrust_exponent
 
     def motion(self) -> Motion:
         return Motion(*[values.tolist() for values in self._motion])

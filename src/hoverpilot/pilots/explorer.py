@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from hoverpilot.flight import Batch
-from hoverpilot.flight.state import ACTION_HIGH, ACTION_LOW, AILERON
-from hoverpilot.physics.rough import TYPICAL, RoughModel
+from hoverpilot.flight.state import ACTION_HIGH, ACTION_LOW, AILERON, THROTTLE, throttle_stick
+from hoverpilot.physics.rough import SPOOL_UP_S, TYPICAL, RoughModel
 from hoverpilot.pilots.pid import Gains, PidPilot
 from hoverpilot.task import Step
 
@@ -21,6 +21,9 @@ STIR_HOLD_S = (0.08, 0.4)
 WAYPOINT_S = 3.5
 WAYPOINT_LOW, WAYPOINT_HIGH = (-1.8, -1.8, 0.0), (1.8, 1.8, 1.5)
 TORQUE_ROLL_S = 1.0
+CATCH_M_S = 0.15  # sinking faster than this near the ground, it opens the throttle
+FALLING_M_S = 2.0  # as fast as this at full throttle, it has the throttle backwards
+ON_GROUND_S = 0.2  # an episode's end may be this late
 
 
 class Explorer:
@@ -28,9 +31,13 @@ class Explorer:
         self.model = RoughModel()
         self._pid, self._hold = PidPilot(TYPICAL, gains), np.array(hold)
         self._rng = np.random.default_rng(seed)
+        self._throttle_sign, self._backwards = 1, False
 
     def reset(self) -> None:
+        self.model.forget_last(ON_GROUND_S)
         self.model.break_off()
+        self._throttle_sign *= -1 if self._backwards else 1
+        self._backwards = False
         self._pid.reset()
         self._flown_s, self._next_waypoint_s = 0.0, WAYPOINT_S
         self._stir, self._stir_until_s = np.zeros(4), np.zeros(4)
@@ -38,13 +45,25 @@ class Explorer:
         self._spin_until_s = 0.0
 
     def act(self, step: Step) -> Batch:
-        self.model.see(step.state, step.action[0])
+        if self._flown_s >= SPOOL_UP_S:
+            self.model.see(step.state, step.action[0])
         self._flown_s += step.dt
-        if self.model.seconds < BLIND_S:
-            high = (self.model.seconds / BLIND_PERIOD_S + BLIND_PHASE) % 1 < 0.5
-            return (self._hold + BLIND_PULSE * np.where(high, 1, -1)).clip(ACTION_LOW, ACTION_HIGH)[None]
+        sticks = self._pulse() if self.model.seconds < BLIND_S else self._hover_and_stir(step)
+        sink_m_s, under_m = step.state.velocity[0, 2], step.position_error[0, 2]
+        if under_m > 0 and sink_m_s > CATCH_M_S:
+            sticks[0, THROTTLE] = throttle_stick(1.0, self._throttle_sign)
+        self._backwards = self._flown_s < 1 and sink_m_s > FALLING_M_S and self.model.seconds < BLIND_S
+        return sticks.clip(ACTION_LOW, ACTION_HIGH)
 
+    def _pulse(self) -> Batch:
+        high = (self.model.seconds / BLIND_PERIOD_S + BLIND_PHASE) % 1 < 0.5
+        sticks = self._hold + BLIND_PULSE * np.where(high, 1, -1) * (self._flown_s > SPOOL_UP_S)
+        sticks[THROTTLE] = throttle_stick(sticks[THROTTLE], self._throttle_sign)
+        return sticks[None]
+
+    def _hover_and_stir(self, step: Step) -> Batch:
         aircraft = self._pid.aircraft = self.model.estimate()
+        self._throttle_sign = aircraft.throttle_sign
         if self._flown_s >= self._next_waypoint_s:  # travel and spin show drag, weathervaning and damping
             self._next_waypoint_s += WAYPOINT_S
             self._waypoint = self._rng.uniform(WAYPOINT_LOW, WAYPOINT_HIGH)
@@ -60,4 +79,4 @@ class Explorer:
         )
         authority = np.abs([aircraft.roll_authority, aircraft.pitch_authority, aircraft.yaw_authority])
         roll, pitch, yaw = (STIR_RAD_S2 / authority).clip(0.1, 0.5)
-        return (sticks + self._stir * (roll, pitch, STIR_THROTTLE, yaw)).clip(ACTION_LOW, ACTION_HIGH)
+        return sticks + self._stir * (roll, pitch, STIR_THROTTLE, yaw)

@@ -41,9 +41,9 @@ def fly_for(env: gymnasium.Env, pilot: Pilot, seconds: float) -> Iterator[tuple[
     while empty < MAX_EMPTY_EPISODES:
         before_s, began_s = flown_s, None
         for step, info in fly_episode(env, pilot):
-            now_s = float(step.state.time_s[0])
+            now_s = info["episode_lifecycle"].get("airborne_until_s", step.state.time_s.item())
             began_s = now_s if began_s is None else began_s
-            flown_s = before_s + now_s - began_s
+            flown_s = before_s + max(now_s - began_s, 0.0)
             yield flown_s, info
             if flown_s + step.dt * 0.99 > seconds:
                 return

@@ -79,6 +79,7 @@ def fly(
         trim_spread=0,
         sigmas=0,
         released=0,
+        cold=0,
         stick_bias=0,
         force_bias_m_s2=0,
         disturbance=exam.conditions.disturbance,

@@ -3,21 +3,23 @@
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import groupby
 from typing import Any
 
 import numpy as np
 
-from hoverpilot.envs.lifecycle import Event, classify
 from hoverpilot.envs.pacer import POLL_S
-from hoverpilot.envs.realflight import RealFlightEnv
-from hoverpilot.envs.settings import Readiness, Task
-from hoverpilot.link import FlightAxisState, LinkBusy, LinkError, RFControlAction, RFLinkClient
+from hoverpilot.envs.realflight import RETRY_S, NotReady, RealFlightEnv
+from hoverpilot.envs.settings import Task
+from hoverpilot.flight.ground import STILL_M_S
+from hoverpilot.link import FlightAxisState, LinkBusy, LinkDropped, LinkError, RFControlAction, RFLinkClient
 from hoverpilot.link.identities import TOLERANCES, frame_errors
 from hoverpilot.pilots.explorer import Explorer
 from hoverpilot.pilots.flying import fly_for
 
 MIN_FRAME_RATE_HZ = 50.0
 MAX_ROUND_TRIP_MS = 15.0
+PATIENCE_S = 3.0  # with a server that takes connections and drops them
 FLAGS = (
     "m_isLocked",
     "m_hasLostComponents",
@@ -49,9 +51,9 @@ def listen(client: RFLinkClient, seconds: float) -> Iterator[Check]:
     states: list[FlightAxisState] = []
     trips_ms = []
     try:
-        client.connect()
-        until = time.monotonic() + seconds
-        while time.monotonic() < until or len(states) < 3:
+        _connect(client)
+        until = time.perf_counter() + seconds
+        while time.perf_counter() < until or len(states) < 3:
             sent = time.perf_counter()
             states.append(client.step(None))
             trips_ms.append(1000 * (time.perf_counter() - sent))
@@ -96,13 +98,29 @@ def listen(client: RFLinkClient, seconds: float) -> Iterator[Check]:
     )
 
 
+def _connect(client: RFLinkClient) -> None:
+    deadline = time.perf_counter() + PATIENCE_S
+    while True:
+        try:
+            return client.connect()
+        except LinkDropped:
+            if time.perf_counter() > deadline:
+                raise
+            time.sleep(RETRY_S)
+
+
 class _Tapped:
-    """A client that keeps every state."""
+    """A client that keeps every state, and can leave the reset button alone."""
 
     def __init__(self, client: RFLinkClient) -> None:
-        self.connect, self.close, self.reset_aircraft = client.connect, client.close, client.reset_aircraft
+        self.connect, self.close = client.connect, client.close
         self._client = client
         self.states: list[FlightAxisState] = []
+        self.presses_reset = True
+
+    def reset_aircraft(self) -> None:
+        if self.presses_reset:
+            self._client.reset_aircraft()
 
     def step(self, action: RFControlAction) -> FlightAxisState:
         self.states.append(self._client.step(action))
@@ -141,10 +159,9 @@ def probe(client: RFLinkClient, task: Task, pilot: Explorer, seconds: float) -> 
         misses,
     )
 
-    client.connect()
-    tapped.step(hold := RFControlAction(*limits.hold))
-    client.reset_aircraft()
-    honoured = _until_repositioned(tapped, hold, limits, limits.reset_wait_s)[1]
+    states, repositioned = _restart(env, tapped)
+    # With the throttle closed only after this long, the button alone can have done it.
+    honoured = repositioned and _duration_s(states) <= limits.reset_wait_s + limits.fresh_s
     yield Check(
         "ResetAircraft",
         True,
@@ -152,23 +169,10 @@ def probe(client: RFLinkClient, task: Task, pilot: Explorer, seconds: float) -> 
         numbers={"honoured": honoured},
     )
 
-    client.connect()
-    crash, repositioned = _until_repositioned(
-        tapped, RFControlAction(throttle=aircraft.throttle_sign < 0), limits, limits.timeout_s
-    )
-    down = [
-        state.m_currentPhysicsTime_SEC
-        for state in crash
-        if state.m_altitudeAGL_MTR <= limits.wreck_altitude_m
-    ]
-    delay_s = crash[-1].m_currentPhysicsTime_SEC - down[0] if repositioned and down else None
-    found = (
-        f"{delay_s:.1f} s after a crash"
-        if delay_s is not None
-        else "at once"
-        if repositioned
-        else "never came"
-    )
+    tapped.presses_reset = False
+    crash, repositioned = _restart(env, tapped)
+    delay_s = _lay_still_s(crash) if repositioned else None
+    found = f"{delay_s:.1f} s after a crash" if delay_s else "at once" if repositioned else "never came"
     mend = "Start the Airplane Hover Trainer with all four controls enabled, or use env/readiness=live."
     yield Check("reset", repositioned or limits.restart == "continue", found, mend, {"delay_s": delay_s})
     changes = _flag_changes(crash)
@@ -176,25 +180,28 @@ def probe(client: RFLinkClient, task: Task, pilot: Explorer, seconds: float) -> 
     yield Check("flags", True, f"through a crash, {', '.join(changed) or 'none'} changed", numbers=changes)
 
 
-def _until_repositioned(
-    client: _Tapped, action: RFControlAction, limits: Readiness, seconds: float
-) -> tuple[Sequence[FlightAxisState], bool]:
-    states, deadline = [client.states[-1]], time.monotonic() + limits.timeout_s
-    while (
-        states[-1].m_currentPhysicsTime_SEC - states[0].m_currentPhysicsTime_SEC < seconds
-        and time.monotonic() < deadline
-    ):
-        states.append(client.step(action))
-        event = classify(states[-2], states[-1], limits)
-        if event is Event.REPOSITION:
-            return states, True
-        if event is Event.REPEAT:
-            time.sleep(POLL_S)
-    return states, False
+def _restart(env: RealFlightEnv, client: _Tapped) -> tuple[Sequence[FlightAxisState], bool]:
+    """The states of one `reset()`, and whether it ended on a spawn."""
+    first = len(client.states)
+    try:
+        repositioned = env.reset()[1]["episode_start_reason"] == "trainer_reset"
+    except NotReady:
+        repositioned = False
+    return client.states[first:], repositioned
+
+
+def _duration_s(states: Sequence[FlightAxisState]) -> float:
+    return states[-1].m_currentPhysicsTime_SEC - states[0].m_currentPhysicsTime_SEC
+
+
+def _lay_still_s(states: Sequence[FlightAxisState]) -> float:
+    """The longest that the aircraft kept its height, which is how long its wreck lay there."""
+    stretches = groupby(states, lambda state: abs(state.velocity[2]) < STILL_M_S)
+    return max((_duration_s(list(stretch)) for still, stretch in stretches if still), default=0.0)
 
 
 def _flag_changes(states: Sequence[FlightAxisState]) -> dict[str, list[tuple[float, object]]]:
-    """Each flag's first value and its first changes, in seconds from the throttle closing."""
+    """Each flag's first value and its first changes, in seconds from the start of the crash."""
     timelines: dict[str, list[tuple[float, object]]] = {name: [] for name in FLAGS}
     for state in states:
         for name, timeline in timelines.items():

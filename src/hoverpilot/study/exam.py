@@ -8,7 +8,7 @@ import gymnasium
 import numpy as np
 
 from hoverpilot.envs.fleet import Fleet
-from hoverpilot.envs.recording import as_flight
+from hoverpilot.envs.recording import as_flight, in_the_air
 from hoverpilot.envs.settings import Task
 from hoverpilot.errors import HoverPilotError
 from hoverpilot.flight import Batch, FlightState
@@ -23,6 +23,8 @@ from hoverpilot.values import NonNegative, Positive
 
 BATCH = 250  # aircraft in the air at once, to bound memory
 STRAYED_M = 1.0
+SPOOL_UP_S, COLD_SINK_M_S = 1.0, 0.2
+THROTTLE_FOR_1_M, THROTTLE_FOR_1_M_S = 0.5, 0.3
 
 
 class Draw(IntEnum):
@@ -67,27 +69,38 @@ class Exam:
 
 
 class _Released:
-    """Neutral surfaces at hover throttle for as long as the exam says, then the pilot."""
+    """Neutral surfaces at hover throttle for as long as the exam says, then the pilot.
 
-    def __init__(self, pilot: Pilot, exam: Exam, hover_throttle: Batch) -> None:
-        self._pilot, self._exam = pilot, exam
+    With a `throttle_sign`, an aircraft that falls from its spawn is first held up until its motor is running.
+    """
+
+    def __init__(self, pilot: Pilot, exam: Exam, hover_throttle: Batch, throttle_sign: int = 0) -> None:
+        self._pilot, self._exam, self._throttle_sign = pilot, exam, throttle_sign
         self._neutral = np.zeros((len(hover_throttle), 4))
         self._neutral[:, THROTTLE] = hover_throttle
 
     def reset(self) -> None:
         self._pilot.reset()
         self._released = np.full(len(self._neutral), self._exam.release_s > 0)
-        self._until: Batch | None = None
+        self._began_s: Batch | None = None
+        self._spool_up_s = 0.0
 
     def act(self, step: Step) -> Batch:
-        if self._released.any():
-            if self._until is None:
-                self._until = step.state.time_s + self._exam.release_s
-            upright = step.state.tilt < np.radians(self._exam.release_tilt_deg)
-            self._released &= (step.state.time_s < self._until - 1e-9) & upright
+        if not self._released.any():
+            return self._pilot.act(step)
+        self._began_s = step.state.time_s if self._began_s is None else self._began_s
+        elapsed_s, sink_m_s = step.state.time_s - self._began_s, step.state.velocity[:, 2]
+        if self._throttle_sign and elapsed_s[0] < 0.1 and sink_m_s[0] > COLD_SINK_M_S:
+            self._spool_up_s = SPOOL_UP_S
+        upright = step.state.tilt < np.radians(self._exam.release_tilt_deg)
+        self._released &= (elapsed_s < self._spool_up_s + self._exam.release_s - 1e-9) & upright
+        sticks = self._neutral.copy()
+        if elapsed_s[0] < self._spool_up_s:
+            more = THROTTLE_FOR_1_M * step.position_error[:, 2] + THROTTLE_FOR_1_M_S * sink_m_s
+            sticks[:, THROTTLE] = (sticks[:, THROTTLE] + self._throttle_sign * more).clip(0, 1)
         if self._released.all():
-            return self._neutral
-        return np.where(self._released[:, None], self._neutral, self._pilot.act(step))
+            return sticks
+        return np.where(self._released[:, None], sticks, self._pilot.act(step))
 
 
 def fly_in_twin(
@@ -143,9 +156,10 @@ def fly_over_link(
     episodes: int,
     hover_throttle: float,
     on_flight: Callable[[Flight], None],
+    throttle_sign: int = 1,
 ) -> int:
     """Fly `episodes` whole ones. Those that a pause or an outage cuts short are flown again, and counted."""
-    pilot = _Released(pilot, exam, np.array([hover_throttle]))
+    pilot = _Released(pilot, exam, np.array([hover_throttle]), throttle_sign)
     flown = interrupted = 0
     while flown < episodes:
         rows = list(fly_episode(env, pilot))
@@ -160,7 +174,7 @@ def fly_over_link(
         )
         if terminated or reason == "time_limit":
             steps = [step for step, info in rows if info["episode_lifecycle"].get("advanced", True)]
-            on_flight(as_flight(steps, reason, terminated))
+            on_flight(as_flight(in_the_air(steps, ending), reason, terminated))
             flown += 1
             continue
         interrupted += 1

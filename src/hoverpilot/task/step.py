@@ -37,6 +37,7 @@ class Step:
     centre: Batch  # (n, 2) north and east of the boundary's centre
     dt: float
     repositioned: NDArray[np.bool_] | None = None  # the trainer moved the aircraft right after `state`
+    grounded: NDArray[np.bool_] | None = None  # it has met the ground, however high that is
 
     @classmethod
     def start(
@@ -57,12 +58,12 @@ class Step:
         memory = Memory(np.repeat(actions[:, None], HISTORY, axis=1), np.zeros((len(state), 3)))
         return cls(state, actions, targets, memory, each(targets[:, :2] if centre is None else centre, 2), dt)
 
-    def advance(self, state: FlightState, action: Batch) -> "Step":
+    def advance(self, state: FlightState, action: Batch, grounded: NDArray[np.bool_] | None = None) -> "Step":
         memory = Memory(
             np.concatenate([self.action[:, None], self.memory.actions[:, :-1]], axis=1),
             _integrate(self.memory.error_integral, self.position_error, self.dt),
         )
-        return Step(state, action, self.target, memory, self.centre, self.dt)
+        return Step(state, action, self.target, memory, self.centre, self.dt, None, grounded)
 
     @classmethod
     def replay(cls, flight: Flight) -> "Step":
@@ -74,9 +75,9 @@ class Step:
             integral[row] = _integrate(integral[row - 1], rows.position_error[row - 1], dt)
         earlier = np.arange(len(flight))[:, None] - np.arange(1, HISTORY + 1)
         memory = Memory(flight.actions[np.maximum(earlier, 0)], integral)
-        repositioned = np.zeros(len(flight), dtype=bool)
-        repositioned[-1] = flight.termination_reason == "trainer_reset"
-        return cls(flight.states, flight.actions, rows.target, memory, rows.centre, dt, repositioned)
+        last = np.arange(len(flight)) == len(flight) - 1
+        endings = (last & (flight.termination_reason == why) for why in ("trainer_reset", "altitude_too_low"))
+        return cls(flight.states, flight.actions, rows.target, memory, rows.centre, dt, *endings)
 
     @classmethod
     def concatenate(cls, steps: Sequence["Step"]) -> "Step":
@@ -86,14 +87,16 @@ class Step:
             for name in ("action", "target", "centre", "memory.actions", "memory.error_integral")
         )
         state = FlightState.concatenate([step.state for step in steps])
-        return cls(state, action, target, Memory(actions, integral), centre, steps[0].dt)
+        flags = [step.grounded for step in steps if step.grounded is not None]
+        grounded = np.concatenate(flags) if flags else None
+        return cls(state, action, target, Memory(actions, integral), centre, steps[0].dt, None, grounded)
 
     def __getitem__(self, rows: Any) -> "Step":
         """Select aircraft by slice, list or mask."""
         memory = Memory(self.memory.actions[rows], self.memory.error_integral[rows])
-        moved = None if self.repositioned is None else self.repositioned[rows]
+        flags = (None if flag is None else flag[rows] for flag in (self.repositioned, self.grounded))
         return Step(
-            self.state[rows], self.action[rows], self.target[rows], memory, self.centre[rows], self.dt, moved
+            self.state[rows], self.action[rows], self.target[rows], memory, self.centre[rows], self.dt, *flags
         )
 
     @cached_property

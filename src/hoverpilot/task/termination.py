@@ -76,9 +76,13 @@ class TerminationResult:
 def compute_termination(step: Step, boundary: Boundary) -> TerminationResult:
     edges = boundary.edges(step.from_centre, step.state.altitude_m)
     failures = {reason: left < 0 for reason, left, _ in edges}
+    if step.grounded is not None:
+        failures["altitude_too_low"] |= step.grounded
     failures["lost_components"] = step.state.lost_components
     if step.repositioned is not None:
         # The trainer can end a flight between two of our polls, so a near miss counts as a hit.
         near = np.min([left for _, left, _ in edges], axis=0) < boundary.near_limit_m
-        failures["trainer_reset"] = step.repositioned & near
+        # So does a fall, since the trainer's floor may be anywhere under the spawn.
+        falling = (step.position_error[:, 2] > boundary.near_limit_m) & (step.state.velocity[:, 2] > 0)
+        failures["trainer_reset"] = step.repositioned & (near | falling)
     return TerminationResult(reduce(np.logical_or, failures.values()), failures)
