@@ -2,6 +2,7 @@
 
 import gc
 import logging
+import math
 import random
 import sys
 from collections import Counter
@@ -15,12 +16,15 @@ from hoverpilot.envs.realflight import NotReady, RealFlightEnv
 from hoverpilot.link import RFLinkClient, soap
 
 EMULATORS, EPISODES_EACH = 50, 20
-FRESH_S = 0.35
+FRESH_S, ENDS_WITHIN_S = 0.35, 0.3
 SWITCHES = (
     "flags_stuck", "reset_drops_controller", "flickering_lock", "sliding_wreck", "spawn_above_wreck",
     "eight_channels", "three_digit_exponents", "split_replies", "uneven_frames", "stale_injection",
+    "cold_motor",
 )  # fmt: skip
 CHOICES = dict.fromkeys(SWITCHES, ("true", "false")) | {
+    "floor": ("low", "stands", "breaks"),
+    "floor_clearance_m": (0.4, 0.64, 1.2),
     "reset_aircraft": ("honoured", "ignored"),
     "reset_delay_s": (0.1, 1, 3),
     "repeated_times": (0, 0.2),
@@ -29,8 +33,17 @@ CHOICES = dict.fromkeys(SWITCHES, ("true", "false")) | {
     **{f"{mishap}_every_s": ("null", 40) for mishap in ("pause", "restart", "drop", "hang")},
     "outage_s": (0.6,),
 }
-HOVER, DIVE, TOPPLE = (0.78, 0.1, 0.65, 0.05), (0, 0, 0, 0), (0, 1, 0.8, 1)
-FAULTS = ("false starts", "missed resets", "transitions across an outage", "hangs")
+HOVER, CATCH, SINK = ((0.78, 0.1, throttle, 0.05) for throttle in (0.65, 0.75, 0.6))
+DIVE, TOPPLE, CLIMB = (0, 0, 0, 0), (0, 1, 0.8, 1), (0.78, 0.1, 1, 0.05)
+FAULTS = (
+    "false starts",
+    "missed endings",
+    "false endings",
+    "missed resets",
+    "transitions across an outage",
+    "hangs",
+)
+FLYING = ("spawn", "takeoff")
 
 
 class Record:
@@ -50,15 +63,15 @@ class Record:
         emulator.answer = answering
 
 
-def episode(
-    env: RealFlightEnv, emulator: Emulator, record: Record, rng: random.Random, *, live: bool
-) -> set[str]:
+def episode(env: RealFlightEnv, emulator: Emulator, record: Record, rng: random.Random) -> set[str]:
     """How it ended, and any faults."""
-    now = env.reset()[1]["state_summary"]["time_s"]
+    info = env.reset()[1]
+    now = info["state_summary"]["time_s"]
     before = record.known[now]
-    kind, then = [event for event in record.events[:before] if event[0] in ("spawn", "crash")][-1]
-    found = set() if kind == "spawn" and (live or now - then <= FRESH_S) else {"false starts"}
-    action = HOVER if live else rng.choice((HOVER, DIVE, TOPPLE))
+    kind, then = [event for event in record.events[:before] if event[0] in (*FLYING, "crash")][-1]
+    fresh = kind == "spawn" and now - then <= FRESH_S
+    found = set() if (kind in FLYING if emulator.quirks.never_resets else fresh) else {"false starts"}
+    action, crashed_s = rng.choice((HOVER, CATCH, SINK, DIVE, TOPPLE, CLIMB)), math.inf
     while True:
         if rng.random() < 0.003:  # somebody presses reset
             emulator.answer(soap.encode_call(soap.RESET))
@@ -66,21 +79,30 @@ def episode(
         if info["episode_lifecycle"]["advanced"]:
             now = info["state_summary"]["time_s"]
             for kind, then in record.events[before : record.known[now]]:
-                if kind == "spawn":
+                if kind == "crash":
+                    crashed_s = min(crashed_s, then)
+                elif kind == "spawn":
                     found.add("missed resets")
-                elif kind != "crash" and then != now:
+                elif kind != "takeoff" and then != now:
                     found.add("transitions across an outage")
+        if now - crashed_s > ENDS_WITHIN_S:
+            found.add("missed endings")
         if reason := info["termination_reason"]:
-            return found | {reason}
+            in_the_air = crashed_s == math.inf and info["state_summary"]["altitude_m"] > 0.3
+            return (
+                found
+                | {reason}
+                | ({"false endings"} if reason == "altitude_too_low" and in_the_air else set())
+            )
 
 
 def soak(seed: int) -> Counter[str]:
     rng, record, counts = random.Random(seed), Record(), Counter[str]()
     quirks = {name: rng.choice(values) for name, values in CHOICES.items()}
-    overrides = ["env.episode_s=2", "env.readiness.timeout_s=15"]
-    if live := seed % 10 == 9:
-        quirks["enabled_controls"] = "[elevator]"
-        overrides = ["env.episode_s=0.2", "env/readiness=live", "env.controls=[elevator]"]
+    overrides = ["env.episode_s=2"]
+    if seed % 10 == 9:  # a trainer that never resets
+        quirks["enabled_controls"] = "[throttle]"
+        overrides += ["env/readiness=live", "env.controls=[throttle]"]
     settings = [
         "simulator.clock=lockstep",
         f"seed={seed}",
@@ -91,7 +113,7 @@ def soak(seed: int) -> Counter[str]:
         env = RealFlightEnv(config.load_task(overrides), lambda: RFLinkClient(server.host, server.port, 0.3))
         for _ in range(EPISODES_EACH):
             try:
-                found = episode(env, server.emulator, record, rng, live=live)
+                found = episode(env, server.emulator, record, rng)
             except NotReady:
                 found = {"hangs"}
             counts.update(found)

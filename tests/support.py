@@ -19,11 +19,13 @@ import pytest
 
 from hoverpilot import config, factory, schema
 from hoverpilot.envs.realflight import RealFlightEnv
+from hoverpilot.files import write_yaml
 from hoverpilot.flight import FlightState, Target, frames
 from hoverpilot.flight.flight import Flight
 from hoverpilot.link import FlightAxisState, RFLinkClient
 from hoverpilot.pilots.pid import PidPilot
 from hoverpilot.task import Step
+from hoverpilot.values import plain
 
 ROOT = Path(__file__).resolve().parents[1]
 CAPTURES = Path(os.environ.get("HOVERPILOT_CAPTURES") or ROOT.parent / "shared" / "captures")
@@ -43,6 +45,13 @@ def settings(command, *overrides):
 
 def pid(*overrides):
     return PidPilot(task(*overrides).aircraft.parameters, settings("train").pid)
+
+
+def aircraft_file(**changes):
+    """The trainer with other parameters, saved in the working folder."""
+    aircraft, path = task().aircraft, Path("aircraft.yaml").resolve()
+    write_yaml(path, plain(replace(aircraft, parameters=replace(aircraft.parameters, **changes))))
+    return path
 
 
 def read(path):

@@ -1,4 +1,5 @@
 # From the spawn, neutral surfaces at hover throttle until 3 s pass or the tilt reaches 20 degrees.
+# Over the Link, a cold motor is first brought up to speed.
 defaults: [calm, _self_]
 
 name: recovery

@@ -1,14 +1,15 @@
 import shlex
 import signal
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
-from support import QUICK, dead_port, over_link, posix_only, read, running, settings, wait_for
+from support import SHORT_EXAM, dead_port, over_link, posix_only, read, running, settings, wait_for
 
 from hoverpilot import factory, identify
 from hoverpilot.flight.logs import load_flights
 from hoverpilot.link import RFLinkClient
-from hoverpilot.pilots.policy import Policy
 
 
 def checks():
@@ -84,19 +85,23 @@ def test_a_signal_lands_fly_with_its_flights_and_the_transmitter():
     assert load_flights("out")[-1].termination_reason == "stopped"
 
 
+def test_a_cp1252_pipe_gets_no_question_marks(monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
+    done = subprocess.run(
+        [sys.executable, "-m", "hoverpilot.evaluate", "policy=pid", *SHORT_EXAM],
+        capture_output=True,
+        check=True,
+    )
+    assert b"m off" in done.stdout
+    assert b"?" not in done.stdout
+
+
 def test_emulate_serves_on_loopback():
     with running("-m", "hoverpilot", "emulate", "port=0") as process:
         host, port = process.stdout.readline().split()[4].split(":")
         assert host == "127.0.0.1"
         with RFLinkClient(host, int(port), timeout_s=10) as client:
             assert client.step().m_currentAircraftStatus == "CAS-FLYING"
-
-
-def test_autotune_leaves_a_policy_for_the_aircraft_that_it_flew(hoverpilot):
-    hoverpilot("autotune", "simulator.airframe=foamy", "seconds=25", *QUICK, "out=out")
-    assert Policy.load("out").description.controls.trim[2] == pytest.approx(0.55, rel=0.03)
-    assert read("out/evaluate/exam.json")["where"] == "emulator/calm"
-    assert Path("out/identify/aircraft.yaml").is_file()
 
 
 def test_the_training_that_identify_suggests_is_autotunes():

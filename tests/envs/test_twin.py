@@ -73,3 +73,17 @@ def test_gymnasiums_wrappers_get_frames_that_follow_the_flight():
     first, *_, last = env.render()
     assert (first.dtype, first.shape[2]) == (np.uint8, 3)
     assert (first != last).any()
+
+
+def test_a_cold_start_falls_onto_ground_that_a_warm_one_does_not_have():
+    envs = gymnasium.make_vec(
+        TWIN, 64, overrides=["env.conditions.cold=0.5", "env.conditions.cold_room_m=0.5"]
+    )
+    envs.reset(seed=0)
+    ended_at = np.zeros(64)
+    while not ended_at.all():
+        observation, _, terminated, _, _ = envs.step(np.zeros((64, 4)))
+        ended_at = np.where(terminated & (ended_at == 0), observation[:, 2], ended_at)
+    cold = ended_at > 0.3
+    assert 20 < cold.sum() < 44
+    assert ended_at[cold] == pytest.approx(1.47, abs=0.04)

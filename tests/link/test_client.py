@@ -22,18 +22,33 @@ def test_the_transmitter_is_given_back_after_an_exception(server):
 
 
 @posix_only
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
-def test_a_script_that_never_closes_gives_it_back_on_a_signal(server, number):
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP"])
+def test_a_script_that_never_closes_gives_it_back_on_a_signal(server, name):
     script = (
         "import signal, time; signal.signal(signal.SIGINT, signal.default_int_handler);"
+        "signal.signal(signal.SIGHUP, signal.SIG_DFL);"
         "from hoverpilot.link import RFLinkClient;"
         f"RFLinkClient('127.0.0.1', {server.port}).connect(); print(flush=True); time.sleep(60)"
     )
     with running("-c", script) as process:
         process.stdout.readline()
         assert server.emulator.injected
-        process.send_signal(number)
+        process.send_signal(getattr(signal, name))
         process.wait(30)
+    assert not server.emulator.injected
+
+
+@pytest.mark.parametrize("event", [1, 2], ids=["Ctrl-Break", "console closed"])
+def test_a_windows_console_event_gives_it_back_while_the_main_thread_is_busy(server, event):
+    # As Windows does it: on a new thread, with no exit handlers afterwards.
+    script = (
+        "import os, signal, threading, time; from hoverpilot.link import RFLinkClient, exits;"
+        f"RFLinkClient('127.0.0.1', {server.port}).connect(); exits.UNWIND_S = 0;"
+        "signal.signal(exits.STOP_SIGNALS[-1], lambda *_: None);"
+        f"threading.Thread(target=lambda: os._exit(7 * exits.on_console_event({event}))).start(); time.sleep(60)"
+    )
+    with running("-c", script) as process:
+        assert process.wait(60) == 7
     assert not server.emulator.injected
 
 

@@ -72,6 +72,7 @@ class _Released:
     """Neutral surfaces at hover throttle for as long as the exam says, then the pilot.
 
     With a `throttle_sign`, an aircraft that falls from its spawn is first held up until its motor is running.
+    That counts as part of the release, or it would drift for longer than one whose motor was warm.
     """
 
     def __init__(self, pilot: Pilot, exam: Exam, hover_throttle: Batch, throttle_sign: int = 0) -> None:
@@ -93,7 +94,7 @@ class _Released:
         if self._throttle_sign and elapsed_s[0] < 0.1 and sink_m_s[0] > COLD_SINK_M_S:
             self._spool_up_s = SPOOL_UP_S
         upright = step.state.tilt < np.radians(self._exam.release_tilt_deg)
-        self._released &= (elapsed_s < self._spool_up_s + self._exam.release_s - 1e-9) & upright
+        self._released &= (elapsed_s < self._exam.release_s - 1e-9) & upright
         sticks = self._neutral.copy()
         if elapsed_s[0] < self._spool_up_s:
             more = THROTTLE_FOR_1_M * step.position_error[:, 2] + THROTTLE_FOR_1_M_S * sink_m_s
