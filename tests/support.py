@@ -199,4 +199,8 @@ def mlflow_run(folder):
     return client, client.get_run(read(Path(folder) / "run.json")["mlflow_run_id"])
 
 
-posix_only = pytest.mark.skipif(os.name == "nt", reason="Windows has no such signal or launcher")
+def posix_only(reason):
+    return pytest.mark.skipif(os.name == "nt", reason=reason)
+
+
+sends_signals = posix_only("on Windows, one process cannot send another a signal that it may handle")

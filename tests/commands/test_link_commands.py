@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from support import SHORT_EXAM, dead_port, over_link, posix_only, read, running, settings, wait_for
+from support import SHORT_EXAM, dead_port, over_link, read, running, sends_signals, settings, wait_for
 
 from hoverpilot import factory, identify
 from hoverpilot.flight.logs import load_flights
@@ -72,7 +72,7 @@ def test_fly_goes_on_across_resets(untrained, hoverpilot):
     assert sum(flight.duration_s for flight in flights) == pytest.approx(3, abs=0.05)
 
 
-@posix_only
+@sends_signals
 def test_a_signal_lands_fly_with_its_flights_and_the_transmitter():
     with (
         factory.make_emulator(["simulator.clock=lockstep"]) as server,

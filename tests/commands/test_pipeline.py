@@ -5,6 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import dulwich.porcelain
 import pytest
 import yaml
 from support import QUICK, ROOT, SHORT_EXAM, read
@@ -30,7 +31,7 @@ def test_dvc_reruns_only_what_an_edit_changes(tmp_path):
     for name in ("dvc.yaml", ".dvcignore", ".gitignore", ".dvc/config"):
         shutil.copy(ROOT / name, name)
     Path("pipelines/study.yaml").write_text(yaml.safe_dump(SMALL), "utf-8")
-    subprocess.run(["git", "init", "-q"], check=True)
+    dulwich.porcelain.init(".").close()  # DVC's own git, as Windows may have no other
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
     env = os.environ | {
         "PATH": path,

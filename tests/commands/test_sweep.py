@@ -64,7 +64,9 @@ def test_a_failed_job_is_listed_and_an_edit_reaches_no_later_one(hoverpilot):
     assert mlflow_run("sweep/1")[1].info.status == "FINISHED"
 
 
-@pytest.mark.parametrize("launcher", ["joblib", pytest.param("submitit_local", marks=posix_only)])
+@pytest.mark.parametrize(
+    "launcher", ["joblib", pytest.param("submitit_local", marks=posix_only("submitit needs POSIX signals"))]
+)
 def test_launchers_run_jobs_side_by_side(launcher, hoverpilot):
     hoverpilot("train", "-m", *QUICK, "seed=0,1", f"hydra/launcher={launcher}", "out=sweep")
     assert [mlflow_run(f"sweep/{job}")[1].info.run_name for job in (0, 1)] == [

@@ -3,7 +3,7 @@ import signal
 from pathlib import Path
 
 import pytest
-from support import QUICK, SHORT_EXAM, dead_port, mlflow_run, posix_only, read, running, task, wait_for
+from support import QUICK, SHORT_EXAM, dead_port, mlflow_run, read, running, sends_signals, task, wait_for
 
 from hoverpilot.flight.logs import load_flights
 from hoverpilot.pilots.policy import Policy
@@ -58,7 +58,7 @@ def test_a_finished_run_is_not_overwritten_but_can_go_on(untrained, hoverpilot):
     assert read("run/metrics.json")["steps"] == 4096
 
 
-@posix_only
+@sends_signals
 @pytest.mark.parametrize(("number", "status"), [(signal.SIGTERM, "KILLED"), (9, "RUNNING")])
 def test_a_stopped_run_resumes_as_the_same_mlflow_run(number, status, hoverpilot):
     with running(

@@ -2,7 +2,7 @@ import signal
 import socket
 
 import pytest
-from support import answering, dead_port, posix_only, running
+from support import answering, dead_port, running, sends_signals
 
 from hoverpilot import factory
 from hoverpilot.link import LinkBusy, LinkDown, ProtocolError, RFLinkClient, SoapFault, http
@@ -21,7 +21,7 @@ def test_the_transmitter_is_given_back_after_an_exception(server):
     assert not server.emulator.injected
 
 
-@posix_only
+@sends_signals
 @pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP"])
 def test_a_script_that_never_closes_gives_it_back_on_a_signal(server, name):
     script = (
@@ -45,7 +45,8 @@ def test_a_windows_console_event_gives_it_back_while_the_main_thread_is_busy(ser
         "import os, signal, threading, time; from hoverpilot.link import RFLinkClient, exits;"
         f"RFLinkClient('127.0.0.1', {server.port}).connect(); exits.UNWIND_S = 0;"
         "signal.signal(exits.STOP_SIGNALS[-1], lambda *_: None);"
-        f"threading.Thread(target=lambda: os._exit(7 * exits.on_console_event({event}))).start(); time.sleep(60)"
+        f"threading.Thread(target=lambda: os._exit(7 * exits.on_console_event({event}))).start();"
+        "time.sleep(60)"
     )
     with running("-c", script) as process:
         assert process.wait(60) == 7
