@@ -8,8 +8,8 @@ import numpy as np
 from common import publish, read, run, scratch, table
 from joblib import Parallel, delayed
 
-from hoverpilot import cli
-from hoverpilot.study.statistics import interquartile_mean
+from hoverpilot.__main__ import run as run_command
+from hoverpilot.study.report.statistics import interquartile_mean
 
 SEEDS = range(5)  # a poor design passes on one seed and fails on the next
 
@@ -45,7 +45,7 @@ DESIGNS = {
 
 def judge(out: Path, name: str) -> list[str]:
     with contextlib.redirect_stdout(io.StringIO()):
-        passed = cli.run("audit", [*DESIGNS[name], f"out={out / 'audit'}"]) == 0
+        passed = run_command("audit", [*DESIGNS[name], f"out={out / 'audit'}"]) == 0
     serious = {
         one["check"] for one in read(out / "audit/audit.json")["findings"] if one["severity"] == "serious"
     }

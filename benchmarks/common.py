@@ -11,7 +11,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from hoverpilot import cli
+from hoverpilot.__main__ import run as run_command
+from hoverpilot.cli.process import prepare_process
 
 ROOT = Path(__file__).resolve().parents[1]
 
@@ -19,7 +20,7 @@ ROOT = Path(__file__).resolve().parents[1]
 @contextlib.contextmanager
 def scratch() -> Iterator[Path]:
     """Work in a temporary folder, with an MLflow store of its own."""
-    cli.prepare_process()
+    prepare_process()
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
         os.environ["MLFLOW_TRACKING_URI"] = f"sqlite:///{Path(folder, 'mlflow.db').as_posix()}"
         yield Path(folder)
@@ -28,7 +29,7 @@ def scratch() -> Iterator[Path]:
 def run(command: str, out: Path, *overrides: str) -> dict[str, Any]:
     """Run a command in this process, and return its metrics."""
     with contextlib.redirect_stdout(io.StringIO()):
-        if cli.run(command, [*overrides, f"out={out}"]):
+        if run_command(command, [*overrides, f"out={out}"]):
             raise RuntimeError(f"{command} {' '.join(overrides)} failed")
     return read(out / "metrics.json")
 

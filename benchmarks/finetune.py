@@ -5,7 +5,7 @@ from pathlib import Path
 from common import publish, run, scratch, table
 from joblib import Parallel, delayed
 
-from hoverpilot.study.scores import LABELS, show
+from hoverpilot.study.exam.scores import LABELS, show
 
 LINK = ("simulator=emulator", "simulator.physics=jsbsim", "simulator.airframe=sport")
 SHOWN = ("success_rate", "position_rms_m", "altitude_rms_m", "spin_rms_deg_s")

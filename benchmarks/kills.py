@@ -10,7 +10,7 @@ import safetensors.numpy
 from common import publish, read, run, scratch, table
 from joblib import Parallel, delayed
 
-from hoverpilot.config import read_yaml
+from hoverpilot.config.yaml_files import read_yaml
 from hoverpilot.flight.logs import load_flights
 from hoverpilot.pilots.policy import Policy
 

@@ -5,11 +5,13 @@ import math
 import time
 from dataclasses import replace
 
-from hoverpilot import cli, config, schema
-from hoverpilot.pilots.learner import Learner
-from hoverpilot.pilots.vec_env import TwinVecEnv
-from hoverpilot.study.exam import Draw, fly_in_twin
-from hoverpilot.study.scores import summarise
+from hoverpilot import config
+from hoverpilot.cli.process import prepare_process
+from hoverpilot.learning.learner import Learner
+from hoverpilot.learning.vec_env import TwinVecEnv
+from hoverpilot.study.exam.flights import fly_in_twin
+from hoverpilot.study.exam.rules import Draw
+from hoverpilot.study.exam.scores import summarise
 
 
 class _Done(Exception):
@@ -18,8 +20,8 @@ class _Done(Exception):
 
 def seconds_to(goal: float, name: str, seed: int, give_up_s: float, *, tuned: bool) -> float:
     """Infinite if it takes over give_up_s. Exams, imports and compiling are not counted."""
-    cli.prepare_process()
-    settings = config.build(schema.Train, config.Composer().tree("train", [f"algo={name}"]))
+    prepare_process()
+    settings = config.load_plan("train", [f"algo={name}"])
     algo = settings.algo
     if not tuned:
         algo = replace(algo, params={}, envs=1, steps=10**8, action_repeat=1, reward_scale=1)

@@ -88,7 +88,7 @@ def tracking(folder: Path) -> Rows:
     in_tracking_s = sum(
         cumulative_s
         for (file, _, _), (*_, callers) in pstats.Stats(profile).stats.items()
-        if file.endswith(f"hoverpilot{os.sep}tracking.py")
+        if file.endswith(f"study{os.sep}tracking.py")
         for (caller, _, _), (*_, cumulative_s) in callers.items()
         if caller != file
     )

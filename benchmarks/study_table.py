@@ -5,8 +5,8 @@ from pathlib import Path
 
 from common import publish, table
 
-from hoverpilot.study import comparison
-from hoverpilot.study.scores import LABELS, show
+from hoverpilot.study.exam.scores import LABELS, show
+from hoverpilot.study.report import comparison
 
 SHOWN = ("success_rate", "survival_rate", "position_rms_m", "settling_time_s", "stick_movement")
 

@@ -15,10 +15,11 @@ from unittest import mock
 from common import publish, read, run, scratch, table
 from joblib import Parallel, delayed
 
-from hoverpilot import cli, factory
+from hoverpilot import factory
+from hoverpilot.__main__ import run as run_command
 from hoverpilot.emulator import Emulator
 from hoverpilot.flight.logs import load_flights
-from hoverpilot.study.scores import rank_key, show
+from hoverpilot.study.exam.scores import rank_key, show
 
 AIRFRAMES = ("giant", "pattern", "biplane", "profile", "sport", "park")
 EXAMS = ("calm", "recovery", "gusts", "latency")
@@ -52,7 +53,7 @@ def autotune(out: Path, *overrides: str) -> list[str]:
         return emulators[-1]
 
     with mock.patch.object(factory, "Emulator", watched), contextlib.redirect_stdout(printed):
-        if cli.run("autotune", [*overrides, f"out={out}"]):
+        if run_command("autotune", [*overrides, f"out={out}"]):
             raise RuntimeError(f"autotune {' '.join(overrides)} failed")
     times = [time for flight in load_flights(out / "collect") for time in flight.states.time_s.tolist()]
     grounded = sum(round(time, 3) in emulators[0].grounded_at for time in times)

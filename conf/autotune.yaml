@@ -1,6 +1,8 @@
 # All of train's keys apply. The simulator is where it collects and is examined; it trains in the twin.
 defaults:
   - train
+  - fit: default
+  - env/conditions/still@collect_env.conditions
   - _self_
   - override simulator: emulator
   - override reward: resilient

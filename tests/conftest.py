@@ -5,7 +5,7 @@ from filelock import FileLock
 from hypothesis import settings
 from support import QUICK
 
-from hoverpilot import cli
+from hoverpilot.__main__ import run as run_command
 
 os.environ.update(MLFLOW_DISABLE_TELEMETRY="true", MLFLOW_MODEL_CATALOG_URI="", DVC_NO_ANALYTICS="1")
 for name in ("RFLINK_HOST", "RFLINK_PORT", "HYDRA_FULL_ERROR"):
@@ -31,7 +31,7 @@ def in_empty_folder(tmp_path, monkeypatch):
 def _once(out, command, *overrides):
     with FileLock(f"{out}.lock"):
         if not out.exists():
-            assert cli.run(command, [*overrides, f"out={out}"]) == 0
+            assert run_command(command, [*overrides, f"out={out}"]) == 0
     return out
 
 
@@ -57,7 +57,7 @@ def hoverpilot(capsys):
     """Runs a command in this process, checks its exit status, and returns all that it printed."""
 
     def run(command, *arguments, status=0):
-        found = cli.run(command, [str(argument) for argument in arguments])
+        found = run_command(command, [str(argument) for argument in arguments])
         printed = "".join(capsys.readouterr())
         assert found == status, printed
         return printed

@@ -6,7 +6,10 @@ import functools
 import gzip
 import json
 import os
+import re
+import shlex
 import socket
+import sqlite3
 import subprocess
 import sys
 import threading
@@ -17,15 +20,15 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from hoverpilot import config, factory, schema
+from hoverpilot import config, factory
+from hoverpilot.common.files import write_yaml
+from hoverpilot.common.validation import plain
 from hoverpilot.envs.realflight import RealFlightEnv
-from hoverpilot.files import write_yaml
 from hoverpilot.flight import FlightState, Target, frames
 from hoverpilot.flight.flight import Flight
 from hoverpilot.link import FlightAxisState, RFLinkClient
 from hoverpilot.pilots.pid import PidPilot
 from hoverpilot.task import Step
-from hoverpilot.values import plain
 
 ROOT = Path(__file__).resolve().parents[1]
 CAPTURES = Path(os.environ.get("HOVERPILOT_CAPTURES") or ROOT.parent / "shared" / "captures")
@@ -39,12 +42,12 @@ def task(*overrides):
 
 
 @functools.cache
-def settings(command, *overrides):
-    return config.build(getattr(schema, command.title()), config.Composer().tree(command, overrides))
+def plan(command, *overrides):
+    return config.load_plan(command, overrides)
 
 
 def pid(*overrides):
-    return PidPilot(task(*overrides).aircraft.parameters, settings("train").pid)
+    return PidPilot(task(*overrides).aircraft.parameters, plan("train").pid)
 
 
 def aircraft_file(**changes):
@@ -173,9 +176,13 @@ def over_link(server):
 
 
 @contextlib.contextmanager
-def running(*arguments):
+def running(*arguments, **options):
     process = subprocess.Popen(
-        [sys.executable, *map(str, arguments)], stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+        [sys.executable, *map(str, arguments)],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        **options,
     )
     try:
         yield process
@@ -204,3 +211,39 @@ def posix_only(reason):
 
 
 sends_signals = posix_only("on Windows, one process cannot send another a signal that it may handle")
+
+
+def held(step, seconds: float):
+    """A term, as a user might write one."""
+    return step.state.tilt * seconds
+
+
+def write(path, text):
+    Path(path).parent.mkdir(parents=True, exist_ok=True)
+    Path(path).write_text(text, "utf-8")
+
+
+def copy_store(folder):
+    """Into the working folder, while other tests may be writing to it."""
+    source, copy = sqlite3.connect(folder / "mlflow.db"), sqlite3.connect("mlflow.db")
+    source.backup(copy)
+    source.close()
+    copy.close()
+
+
+def blocks(page):
+    return re.findall(r"^```(\w+)\n(.*?)^```", page.read_text("utf-8"), re.S | re.M)
+
+
+def follow(page, hoverpilot):
+    """Save each file that the page shows, and run each command, with training cut short."""
+    for language, text in blocks(page):
+        if language == "sh":
+            _, command, *arguments = shlex.split(text)
+            hoverpilot(
+                command, *arguments, *[key for key in QUICK if command == "train" and "algo." not in key]
+            )
+        else:
+            path = Path(text.splitlines()[0].removeprefix("# "))
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_text(text, "utf-8")

@@ -9,35 +9,20 @@ flights as the exam does, whether a term drowns or is lost, and whether the boun
 the right place. The exit status is 1 if a finding is serious.
 """
 
+import sys
 import textwrap
-from pathlib import Path
 
-from hoverpilot import cli, schema, terminal
-from hoverpilot.errors import FormatError
-from hoverpilot.files import write_json
-from hoverpilot.study import runs
-from hoverpilot.values import plain
-
-Config = schema.Audit
-WRITES = (runs.AUDIT,)
+from hoverpilot import cli
+from hoverpilot.cli import terminal
+from hoverpilot.common import run_folder
+from hoverpilot.config import plans
+from hoverpilot.errors import NotPassed
 
 
-def run(settings: Config, out: Path) -> int:
-    from hoverpilot.flight.logs import load_flights
-    from hoverpilot.study import audit, bank
+def run(plan: plans.Audit) -> None:
+    from hoverpilot.work.audit import audit
 
-    if settings.flights is None:
-        samples = bank.fly(
-            settings.task,
-            settings.exam,
-            settings.pid,
-            settings.seed,
-            action_repeat=settings.algo.action_repeat,
-        )
-    elif not (samples := bank.sort_own(load_flights(settings.flights))):
-        raise FormatError(f"The flights in {settings.flights} have no steps to score.")
-    report = audit.examine(settings.reward, samples, settings.exam, settings.algo.gamma)
-    write_json(out / runs.AUDIT, plain(report))
+    report = audit(plan)
     terminal.table(
         f"What reward={report.design} pays",
         ("Flight", "Exam", "Reward a step", "Discounted return", "If it dived"),
@@ -54,12 +39,14 @@ def run(settings: Config, out: Path) -> int:
     )
     for finding in report.findings:
         print(textwrap.fill(f"{finding.severity:<8} {finding.message}", 100, subsequent_indent=" " * 9))
-    print(
-        f"\n{report.design} {'passes' if report.passed else 'fails'} the audit. The numbers are in "
-        f"{out / runs.AUDIT}."
-    )
-    return 0 if report.passed else 1
+    numbers = f"The numbers are in {plan.out / run_folder.AUDIT}."
+    print()
+    if not report.passed:
+        raise NotPassed(f"{report.design} fails the audit. {numbers}")
+    print(f"{report.design} passes the audit. {numbers}")
 
+
+COMMAND = cli.Command("audit", __doc__, run, [run_folder.AUDIT])
 
 if __name__ == "__main__":
-    cli.main("audit")
+    sys.exit(cli.run(COMMAND, sys.argv[1:]))

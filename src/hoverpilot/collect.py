@@ -7,65 +7,28 @@ The pilot finds each control's sign and trim by itself, then hovers while it sti
 seconds= counts time in the air. An early crash or two is normal, and those flights count too.
 """
 
-from pathlib import Path
+import sys
 
-from hoverpilot import cli, factory, schema, terminal
-from hoverpilot.envs.base import Info
-from hoverpilot.envs.recording import RecordFlights
-from hoverpilot.errors import HoverPilotError
-from hoverpilot.pilots.explorer import Explorer
-from hoverpilot.pilots.flying import fly_for
-from hoverpilot.study import runs
-
-Config = schema.Collect
-WRITES = (runs.FLIGHTS,)
-BRIEF_S, MAX_BRIEF_FLIGHTS = 1.0, 12  # too short to learn from, and so many of them in a row
+from hoverpilot import cli
+from hoverpilot.cli import terminal
+from hoverpilot.common import run_folder
+from hoverpilot.config import plans
+from hoverpilot.work.collect import collect
 
 
-def run(settings: Config, out: Path) -> None:
-    terminal.announce(
-        settings.simulator,
-        settings.seconds,
-        1 + settings.seconds / (settings.env.episode_s or settings.seconds),
-    )
-    pilot = Explorer(settings.pid, settings.env.readiness.hold, settings.seed)
-    crashes, brief, began_s = 0, 0, 0.0
-    with (
-        factory.open_env(settings.simulator, settings.task, settings.seed) as hover,
-        RecordFlights(hover, out / runs.FLIGHTS) as env,
-        terminal.progress("collect", settings.seconds) as update,
-    ):
-        for flown_s, info in fly_for(env, pilot, settings.seconds):
-            if reason := info.get("termination_reason"):
-                # The trainer has no ceiling: that edge is ours alone.
-                crashes += (
-                    info["episode_lifecycle"]["phase"] == "terminated" and reason != "altitude_too_high"
-                )
-                brief, began_s = (
-                    (brief + 1) * (flown_s - began_s < BRIEF_S and reason != "time_limit"),
-                    flown_s,
-                )
-                if brief == MAX_BRIEF_FLIGHTS:
-                    raise HoverPilotError(f"{_why_so_brief(info)} The flights are in {out / runs.FLIGHTS}.")
-            update(flown_s, f"{crashes} crashes")
-    print(f"Recorded {settings.seconds:g} s in the air, with {crashes} crashes, in {out / runs.FLIGHTS}.")
-
-
-def _why_so_brief(ending: Info) -> str:
-    reason = ending["termination_reason"]
-    what = f"{MAX_BRIEF_FLIGHTS} flights in a row ended within {BRIEF_S:g} s, the last"
-    if reason != "altitude_too_low":
-        return f"{what} by `{reason}`. `hoverpilot doctor probe=true` checks the Link and the trainer."
-    room_m = ending["target_hover"]["altitude_m"] - ending["state_summary"]["altitude_m"]
-    return (
-        f"{what} on the ground, {room_m:.2f} m under the spawn. Neither end of the throttle stops the fall "
-        "in that room: the motor is too slow or too weak, or the throttle is not enabled."
+def run(plan: plans.Collect) -> None:
+    terminal.announce(plan.simulator, plan.seconds, 1 + plan.seconds / (plan.env.episode_s or plan.seconds))
+    crashes = collect(plan, terminal.progress)
+    print(
+        f"Recorded {plan.seconds:g} s in the air, with {crashes} crashes, in {plan.out / run_folder.FLIGHTS}."
     )
 
 
-def next_command(settings: Config, out: Path) -> list[str]:
-    return ["identify", f"flights={out}"]
+def next_command(plan: plans.Collect) -> list[str]:
+    return ["identify", f"flights={plan.out}"]
 
+
+COMMAND = cli.Command("collect", __doc__, run, [run_folder.FLIGHTS], next_command)
 
 if __name__ == "__main__":
-    cli.main("collect")
+    sys.exit(cli.run(COMMAND, sys.argv[1:]))

@@ -8,64 +8,31 @@ It writes doctor.json, to attach to a bug report, and gives back a transmitter t
 left dead. The exit status is 1 if RealFlight is not ready.
 """
 
-import platform
+import sys
 import textwrap
-from dataclasses import asdict
-from importlib.metadata import version
-from pathlib import Path
 
-from hoverpilot import cli, factory, schema, terminal
-from hoverpilot.errors import ConfigError, HoverPilotError
-from hoverpilot.files import write_json
-from hoverpilot.pilots.explorer import Explorer
-from hoverpilot.study import diagnosis
-
-Config = schema.Doctor
-REPORT = "doctor.json"
-WRITES = (REPORT,)
+from hoverpilot import cli
+from hoverpilot.cli import terminal
+from hoverpilot.config import plans
+from hoverpilot.errors import NotPassed
+from hoverpilot.work.doctor import REPORT, Check, diagnose
 
 
-def run(settings: Config, out: Path) -> int:
-    if isinstance(settings.simulator, schema.TwinSimulator):
-        raise ConfigError("simulator=twin has no Link to check. Use realflight or emulator.")
-    checks: list[diagnosis.Check] = []
+def run(plan: plans.Doctor) -> None:
+    if plan.probe:
+        terminal.announce(plan.simulator, plan.probe_s, 2)
+    if not diagnose(plan, _tell):
+        raise NotPassed(f"Not ready. The details are in {plan.out / REPORT}.")
+    print(f"Ready. The details are in {plan.out / REPORT}.")
 
-    def tell(check: diagnosis.Check) -> None:
-        checks.append(check)
-        text = f"{'ok' if check.ok else 'FAIL':<5}{check.name:<14}{check.found}" + f" -> {check.mend}" * (
-            not check.ok and bool(check.mend)
-        )
-        print(textwrap.fill(text, 110, subsequent_indent=" " * 19))
 
-    with factory.open_link(settings.simulator, settings.seed) as (client, _):
-        for check in diagnosis.listen(client, settings.listen_s):
-            tell(check)
-        if settings.probe and all(check.ok for check in checks if check.name in ("link", "physics")):
-            terminal.announce(settings.simulator, settings.probe_s, 2)
-            pilot = Explorer(settings.pid, settings.env.readiness.hold, settings.seed)
-            try:
-                for check in diagnosis.probe(client, settings.task, pilot, settings.probe_s):
-                    tell(check)
-            except HoverPilotError as error:
-                tell(diagnosis.Check("probe", False, str(error)))
-    ready = all(check.ok for check in checks)
-    about = {
-        "hoverpilot": version("hoverpilot"),
-        "python": platform.python_version(),
-        "system": f"{platform.system()} {platform.release()}",
-    }
-    write_json(
-        out / REPORT,
-        {
-            "ready": ready,
-            "simulator": settings.simulator.name,
-            **about,
-            "checks": [asdict(check) for check in checks],
-        },
-    )
-    print(f"{'Ready' if ready else 'Not ready'}. The details are in {out / REPORT}.")
-    return 0 if ready else 1
+def _tell(check: Check) -> None:
+    mend = f" -> {check.mend}" if check.mend and not check.ok else ""
+    text = f"{'ok' if check.ok else 'FAIL':<5}{check.name:<14}{check.found}{mend}"
+    print(textwrap.fill(text, 110, subsequent_indent=" " * 19))
 
+
+COMMAND = cli.Command("doctor", __doc__, run, [REPORT])
 
 if __name__ == "__main__":
-    cli.main("doctor")
+    sys.exit(cli.run(COMMAND, sys.argv[1:]))

@@ -8,20 +8,16 @@ Any Link client can fly it. host=0.0.0.0 opens it to the network, with no authen
 """
 
 import contextlib
-from pathlib import Path
+import sys
 
-from hoverpilot import cli, factory, schema
+from hoverpilot import cli, factory
+from hoverpilot.config import plans
 from hoverpilot.emulator import Emulator, LinkServer
 
-Config = schema.Emulate
-WRITES = ()
 
-
-def run(settings: Config, out: Path) -> None:
-    simulator = settings.simulator
-    server = LinkServer(
-        Emulator(factory.make_physics(simulator), simulator, settings.seed), settings.host, settings.port
-    )
+def run(plan: plans.Emulate) -> None:
+    simulator = plan.simulator
+    server = LinkServer(Emulator(factory.make_physics(simulator), simulator, plan.seed), plan.host, plan.port)
     with contextlib.suppress(KeyboardInterrupt):
         print(
             f"Emulating RealFlight Link on {server.host}:{server.port} ({simulator.physics}, "
@@ -30,5 +26,7 @@ def run(settings: Config, out: Path) -> None:
         server.serve()
 
 
+COMMAND = cli.Command("emulate", __doc__, run, writes=())
+
 if __name__ == "__main__":
-    cli.main("emulate")
+    sys.exit(cli.run(COMMAND, sys.argv[1:]))

@@ -13,9 +13,22 @@ class FormatError(HoverPilotError, ValueError):
     """A stored file is absent, damaged, or from a newer release."""
 
 
-def require_version(found: object, supported: int, source: object) -> None:
-    if found != supported:
+class WriteError(HoverPilotError, OSError):
+    """A result could not be saved."""
+
+
+class Diverged(HoverPilotError):
+    """The learner's numbers have run away."""
+
+
+class NotPassed(HoverPilotError):
+    """A check ran to its end, and the answer is no."""
+
+
+def require_version(found: object, newest: int, source: object) -> None:
+    """Every format up to `newest` opens."""
+    if found not in range(1, newest + 1):
         raise FormatError(
-            f"{source} has format version {found}, and this HoverPilot reads version {supported}. "
+            f"{source} has format version {found}, and this HoverPilot reads up to version {newest}. "
             "If a newer release wrote it, upgrade."
         )

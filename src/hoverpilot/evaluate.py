@@ -8,61 +8,32 @@ Also: episodes= seed= aircraft= aircraft_file=
 The scores go to metrics.json and onto the policy's MLflow run.
 """
 
-from pathlib import Path
+import sys
 
-from hoverpilot import cli, schema, sitting, terminal
-from hoverpilot.files import write_json
-from hoverpilot.study import runs
-from hoverpilot.values import plain
-
-Config = schema.Evaluate
-WRITES = (runs.METRICS, runs.FLIGHTS, runs.CONFIG)
+from hoverpilot import cli
+from hoverpilot.cli import terminal
+from hoverpilot.common import run_folder
+from hoverpilot.config import plans
+from hoverpilot.study.exam.scores import cost
 
 
-def check(settings: Config) -> Config:
-    return settings if settings.policy == sitting.PID else sitting.adopt(settings, Path(settings.policy))
+def run(plan: plans.Evaluate) -> float:
+    from hoverpilot.work.evaluate import evaluate
+
+    terminal.announce(plan.simulator, plan.episodes * plan.exam.duration_s, plan.episodes)
+    result = evaluate(plan, terminal.progress)
+    terminal.show_exam(plan.policy, plan, result)
+    print(f"The flights, metrics.json and flight.png are in {plan.out}.")
+    return cost(result.metrics)
 
 
-def run(settings: Config, out: Path) -> None:
-    from hoverpilot.study import pictures
-    from hoverpilot.tracking import Tracker
-
-    pilot = sitting.pilot_named(settings.policy, settings)
-    trained = None if settings.policy == sitting.PID else Path(settings.policy)
-    tracker = Tracker(settings.experiment)
-    mlflow = tracker.find_run(runs.mlflow_run_id(trained) if trained else None)
-    terminal.announce(
-        settings.simulator, settings.exam_episodes * settings.exam.duration_s, settings.exam_episodes
-    )
-
-    metrics, flight = sitting.sit_exam(pilot, settings, settings.seed, out / runs.FLIGHTS)
-    picture = pictures.of_flight(out, flight, settings.exam)
-    where = sitting.where(settings)
-    runs.note_exam(out, trained, where, plain(settings))
-    write_json(out / runs.METRICS, metrics)
-    terminal.show_exam(
-        f"{settings.policy}: {settings.exam.name} exam, {settings.simulator.name}, "
-        f"{settings.exam_episodes} episodes",
-        metrics,
-        flight,
-    )
-    print(f"The flights, metrics.json and {picture.name} are in {out}.")
-
-    if own_run := mlflow is None:  # the PID pilot, or a policy from another store
-        mlflow = tracker.start_run(
-            f"{Path(settings.policy).name}-{where.replace('/', '-')}", {"command": "evaluate"}
-        )
-        mlflow.log_config(plain(settings))
-    assert mlflow is not None
-    mlflow.log_scores(where, metrics, runs.trained_steps(trained) if trained else 0)
-    mlflow.log_files([picture, out / runs.METRICS], where)
-    if own_run:
-        mlflow.end("FINISHED")
+def next_command(plan: plans.Evaluate) -> list[str]:
+    return ["fly", f"policy={plan.policy}", *(terminal.simulator_overrides(plan) or ["simulator=twin"])]
 
 
-def next_command(settings: Config, out: Path) -> list[str]:
-    return ["fly", f"policy={settings.policy}", *(settings.simulator_overrides or ["simulator=twin"])]
-
+COMMAND = cli.Command(
+    "evaluate", __doc__, run, (run_folder.METRICS, run_folder.FLIGHTS, run_folder.CONFIG), next_command
+)
 
 if __name__ == "__main__":
-    cli.main("evaluate")
+    sys.exit(cli.run(COMMAND, sys.argv[1:]))

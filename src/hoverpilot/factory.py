@@ -1,4 +1,4 @@
-"""Builds envs: Gymnasium's entry points, and the commands' simulators. It owns the emulator's lifetime."""
+"""Builds what a plan names: envs, the emulator and pilots. Gymnasium's entry points are here."""
 
 import contextlib
 from collections.abc import Callable, Iterator, Sequence
@@ -6,7 +6,16 @@ from pathlib import Path
 from typing import Any
 
 from hoverpilot import config
-from hoverpilot.background import logging_in_background
+from hoverpilot.common.background import logging_in_background
+from hoverpilot.config.plans import (
+    PID,
+    EmulatedSimulator,
+    Evaluate,
+    Fly,
+    RealFlightSimulator,
+    Simulator,
+    TwinSimulator,
+)
 from hoverpilot.emulator import Emulator, LinkServer
 from hoverpilot.envs.base import HoverEnv
 from hoverpilot.envs.realflight import Client, RealFlightEnv
@@ -15,7 +24,9 @@ from hoverpilot.envs.twin import TwinEnv, TwinVectorEnv
 from hoverpilot.link import RFLinkClient
 from hoverpilot.physics.conditions import Disturbance
 from hoverpilot.physics.single import Physics, TwinPhysics
-from hoverpilot.schema import EmulatedSimulator, RealFlightSimulator, Simulator, TwinSimulator
+from hoverpilot.pilots import Pilot
+from hoverpilot.pilots.pid import PidPilot
+from hoverpilot.pilots.policy import Policy
 
 _CALM = Disturbance()
 
@@ -49,17 +60,17 @@ def make_twin_vector_env(
 
 def make_emulator(overrides: Sequence[str] = (), **options: Any) -> LinkServer:
     """An emulator on a free loopback port, set up as `emulate` would. Use it in a `with`."""
-    from hoverpilot.schema import Emulate
+    plan = config.load_plan("emulate", overrides)
+    return LinkServer(Emulator(make_physics(plan.simulator), plan.simulator, plan.seed, **options))
 
-    settings = config.build(Emulate, config.Composer().tree("emulate", overrides))
-    return LinkServer(
-        Emulator(make_physics(settings.simulator), settings.simulator, settings.seed, **options)
-    )
+
+def make_pilot(plan: Evaluate | Fly) -> Pilot:
+    return PidPilot(plan.aircraft.parameters, plan.pid) if plan.policy == PID else Policy.load(plan.policy)
 
 
 def make_physics(simulator: EmulatedSimulator) -> Physics:
     if simulator.jsbsim_airframe is not None:
-        from hoverpilot.physics.jsbsim_model import JsbsimPhysics
+        from hoverpilot.physics.jsbsim.model import JsbsimPhysics
 
         return JsbsimPhysics(simulator.jsbsim_airframe)
     assert simulator.twin_airframe is not None

@@ -8,40 +8,35 @@ The transmitter is given back when it stops.
 
 import contextlib
 import math
+import sys
 import time
-from pathlib import Path
 
 from rich.console import Console
 from rich.live import Live
 from rich.text import Text
 
-from hoverpilot import cli, factory, schema, sitting
+from hoverpilot import cli, factory
+from hoverpilot.common import run_folder
+from hoverpilot.config import plans
 from hoverpilot.envs.recording import RecordFlights
 from hoverpilot.pilots.flying import fly_for
-from hoverpilot.study import runs
 
-Config = schema.Fly
-WRITES = (runs.FLIGHTS,)
 STATUS_EVERY_S = 0.5
 
 
-def check(settings: Config) -> Config:
-    return settings if settings.policy == sitting.PID else sitting.adopt(settings, Path(settings.policy))
-
-
-def run(settings: Config, out: Path) -> None:
-    pilot = sitting.pilot_named(settings.policy, settings)
-    print(f"Flying for {settings.seconds:g} s." if settings.seconds else "Flying until Ctrl-C.")
+def run(plan: plans.Fly) -> None:
+    pilot = factory.make_pilot(plan)
+    print(f"Flying for {plan.seconds:g} s." if plan.seconds else "Flying until Ctrl-C.")
     flights = steps = late = late_before = 0
     flown_s, line = 0.0, "Waiting for a ready aircraft"
     with (
         contextlib.suppress(KeyboardInterrupt),  # the usual way to land
-        factory.open_env(settings.simulator, settings.task, settings.seed) as hover,
-        RecordFlights(hover, out / runs.FLIGHTS) as env,
+        factory.open_env(plan.simulator, plan.task, plan.seed) as hover,
+        RecordFlights(hover, plan.out / run_folder.FLIGHTS) as env,
         # Drawn by rich's own thread, so that the loop never waits for the console.
         Live(console=Console(), get_renderable=lambda: Text(line), refresh_per_second=1 / STATUS_EVERY_S),
     ):
-        for flown_s, info in fly_for(env, pilot, settings.seconds or math.inf):  # noqa: B007
+        for flown_s, info in fly_for(env, pilot, plan.seconds or math.inf):  # noqa: B007
             lifecycle, now = info["episode_lifecycle"], time.perf_counter()
             if lifecycle["phase"] == "started":
                 flights, late_before, shown_at, shown_steps = flights + 1, late, now, steps
@@ -58,9 +53,11 @@ def run(settings: Config, out: Path) -> None:
                 shown_at, shown_steps = now, steps
     print(
         f"\n{flights} flights, {flown_s:.0f} s in the air, {late} of {steps} steps late. Recorded in "
-        f"{out / runs.FLIGHTS}."
+        f"{plan.out / run_folder.FLIGHTS}."
     )
 
 
+COMMAND = cli.Command("fly", __doc__, run, [run_folder.FLIGHTS])
+
 if __name__ == "__main__":
-    cli.main("fly")
+    sys.exit(cli.run(COMMAND, sys.argv[1:]))

@@ -16,11 +16,15 @@ from pathlib import Path
 import joblib
 import yaml
 
-from hoverpilot import cli, config, plan
+from hoverpilot import collect, compare, evaluate, identify, train
+from hoverpilot.cli.process import guarded, prepare_process
+from hoverpilot.common import run_folder
+from hoverpilot.common.files import read_json, write_json, write_yaml
+from hoverpilot.config import stages
 from hoverpilot.errors import ConfigError
-from hoverpilot.files import read_json, write_json, write_yaml
-from hoverpilot.study import runs
+from hoverpilot.study.records import Tree
 
+_COMMANDS = {module.COMMAND.name: module.COMMAND for module in (collect, identify, train, evaluate, compare)}
 PLAN = "plan"
 _HEADLINE = ("success_rate", "position_rms_m")
 
@@ -37,7 +41,7 @@ def run(arguments: Sequence[str]) -> int:
         "--stage", help=f"only this one: {PLAN}, or a file in DIR/{PLAN} such as train/balanced"
     )
     options = parser.parse_args(arguments)
-    return cli.guarded(_run, options.study, options.out, options.stage)
+    return guarded(lambda: _run(options.study, options.out, options.stage))
 
 
 def _run(study: Path, out: Path, stage: str | None) -> None:
@@ -49,15 +53,15 @@ def _run(study: Path, out: Path, stage: str | None) -> None:
         return
     if stage is None and (out / PLAN).exists():
         raise ConfigError(f"--out {out} already holds a study. Choose another folder.")
-    stages = plan.compose(plan.Study.read(study), out)
-    for name, jobs in stages.items():
+    planned = stages.compose(stages.Study.read(study), out)
+    for name, jobs in planned.items():
         write_yaml(out / PLAN / f"{name}.yaml", jobs)
     if stage is None:
-        for command in ("collect", "identify", "train", "evaluate", "compare"):
-            _run_jobs([job for jobs in stages.values() for job in jobs if job["command"] == command], out)
+        for command in _COMMANDS:
+            _run_jobs([job for jobs in planned.values() for job in jobs if job["command"] == command], out)
 
 
-def _run_jobs(jobs: Sequence[plan.Job], out: Path) -> None:
+def _run_jobs(jobs: Sequence[stages.Job], out: Path) -> None:
     if len(jobs) < 2 or any(_is_real_time(job["config"]["simulator"]) for job in jobs):
         for job in jobs:
             _run_job(job, out)
@@ -72,27 +76,25 @@ def _run_jobs(jobs: Sequence[plan.Job], out: Path) -> None:
         print(text)
 
 
-def _is_real_time(simulator: config.Tree) -> bool:
+def _is_real_time(simulator: Tree) -> bool:
     return simulator["name"] == "realflight" or simulator.get("clock") == "realtime"
 
 
-def _run_aside(job: plan.Job, out: Path) -> str:
-    cli.prepare_process()
+def _run_aside(job: stages.Job, out: Path) -> str:
+    prepare_process()
     with contextlib.redirect_stdout(io.StringIO()) as text:
         _run_job(job, out)
     return text.getvalue().strip()
 
 
-def _run_job(job: plan.Job, out: Path) -> None:
-    command = job["command"]
-    settings = cli.checked(command, job.get("config") or config.Composer().tree(command, job["overrides"]))
-    if command != "compare":
-        cli.run_job(command, settings, out)
+def _run_job(job: stages.Job, out: Path) -> None:
+    command, plan = _COMMANDS[job["command"]], stages.plan_of(job)
+    with command.claim(plan.out):
+        command.run(plan)
+    if command.name != "compare":
         return
-    # Designs that have left the study may still have folders here.
-    cli.run_job(command, settings, out, within=[out / folder for folder in job["within"]])
     # One small file a design, which `dvc metrics show` prints as one row.
-    for name, scores in read_json(settings.out / runs.METRICS).items():
+    for name, scores in read_json(plan.out / run_folder.METRICS).items():
         rank = scores.pop("rank")
         headline = {
             where.partition("/")[0]: {key: own[key] for key in _HEADLINE} for where, own in scores.items()

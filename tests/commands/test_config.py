@@ -5,7 +5,9 @@ import gymnasium
 import hydra
 import pytest
 
-from hoverpilot import cli, config
+from hoverpilot import config
+from hoverpilot.__main__ import COMMANDS
+from hoverpilot.__main__ import run as run_command
 from hoverpilot.errors import ConfigError
 
 DESIGN = "defaults: [balanced, _self_]\nterms:\n  position_penalty:\n    weight: 0.001\n"
@@ -45,6 +47,16 @@ def load_design(folder, content, name="mine"):
         ("train init=absent", "absent"),
         ("train resume=absent", "absent"),
         ("train -m simulator=realflight seed=0,1 hydra/launcher=joblib", "one aircraft"),
+        ("train -m --cfg job seed=0,1", "do not go together"),
+        ("train -m seed=0,1 hydra.sweep.subdir=same", "two jobs one folder"),
+        ("train -m seed=range(0,1000000)", "limit of 10,000"),
+        ("train -m seed=range(0,1000) steps=range(1,1000)", "limit of 10,000"),
+        ("train algo.envs=100000000", "limit of 65,536"),
+        ("train algo.params.policy_kwargs.net_arch=[1000000]", "limit of 16 layers of 4096"),
+        ("train algo=sac algo.params.buffer_size=10000000000", "limit"),
+        ("train +a=" + "[" * 3000 + "]" * 3000, "nested too deeply"),
+        ("train reward.terms.speed_penalty.function=os.system", "standard library"),
+        ("evaluate policy=pid episodes=100000000", "limit of 100,000"),
         ("evaluate", "policy="),
         ("evaluate policy=absent", "absent"),
         ("evaluate policy=pid simulator=realflight exam=gusts", "exam=gusts"),
@@ -52,10 +64,11 @@ def load_design(folder, content, name="mine"):
         ("identify flights=absent", "absent"),
         ("compare runs=absent", "absent"),
     ],
+    ids=lambda text: text[:60],
 )
 def test_bad_input_is_named_before_any_work(line, named, capsys, tmp_path):
     command, *arguments = line.split()
-    assert cli.run(command, arguments) != 0
+    assert run_command(command, arguments) != 0
     message = capsys.readouterr().err
     assert named in message
     assert len(message) < 400
@@ -65,20 +78,21 @@ def test_bad_input_is_named_before_any_work(line, named, capsys, tmp_path):
 def test_help_doctor_and_errors_import_neither_torch_nor_mlflow():
     script = """
 import contextlib, socket, sys
-from hoverpilot import cli
-for command in cli.COMMANDS:
+from hoverpilot.__main__ import COMMANDS
+from hoverpilot.__main__ import run as run_command
+for command in COMMANDS:
     with contextlib.suppress(SystemExit):
-        cli.run(command, ["--help"])
-assert cli.run("train", ["steps=0"]) == 2
+        run_command(command, ["--help"])
+assert run_command("train", ["steps=0"]) == 2
 with socket.socket() as ours:
     ours.bind(("127.0.0.1", 0))
-    assert cli.run("doctor", [f"simulator.port={ours.getsockname()[1]}"]) == 1
+    assert run_command("doctor", [f"simulator.port={ours.getsockname()[1]}"]) == 1
 assert not {"torch", "mlflow", "numba", "matplotlib"} & set(sys.modules)
 """
     printed = subprocess.run(
         [sys.executable, "-c", script], capture_output=True, text=True, check=True
     ).stdout
-    assert printed.count("usage: hoverpilot") == len(cli.COMMANDS)
+    assert printed.count("usage: hoverpilot") == len(COMMANDS)
 
 
 @pytest.mark.parametrize("line", ["--cfg seed=7", "seed=7 --cfg job"])
@@ -101,8 +115,18 @@ def test_a_design_from_notepad_is_the_same_design(tmp_path):
         (DESIGN.replace("    weight", "\tweight").encode(), r"mine\.yaml, line 4.*tabs"),
         (DESIGN.replace("position", "positon").encode(), "positon_penalty.*spelling"),
         (DESIGN.encode("utf-16"), r"mine\.yaml is not UTF-8"),
+        (b"terms: " + b"[" * 5000 + b"]" * 5000, r"mine\.yaml is nested deeper than the limit of 40"),
+        (
+            b"a0: &a0 [0]\n"
+            + b"".join(b"a%d: &a%d [*a%d, *a%d]\n" % (n + 1, n + 1, n, n) for n in range(40)),
+            "limit of 20,000",
+        ),
+        (
+            (DESIGN + '  mine: {function: support.held, weight: 1, params: {seconds: "0,5"}}').encode(),
+            "mine.*decimal point",
+        ),
     ],
-    ids=range(5),
+    ids=range(8),
 )
 def test_a_mistyped_design_names_the_place(content, message, tmp_path):
     with pytest.raises(ConfigError, match=message):
@@ -116,7 +140,7 @@ def test_a_file_that_a_built_in_would_hide_is_refused(tmp_path):
 
 @pytest.mark.parametrize("text", ["내 비행 (1)", "a=b,c", "${seed}", "it's", "007", r"C:\new\table"])
 def test_a_name_stays_text(text):
-    assert config.Composer().tree("train", [f"name={text}"])["name"] == text
+    assert config.load_plan("train", [f"name={text}"]).name == text
 
 
 def test_envs_can_be_made_inside_someone_elses_hydra_app(tmp_path):

@@ -46,7 +46,7 @@ def test_a_motor_too_slow_for_the_room_is_named_and_the_flights_are_kept(hoverpi
 
 
 def test_autotune_goes_on_from_each_stage_that_stopped(hoverpilot, monkeypatch):
-    from hoverpilot import evaluate, identify, train
+    from hoverpilot.work import evaluate, identify, train
 
     def stop(*_):
         raise KeyboardInterrupt
@@ -54,7 +54,7 @@ def test_autotune_goes_on_from_each_stage_that_stopped(hoverpilot, monkeypatch):
     arguments, times = ("simulator.airframe=foamy", "seconds=25", *QUICK, "out=out"), []
     for stage, made in ((identify, "collect/flights"), (train, "identify"), (evaluate, "policy.json")):
         with monkeypatch.context() as patch:
-            patch.setattr(stage, "run", stop)
+            patch.setattr(stage, stage.__name__.rpartition(".")[2], stop)
             assert "resume=out" in hoverpilot("autotune", *arguments, status=130)
         times.append((Path("out", made), Path("out", made).stat().st_mtime_ns))
         arguments = ("resume=out",)

@@ -2,10 +2,9 @@ import shlex
 import signal
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
-from support import SHORT_EXAM, dead_port, over_link, read, running, sends_signals, settings, wait_for
+from support import ROOT, SHORT_EXAM, dead_port, over_link, plan, read, running, sends_signals, wait_for
 
 from hoverpilot import factory, identify
 from hoverpilot.flight.logs import load_flights
@@ -105,8 +104,9 @@ def test_emulate_serves_on_loopback():
 
 
 def test_the_training_that_identify_suggests_is_autotunes():
-    command, _, *overrides = identify.next_command(settings("identify", "flights=x"), Path("fit"))
-    by_hand, automatic = settings(command, *overrides), settings("autotune")
+    command, _, *overrides = identify.next_command(plan("identify", "flights=x"))
+    fit = f"aircraft_file={ROOT}/tests/releases/1c1a4a4/fit/aircraft.yaml"
+    by_hand, automatic = plan(command, fit, *overrides), plan("autotune")
     for part in ("env", "reward", "algo", "schedule"):
         assert getattr(by_hand, part) == getattr(automatic, part)
 

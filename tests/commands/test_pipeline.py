@@ -10,9 +10,9 @@ import pytest
 import yaml
 from support import QUICK, ROOT, SHORT_EXAM, read
 
-from hoverpilot import config, plan
+from hoverpilot.common.validation import parse
+from hoverpilot.config import stages
 from hoverpilot.errors import ConfigError
-from hoverpilot.values import parse
 
 SMALL = {
     "designs": {"balanced": ["reward=balanced"], "aggressive": ["reward=aggressive"]},
@@ -66,12 +66,12 @@ def test_dvc_reruns_only_what_an_edit_changes(tmp_path):
 
 def test_only_flights_from_realflight_outlive_an_edit_to_the_code(tmp_path, monkeypatch):
     def collect_plan(simulator):
-        study = parse(plan.Study, SMALL | {"designs": {"a": []}, "collect": {"simulator": simulator}})
-        return plan.compose(study, Path("results"))["collect"]
+        study = parse(stages.Study, SMALL | {"designs": {"a": []}, "collect": {"simulator": simulator}})
+        return stages.compose(study, Path("results"))["collect"]
 
     before = collect_plan("emulator"), collect_plan("realflight")
     (tmp_path / "edited.py").write_text("", "utf-8")
-    monkeypatch.setattr(config, "PACKAGE", tmp_path)
+    monkeypatch.setattr(stages, "PACKAGE", tmp_path)
     assert collect_plan("emulator") != before[0]
     assert collect_plan("realflight") == before[1]
 
@@ -87,4 +87,4 @@ def test_only_flights_from_realflight_outlive_an_edit_to_the_code(tmp_path, monk
 )
 def test_a_bad_study_is_refused_before_any_flying(changes, message):
     with pytest.raises(ConfigError, match=message):
-        plan.compose(parse(plan.Study, SMALL | changes), Path("results"))
+        stages.compose(parse(stages.Study, SMALL | changes), Path("results"))

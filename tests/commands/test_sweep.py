@@ -1,17 +1,26 @@
 import os
+import re
 import shutil
+import signal
 import sqlite3
+import time
 from pathlib import Path
 
 import pytest
-from support import QUICK, SHORT_EXAM, mlflow_run, posix_only, read, running
+from support import (
+    QUICK,
+    SHORT_EXAM,
+    copy_store,
+    mlflow_run,
+    posix_only,
+    read,
+    running,
+    sends_signals,
+    wait_for,
+    write,
+)
 
-from hoverpilot.tracking import Tracker
-
-
-def write(path, text):
-    Path(path).parent.mkdir(parents=True, exist_ok=True)
-    Path(path).write_text(text, "utf-8")
+from hoverpilot.study.tracking import Tracker
 
 
 def test_a_sweep_is_grouped_ranked_and_keeps_names_as_text(hoverpilot):
@@ -60,7 +69,7 @@ def test_a_failed_job_is_listed_and_an_edit_reaches_no_later_one(hoverpilot):
     )
     assert printed.count("Failed:") == 1
     assert "ZeroDivisionError" in printed
-    assert mlflow_run("sweep/0")[1].info.status == "FAILED"
+    assert "meddling.py, line 4" in printed
     assert mlflow_run("sweep/1")[1].info.status == "FINISHED"
 
 
@@ -74,13 +83,57 @@ def test_launchers_run_jobs_side_by_side(launcher, hoverpilot):
         "balanced-ppo-seed1",
     ]
     assert list(read("sweep/metrics.json")) == ["balanced"]
+    assert re.search(r" batch_size: '1'|timeout_min: 30", Path("sweep/multirun.yaml").read_text("utf-8"))
+
+
+@sends_signals
+@pytest.mark.parametrize(
+    "send", [lambda pid: os.killpg(pid, signal.SIGINT), lambda pid: os.kill(pid, signal.SIGTERM)]
+)
+def test_a_stopped_joblib_sweep_saves_every_job_and_resumes(send, hoverpilot):
+    endless = (
+        "steps=100000000",
+        "seed=0,1,2",
+        "hydra/launcher=joblib",
+        "hydra.launcher.n_jobs=2",
+        "out=sweep",
+    )
+    with running("-m", "hoverpilot.train", "-m", *QUICK, *endless, start_new_session=True) as process:
+        wait_for(lambda: len(list(Path("sweep").glob("*/audit.json"))) == 2, process)
+        time.sleep(1)  # into the training, and well before its first checkpoint
+        send(process.pid)
+        printed = process.communicate(timeout=60)[0]
+    assert process.returncode in (130, 143)
+    assert "resume=" in printed
+    assert "Traceback" not in printed
+    began = {folder: mlflow_run(folder)[1].info for folder in ("sweep", "sweep/0", "sweep/1")}
+    assert [info.status for info in began.values()] == ["KILLED"] * 3
+    assert len(list(Path("sweep").glob("*/checkpoint.safetensors"))) == 2
+
+    hoverpilot("train", "resume=sweep", "steps=20480", "hydra/launcher=basic")
+    assert all(read(f"sweep/{job}/metrics.json")["steps"] >= 20480 for job in range(3))
+    for folder, before in began.items():
+        after = mlflow_run(folder)[1].info
+        assert (after.run_id, after.status) == (before.run_id, "FINISHED")
+    assert mlflow_run("sweep/2")[1].data.tags["mlflow.parentRunId"] == began["sweep"].run_id
+    assert "no unfinished job" in hoverpilot("train", "resume=sweep", status=2)
+
+
+def test_jobs_in_nested_folders_are_ranked_and_a_name_is_no_formula(hoverpilot):
+    subdir = "hydra.sweep.subdir=${hydra.job.override_dirname}"
+    hoverpilot("train", "-m", *QUICK, "env/boundary=box,wide", "name==1+1", subdir, "out=sweep")
+    assert len(read("sweep/metrics.json")) == 2
+    assert Path("sweep/report.html").is_file()
+    assert all(
+        row.startswith("'=1+1") for row in Path("sweep/plots/ranking.csv").read_text("utf-8").splitlines()[1:]
+    )
 
 
 def test_processes_that_start_on_an_empty_store_all_succeed(monkeypatch, tmp_path):
     monkeypatch.delenv("MLFLOW_TRACKING_URI")
     (folder := tmp_path / "50% 가").mkdir()
     monkeypatch.chdir(folder)
-    script = "from hoverpilot.tracking import Tracker; Tracker('e').start_run('r', {}).end('FINISHED')"
+    script = "from hoverpilot.study.tracking import Tracker; Tracker('e').start_run('r', {}).end('FINISHED')"
     with running("-c", script) as first, running("-c", script) as second, running("-c", script) as third:
         assert [process.wait(200) for process in (first, second, third)] == [0, 0, 0]
     store = sqlite3.connect("mlflow.db")
@@ -89,10 +142,7 @@ def test_processes_that_start_on_an_empty_store_all_succeed(monkeypatch, tmp_pat
 
 
 def test_artifacts_follow_a_store_that_has_moved(untrained, shared, monkeypatch, tmp_path):
-    source, moved = sqlite3.connect(shared / "mlflow.db"), sqlite3.connect("mlflow.db")
-    source.backup(moved)
-    source.close()
-    moved.close()
+    copy_store(shared)
     run_id = read(untrained / "run.json")["mlflow_run_id"]
     shutil.copytree(shared / "mlruns" / run_id, Path("mlruns", run_id))
     monkeypatch.setitem(os.environ, "MLFLOW_TRACKING_URI", f"sqlite:///{(tmp_path / 'mlflow.db').as_posix()}")

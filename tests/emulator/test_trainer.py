@@ -1,5 +1,5 @@
 import pytest
-from support import settings
+from support import plan
 
 from hoverpilot import factory
 from hoverpilot.emulator import Emulator
@@ -10,7 +10,7 @@ pytestmark = pytest.mark.parametrize("physics", ["twin", "jsbsim"])
 
 def trainer(physics, *quirks):
     overrides = (f"simulator.physics={physics}", *(f"simulator.quirks.{quirk}" for quirk in quirks))
-    simulator, events = settings("emulate", *overrides).simulator, []
+    simulator, events = plan("emulate", *overrides).simulator, []
     flown = factory.make_physics(simulator)
     return Emulator(flown, simulator, 0, on_event=lambda kind, _: events.append(kind)).trainer, flown, events
 

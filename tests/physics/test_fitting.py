@@ -1,11 +1,11 @@
 from dataclasses import replace
 
 import pytest
-from support import read, settings, task
+from support import plan, read, task
 
 from hoverpilot import config
 from hoverpilot.flight.logs import load_flights
-from hoverpilot.physics.fitting import FitError, identify
+from hoverpilot.physics.fit.fitting import FitError, identify
 
 
 def test_the_fit_recovers_a_known_twin(collected, hoverpilot, tmp_path):
@@ -31,7 +31,7 @@ def test_a_reversed_control_is_found_on_other_physics(hoverpilot):
 
 
 def test_too_little_flight_or_a_still_control_says_what_to_collect(collected):
-    flights, fit = load_flights(collected), settings("identify", "flights=x").fit
+    flights, fit = load_flights(collected), plan("identify", "flights=x").fit
     short = replace(flights[-1], states=flights[-1].states[:100], actions=flights[-1].actions[:100])
     with pytest.raises(FitError, match=r"needs 20 s.*hoverpilot collect"):
         identify([short], fit)
@@ -44,5 +44,5 @@ def test_sticks_that_did_not_fly_the_aircraft_give_no_confident_fit(collected):
     with pytest.raises(FitError):
         identify(
             [replace(flight, actions=flight.actions[::-1]) for flight in flights],
-            settings("identify", "flights=x").fit,
+            plan("identify", "flights=x").fit,
         )

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from support import settings, task
+from support import plan, task
 
 from hoverpilot import factory
 from hoverpilot.flight import GRAVITY, frames
@@ -48,7 +48,7 @@ def test_the_sticks_wait_for_the_delay():
 
 
 def test_the_exam_draws_aircraft_within_its_stated_spread():
-    drawn = draw_aircraft(task().aircraft, settings("train").exam.conditions, 5000, np.random.default_rng(0))
+    drawn = draw_aircraft(task().aircraft, plan("train").exam.conditions, 5000, np.random.default_rng(0))
     for name, spread in (("pitch_authority", 0.2), ("hover_throttle", 0.1), ("aileron_trim", 0.1)):
         ratio = drawn[name] / getattr(TRAINER, name)
         assert (ratio.min(), ratio.max()) == pytest.approx((1 - spread, 1 + spread), abs=0.005)
@@ -65,7 +65,7 @@ def test_an_unsure_parameter_is_drawn_more_widely():
 )
 def test_jsbsim_airframes_hang_on_their_propellers_and_survive_a_closed_throttle(name, throttle, elevator):
     physics = factory.make_physics(
-        settings("emulate", "simulator.physics=jsbsim", f"simulator.airframe={name}").simulator
+        plan("emulate", "simulator.physics=jsbsim", f"simulator.airframe={name}").simulator
     )
     assert physics.hover_throttle == pytest.approx(throttle, abs=0.01)
     hanging = after(0.4, (0, 0.5, physics.hover_throttle, 0), physics)
@@ -109,3 +109,18 @@ def test_a_climb_strengthens_the_surfaces():
     sticks = (TRAINER.aileron_trim, 0.5, 1, TRAINER.rudder_trim)
     plain, blown = (after(0.5, sticks, TwinPhysics(replace(TRAINER, climb_gain=gain))) for gain in (0, 0.1))
     assert blown.rates[1] < 1.05 * plain.rates[1] < 0
+
+
+@pytest.mark.parametrize(
+    ("name", "value"), [("elevator_trim", 0.001), ("side_bias", 0.0), ("roll_coupling", 0.0)]
+)
+def test_a_fitted_parameter_near_zero_varies_by_its_uncertainty(name, value):
+    aircraft, conditions = (
+        task().aircraft,
+        task("env.conditions.stick_bias=0", "env.conditions.force_bias_m_s2=0").env.conditions,
+    )
+    fitted = replace(
+        aircraft, parameters=replace(aircraft.parameters, **{name: value}), uncertainty={name: 0.05}
+    )
+    drawn = draw_aircraft(fitted, conditions, 500, np.random.default_rng(0))[name]
+    assert (drawn.min(), drawn.max()) == pytest.approx((-0.1, 0.1), abs=0.005)

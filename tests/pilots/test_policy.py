@@ -11,7 +11,7 @@ from support import read, step
 from hoverpilot.errors import ConfigError, FormatError
 from hoverpilot.pilots.flying import fly_episode
 from hoverpilot.pilots.policy import Policy
-from hoverpilot.task import Step
+from hoverpilot.task import Step, observe
 
 
 @pytest.fixture
@@ -72,3 +72,25 @@ def test_cut_weights_are_refused(copy):
     (copy / "policy.safetensors").write_bytes((copy / "policy.safetensors").read_bytes()[:-100])
     with pytest.raises(FormatError, match="damaged"):
         Policy.load(copy)
+
+
+def test_zeros_inside_the_weights_are_found(copy):
+    content = bytearray((copy / "policy.safetensors").read_bytes())
+    content[8192 : 8192 + 4096] = bytes(4096)
+    (copy / "policy.safetensors").write_bytes(content)
+    with pytest.raises(FormatError, match="damaged"):
+        Policy.load(copy)
+
+
+@pytest.mark.parametrize("changes", [{"compress": True}, {"compress": True, "scale": 0.3}, {"scale": 2}])
+def test_the_blend_reads_the_true_sticks_however_they_are_observed(untrained, changes):
+    description = Policy.load(untrained).description
+    *others, recent = description.observation.features
+    observation = replace(description.observation, features=(*others, replace(recent, **changes)))
+    policy = Policy(
+        replace(description, observation=observation, layers=("only",)),
+        {"only.weight": np.zeros((4, 27)), "only.bias": np.zeros(4)},
+    )
+    now = Step.start(step().state, (0, 0, 2), (0.9, 0.9, 0.5, 0.9))
+    for sticks in (policy.act(now), policy.predict(observe(now, observation))):
+        assert sticks[0] == pytest.approx([0.54, 0.54, 0.5, 0.54], abs=1e-5)

@@ -23,6 +23,12 @@ run collect seconds=22 out=flights
 run identify flights=flights out=fit
 mkdir docs && cp "$work"/docs/{tutorial,architecture,environment}.md docs
 cp -r "$work/conf/reward" designs
+python - > names.txt <<'END'
+import importlib, pkgutil, hoverpilot
+for found in pkgutil.walk_packages(hoverpilot.__path__, "hoverpilot."):
+    if found.ispkg and (names := getattr(importlib.import_module(found.name), "__all__", None)):
+        print(found.name, *names)
+END
 
 find . \( -name '*.png' -o -name '*.gif' -o -name '*.html' \) -delete
 rm -r sweep/conf

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
-from support import read, settings
+from support import plan, read
 
-from hoverpilot.study import audit, bank
+from hoverpilot.study.audit import checks, sample_flights
 
 
 def weight(term, value):
@@ -10,18 +10,20 @@ def weight(term, value):
 
 
 def fly(own):
-    return bank.fly(own.task, own.exam, own.pid, 0, action_repeat=own.algo.action_repeat, quick=True)
+    return sample_flights.fly(
+        own.task, own.exam, own.pid, 0, action_repeat=own.algo.action_repeat, quick=True
+    )
 
 
 def examine(*overrides):
-    own = settings("audit", *overrides)
-    return audit.examine(own.reward, fly(own), own.exam, own.algo.gamma)
+    own = plan("audit", *overrides)
+    return checks.examine(own.reward, fly(own), own.exam, own.algo.gamma)
 
 
 @pytest.mark.parametrize("repeat", [1, 4])
 def test_clumsy_flights_move_the_sticks_as_often_as_the_learner_does(repeat):
     (clumsy,) = [
-        one for one in fly(settings("audit", f"algo.action_repeat={repeat}")) if one.kind == bank.CLUMSY
+        one for one in fly(plan("audit", f"algo.action_repeat={repeat}")) if one.kind == sample_flights.CLUMSY
     ]
     moved = np.diff(clumsy.flights[0].actions[:21], axis=0).any(axis=1)
     assert np.flatnonzero(moved).tolist() == list(range(0, 20, repeat))

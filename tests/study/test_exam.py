@@ -1,11 +1,13 @@
 import numpy as np
 import pytest
-from support import emulated, flight, pid, settings, task
+from support import emulated, flight, pid, plan, task
 
-from hoverpilot.study.exam import Draw, fly_in_twin, fly_over_link
-from hoverpilot.study.scores import rank_key, score, summarise
+from hoverpilot.study.exam.flights import LinkExam, fly_in_twin
+from hoverpilot.study.exam.rules import Draw
+from hoverpilot.study.exam.scores import rank_key, score, summarise
+from hoverpilot.task import Step
 
-CALM = settings("train").exam
+CALM = plan("train").exam
 
 
 def test_only_the_last_ten_seconds_count_and_settling_is_the_last_entry():
@@ -49,7 +51,7 @@ def test_the_pid_pilot_passes_calm(aircraft):
 
 
 def test_recovery_holds_neutral_surfaces_until_three_seconds_or_twenty_degrees():
-    for flown in fly_in_twin(pid(), task(), settings("train", "exam=recovery").exam, 10, Draw.EXAM.rng()):
+    for flown in fly_in_twin(pid(), task(), plan("train", "exam=recovery").exam, 10, Draw.EXAM.rng()):
         last = np.flatnonzero(flown.actions[:, 0])[0] - 1
         tilts = np.degrees(flown.states.tilt)
         assert tilts[:last].max() < 20
@@ -57,19 +59,30 @@ def test_recovery_holds_neutral_surfaces_until_three_seconds_or_twenty_degrees()
 
 
 def test_an_interrupted_episode_is_flown_again_and_counted():
-    exam, flights = settings("train", "exam.duration_s=0.5", "exam.window_s=0.5").exam, []
+    exam = LinkExam(pid(), plan("train", "exam.duration_s=0.5", "exam.window_s=0.5").exam, 0.65, 1)
     with emulated(env=("env.episode_s=0.5",)) as (env, emulator, _):
         step, count = env.step, iter(range(999))
         env.step = lambda action: (next(count) == 10 and emulator.trainer.spawn()) or step(action)
-        assert fly_over_link(pid(), env, exam, 2, 0.65, flights.append) == 1
-    assert [len(flown) for flown in flights] == [26, 26]
+        assert [len(flown) for flown in exam.fly(env, 2)] == [26, 26]
+    assert exam.interrupted == 1
 
 
 def test_a_reset_far_from_the_target_is_a_failure_and_not_a_second_try():
-    flights, climbing = [], pid()
+    climbing = pid()
     climbing.act = lambda step: np.array([[0.78, 0.1, 1, 0.05]])
     with emulated() as (env, emulator, _):
         step = env.step
         env.step = lambda a: (env.current.state.altitude_m[0] > 3.5 and emulator.trainer.spawn()) or step(a)
-        assert fly_over_link(climbing, env, CALM, 1, 0.65, flights.append) == 0
-    assert (flights[0].terminated, flights[0].termination_reason) == (True, "trainer_reset")
+        (flown,) = LinkExam(climbing, CALM, 0.65, 1).fly(env, 1)
+    assert (flown.terminated, flown.termination_reason) == (True, "trainer_reset")
+
+
+def test_in_a_batch_the_pid_pilot_learns_nothing_while_it_is_held():
+    exam = plan("train", "exam=recovery", "exam.duration_s=4", "exam.window_s=1").exam
+    flights = list(fly_in_twin(pid(), task(), exam, 12, Draw.EXAM.rng()))
+    takeovers = [np.flatnonzero(flown.actions[:, 0])[0] - 1 for flown in flights]
+    assert max(takeovers) > min(takeovers) + 10
+    for flown, row in zip(flights, takeovers, strict=True):
+        alone = pid()
+        alone.reset()
+        assert flown.actions[row + 1] == pytest.approx(alone.act(Step.replay(flown)[[row]])[0], abs=1e-6)

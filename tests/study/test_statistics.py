@@ -1,6 +1,6 @@
 import pytest
 
-from hoverpilot.study.statistics import duel, estimate
+from hoverpilot.study.report.statistics import duel, estimate
 
 
 def seeds(*errors):

@@ -74,8 +74,8 @@ def test_each_edge_has_its_reason(shape, where, reason):
     assert (result.termination_reason[0], result.terminated[0]) == (reason, reason is not None)
 
 
-@pytest.mark.parametrize(("north", "reason"), [(5.9, "trainer_reset"), (1, None)])
-def test_a_reposition_is_a_failure_only_near_a_limit(north, reason):
+@pytest.mark.parametrize(("north", "reason"), [(5.9, "trainer_reset"), (1.1, "trainer_reset"), (0.9, None)])
+def test_a_reposition_is_a_failure_unless_it_was_near_the_target(north, reason):
     moved = replace(step(north=north), repositioned=np.array([True]))
     assert compute_termination(moved, task().env.boundary).termination_reason[0] == reason
 
@@ -88,13 +88,39 @@ def one_number(step):
     return 1.0
 
 
+def a_list(step):
+    return [1.0] * len(step.state)
+
+
+def dividing(step):
+    return step.state.tilt * (1 / 0)
+
+
+def meddling(step):
+    step.position_error[:, 2] = 0
+    return step.state.tilt
+
+
+def meddling_with_the_state(step):
+    step.state.velocity *= 2
+    return step.state.tilt
+
+
 @pytest.mark.parametrize(
     ("function", "message"),
-    [(not_a_number, "mine gave a value that is not finite"), (one_number, "one number for each")],
+    [
+        (not_a_number, "gave a value that is not finite"),
+        (one_number, "one number for each.* not a float"),
+        (a_list, "not a list"),
+        (dividing, r"ZeroDivisionError.*\n.*test_reward.py, line \d+: return step.state.tilt \* \(1 / 0\)"),
+        (meddling, r"changes the step.*\n.*step.position_error\[:, 2\] = 0"),
+        (meddling_with_the_state, "changes the step"),
+    ],
 )
-def test_a_broken_term_is_named(function, message, monkeypatch):
+def test_a_broken_term_is_named_and_changes_nothing(function, message, monkeypatch):
     monkeypatch.setattr("support.mine_" + function.__name__, function, raising=False)
-    design = task().reward
+    design, now = task().reward, step(altitude=3, velocity=(1, 0, 0))
     design = replace(design, terms=design.terms | {"mine": Term(1.0, "support.mine_" + function.__name__)})
-    with pytest.raises(ConfigError, match=message):
-        compute_reward(step(), design)
+    with pytest.raises(ConfigError, match=f"reward.terms.mine.*{message}"):
+        compute_reward(now, design)
+    assert (now.position_error[0, 2], now.state.velocity[0, 0]) == (-1, 1)

@@ -5,8 +5,8 @@ from typing import Annotated, Literal
 
 from annotated_types import Ge, Le
 
+from hoverpilot.common.validation import NonNegative, Positive
 from hoverpilot.flight import CONTROLS, Control
-from hoverpilot.values import NonNegative, Positive
 
 
 @dataclass(frozen=True)

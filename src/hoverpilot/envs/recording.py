@@ -9,7 +9,7 @@ from typing import Any
 import gymnasium
 import numpy as np
 
-from hoverpilot.background import Background
+from hoverpilot.common.background import Background
 from hoverpilot.envs.base import HoverEnv, Info
 from hoverpilot.flight import FlightState, Target
 from hoverpilot.flight.flight import Flight

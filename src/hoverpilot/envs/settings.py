@@ -6,12 +6,12 @@ from typing import Annotated, Literal
 
 from annotated_types import Ge, Le
 
+from hoverpilot.common.validation import Fraction, NonNegative, Positive, Stick
 from hoverpilot.flight import Control
 from hoverpilot.physics.aircraft import Aircraft
 from hoverpilot.physics.conditions import Conditions
 from hoverpilot.task import Boundary, ObservationConfig, RewardConfig
 from hoverpilot.task.controls import Controls
-from hoverpilot.values import Fraction, NonNegative, Positive, Stick
 
 Rate = Annotated[float, Ge(10), Le(125)]
 SPAWN_HEIGHT_M = 2.0

@@ -8,11 +8,12 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike
 
+from hoverpilot.common import limits
+from hoverpilot.common.validation import parse
 from hoverpilot.envs import base
 from hoverpilot.envs.base import HoverEnv, Info, Observation
 from hoverpilot.envs.fleet import Fleet
 from hoverpilot.envs.settings import Task
-from hoverpilot.errors import ConfigError
 from hoverpilot.flight import Target
 from hoverpilot.task import compute_reward, observe
 from hoverpilot.task.controls import clip_action
@@ -41,8 +42,7 @@ class TwinVectorEnv(VectorEnv):
     """`info` holds arrays. Its `termination_reason` indexes `task.termination.FAILURES`, or is -1."""
 
     def __init__(self, task: Task, num_envs: int, render_mode: str | None = None) -> None:
-        if num_envs < 1:
-            raise ConfigError(f"num_envs must be at least 1, not {num_envs}.")
+        parse(limits.Aircraft, num_envs, "num_envs")
         self.task, self.num_envs, self.render_mode = task, num_envs, render_mode
         self.metadata = {
             "autoreset_mode": AutoresetMode.NEXT_STEP,

@@ -9,8 +9,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from hoverpilot.common.files import write_atomic
 from hoverpilot.errors import FormatError, require_version
-from hoverpilot.files import write_atomic
 from hoverpilot.flight.flight import Flight
 from hoverpilot.flight.state import CONTROLS, FlightState, Target
 
@@ -51,7 +51,8 @@ class FlightWriter:
             "terminated": flight.terminated,
         }
         sink = pa.BufferOutputStream()
-        pq.write_table(pa.table(columns, metadata={_HEADER: json.dumps(header)}), sink, use_dictionary=False)
+        table = pa.table(columns, metadata={_HEADER: json.dumps(header)})
+        pq.write_table(table, sink, use_dictionary=False, write_page_checksum=True)
         name = f"flight-{self._number:06d}-{self._part:05d}.parquet"
         write_atomic(self.folder / name, sink.getvalue().to_pybytes())
         self._number, self._part = (self._number + 1, 0) if last_part else (self._number, self._part + 1)
@@ -84,7 +85,7 @@ def load_flights(folder: Path | str, limit: int | None = None) -> list[Flight]:
 def _read(path: Path) -> tuple[Flight, int, int]:
     try:
         with path.open("rb") as file:
-            table = pq.ParquetFile(file).read(use_threads=False)
+            table = pq.ParquetFile(file, page_checksum_verification=True).read(use_threads=False)
         header = json.loads((table.schema.metadata or {})[_HEADER])
         require_version(header["format_version"], FORMAT_VERSION, path)
         state = {name: table[name].to_numpy() for name in _SCALARS}

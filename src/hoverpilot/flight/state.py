@@ -24,6 +24,12 @@ def throttle_stick(power: float, sign: int) -> float:
     return power if sign > 0 else 1 - power
 
 
+def frozen(values: Batch) -> Batch:
+    """For a result that is worked out once and then shared."""
+    values.setflags(write=False)
+    return values
+
+
 class Target(NamedTuple):
     """A place to hover, with its height above the ground."""
 
@@ -57,7 +63,7 @@ class FlightState:
 
     @cached_property
     def rotation(self) -> Batch:
-        return rotation_matrix(self.quaternion)
+        return frozen(rotation_matrix(self.quaternion))
 
     @property
     def nose_up(self) -> Batch:
@@ -67,7 +73,7 @@ class FlightState:
     @cached_property
     def tilt(self) -> Batch:
         """Angle between the nose and straight up, in radians."""
-        return np.arccos(np.minimum(np.maximum(self.nose_up, -1.0), 1.0))
+        return frozen(np.arccos(np.minimum(np.maximum(self.nose_up, -1.0), 1.0)))
 
     def to_body(self, world: Batch) -> Batch:
         return to_body(self.rotation, world)

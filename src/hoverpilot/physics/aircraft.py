@@ -6,7 +6,8 @@ from typing import Annotated, Literal
 import numpy as np
 from annotated_types import Ge, Le
 
-from hoverpilot.values import Fraction, NonNegative, OpenFraction, Positive, Stick
+from hoverpilot.common.validation import Fraction, NonNegative, OpenFraction, Positive, Stick
+from hoverpilot.errors import require_version
 
 FORMAT_VERSION = 1
 MAX_DELAY_S = 0.25
@@ -74,8 +75,7 @@ class Aircraft:
     uncertainty: dict[str, NonNegative] = field(default_factory=dict)  # one standard deviation
 
     def __post_init__(self) -> None:
-        if self.format_version != FORMAT_VERSION:
-            raise ValueError(f"format_version is {self.format_version}; this release reads {FORMAT_VERSION}")
+        require_version(self.format_version, FORMAT_VERSION, "it")
         if unknown := sorted(set(self.uncertainty) - set(NAMES)):
             raise ValueError(f"uncertainty.{unknown[0]} is not a parameter")
 

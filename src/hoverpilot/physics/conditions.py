@@ -6,13 +6,16 @@ from typing import Annotated
 import numpy as np
 from annotated_types import Ge, Le
 
+from hoverpilot.common.validation import Fraction, NonNegative, Positive
 from hoverpilot.physics.aircraft import MAX_DELAY_S, NAMES, OPTIONAL, Aircraft, as_records
-from hoverpilot.values import Fraction, NonNegative, Positive
 
 Spread = Annotated[float, Ge(0), Le(0.9)]
 Delay = Annotated[float, Ge(0), Le(MAX_DELAY_S)]
 GUST_TIME_S = 1.5  # how long a gust takes to fade
 _TRIMS = ("hover_throttle", "aileron_trim", "elevator_trim", "rudder_trim")
+# By the end of their names. However unsure the fit, a lag stays positive and a control keeps its direction.
+_NEVER_ZERO = ("_lag_s", "_authority", "servo_rate", "thrust_exponent")
+_NEVER_NEGATIVE = ("delay_s", "_damping", "_drag", "airspeed_gain")
 
 
 @dataclass(frozen=True)
@@ -58,13 +61,16 @@ def draw_aircraft(
     for name in NAMES:
         size = abs(getattr(aircraft.parameters, name))
         # A parameter that is left out draws nothing, so adding one to the twin changes no exam's aircraft.
-        if name == "throttle_sign" or (name in OPTIONAL and not size):
+        if name == "throttle_sign" or (name in OPTIONAL and not size and not aircraft.uncertainty.get(name)):
             continue
         width = size * (conditions.trim_spread if name in _TRIMS else conditions.spread)
         if name in aircraft.uncertainty:
             width = max(conditions.fitted_floor * width, conditions.sigmas * aircraft.uncertainty[name])
-        # However unsure the fit, a lag stays positive and a control keeps its direction.
-        drawn[name] += min(width, 0.9 * size) * rng.uniform(-1, 1, count)
+        drawn[name] += (min(width, 0.9 * size) if name.endswith(_NEVER_ZERO) else width) * rng.uniform(
+            -1, 1, count
+        )
+        if name.endswith(_NEVER_NEGATIVE) and getattr(aircraft.parameters, name) >= 0:
+            drawn[name] = drawn[name].clip(min=0)
     for name in ("elevator_trim", "rudder_trim"):
         drawn[name] += conditions.stick_bias * rng.uniform(-1, 1, count)
     for name in ("side_bias", "belly_bias"):

@@ -19,6 +19,7 @@ COMMAND = np.dtype([("arrives_s", float), ("sticks", float, 4)])
 
 _OPTIONS = {"cache": True, "nogil": True, "error_model": "numpy", "fastmath": {"contract", "arcp", "afn"}}
 # Without numba's runtime, which would count references at every array access. These allocate nothing.
+# `_nrt` is private, and numba has no public switch for it.
 _jit = numba.njit(**_OPTIONS, _nrt=False, forceinline=True)
 
 

@@ -1,14 +1,19 @@
-"""Whatever moves the sticks: the PID pilot, saved policies, and the learner that makes them."""
+"""Whatever moves the sticks: the PID pilot, the explorer and saved policies. No PyTorch."""
 
 from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
 
 from hoverpilot.flight import Batch
 from hoverpilot.task import Step
 
+Rows = NDArray[np.bool_] | None
+
 
 class Pilot(Protocol):
-    def reset(self) -> None:
-        """A new episode is about to begin."""
+    def reset(self, rows: Rows = None) -> None:
+        """A new episode is about to begin, for every aircraft or for those in the mask `rows`."""
 
     def act(self, step: Step) -> Batch:
         """(n, 4) sticks, within the action space."""

@@ -7,7 +7,8 @@ import numpy as np
 
 from hoverpilot.flight import Batch
 from hoverpilot.flight.state import ACTION_HIGH, ACTION_LOW, AILERON, THROTTLE, throttle_stick
-from hoverpilot.physics.rough import SPOOL_UP_S, TYPICAL, RoughModel
+from hoverpilot.physics.fit.first_guess import SPOOL_UP_S, TYPICAL, FirstGuess
+from hoverpilot.pilots import Rows
 from hoverpilot.pilots.pid import Gains, PidPilot
 from hoverpilot.task import Step
 
@@ -28,12 +29,12 @@ ON_GROUND_S = 0.2  # an episode's end may be this late
 
 class Explorer:
     def __init__(self, gains: Gains, hold: Sequence[float], seed: int) -> None:
-        self.model = RoughModel()
+        self.model = FirstGuess()
         self._pid, self._hold = PidPilot(TYPICAL, gains), np.array(hold)
         self._rng = np.random.default_rng(seed)
         self._throttle_sign, self._backwards = 1, False
 
-    def reset(self) -> None:
+    def reset(self, rows: Rows = None) -> None:
         self.model.forget_last(ON_GROUND_S)
         self.model.break_off()
         self._throttle_sign *= -1 if self._backwards else 1

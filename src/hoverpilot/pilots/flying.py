@@ -1,41 +1,79 @@
-"""Puts a pilot in an env."""
+"""Puts a pilot in the air: in an env, or at the sticks of a whole fleet."""
 
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 
 import gymnasium
+import numpy as np
 
-from hoverpilot.envs.base import HoverEnv
-from hoverpilot.envs.recording import RecordFlights
+from hoverpilot.envs.base import HoverEnv, Info
+from hoverpilot.envs.fleet import Fleet
+from hoverpilot.envs.recording import as_flight
 from hoverpilot.errors import HoverPilotError
+from hoverpilot.flight import Batch, FlightState
+from hoverpilot.flight.flight import Flight
 from hoverpilot.pilots import Pilot
-from hoverpilot.pilots.policy import Policy
-from hoverpilot.task import Step
+from hoverpilot.task import Step, compute_termination
+from hoverpilot.task.termination import FAILURES
 
 MAX_EMPTY_EPISODES = 20
 
 
-def fly_episode(env: gymnasium.Env, pilot: Pilot) -> Iterator[tuple[Step, dict[str, Any]]]:
-    """Reset, then yield the start and each step with its `info`, until the episode ends."""
-    hover = env.unwrapped
-    assert isinstance(hover, HoverEnv)
-    predict = None  # saves observing twice, where the env's observation is the policy's own
-    if (
-        isinstance(pilot, Policy)
-        and isinstance(env, HoverEnv | RecordFlights)  # another wrapper may change the observation
-        and pilot.description.observation == hover.task.env.observation
-    ):
-        predict = pilot.predict
-    observation, info = env.reset()
+def _fly(pilot: Pilot, step: Step, move: Callable[[Batch], tuple[Step, bool]]) -> Iterator[Step]:
+    """Yields the start and each step after it, until `move` says that the episode is over."""
     pilot.reset()
-    yield hover.current, info
-    while not info.get("termination_reason"):
-        action = predict(observation) if predict else pilot.act(hover.current)[0]
-        observation, _, _, _, info = env.step(action)
-        yield hover.current, info
+    yield step
+    over = False
+    while not over:
+        step, over = move(pilot.act(step))
+        yield step
 
 
-def fly_for(env: gymnasium.Env, pilot: Pilot, seconds: float) -> Iterator[tuple[float, dict[str, Any]]]:
+def fly_episode(env: gymnasium.Env, pilot: Pilot) -> Iterator[tuple[Step, Info]]:
+    """Reset, then yield the start and each step with its `info`, until the episode ends."""
+    hover, info = env.unwrapped, env.reset()[1]
+    assert isinstance(hover, HoverEnv)
+
+    def move(sticks: Batch) -> tuple[Step, bool]:
+        nonlocal info
+        *_, terminated, truncated, info = env.step(sticks[0])
+        return hover.current, terminated or truncated
+
+    for step in _fly(pilot, hover.current, move):
+        yield step, info
+
+
+def fly_fleet(pilot: Pilot, fleet: Fleet) -> list[Flight]:
+    """One episode for each aircraft of a fleet that has just started."""
+    count, like = fleet.count, as_flight([fleet.current[:1]])
+    codes, lengths = np.full(count, -1), np.ones(count, dtype=int)
+
+    def move(sticks: Batch) -> tuple[Step, bool]:
+        fleet.advance(sticks)
+        code, flying = compute_termination(fleet.current, fleet.task.env.boundary).code, codes < 0
+        lengths[flying] += 1
+        codes[flying] = code[flying]
+        if len(fallen := np.flatnonzero(code >= 0)):
+            fleet.twin.halt(fallen)
+        return fleet.current, bool((codes >= 0).all() or fleet.timed_out[0])
+
+    states, actions = zip(
+        *((step.state[:], step.action) for step in _fly(pilot, fleet.current, move)), strict=True
+    )
+    every_state, every_action = FlightState.concatenate(states), np.concatenate(actions)
+    return [
+        replace(
+            like,
+            states=every_state[np.arange(length) * count + row],
+            actions=every_action[np.arange(length) * count + row],
+            termination_reason=FAILURES[code] if code >= 0 else "time_limit",
+            terminated=bool(code >= 0),
+        )
+        for row, (code, length) in enumerate(zip(codes, lengths, strict=True))
+    ]
+
+
+def fly_for(env: gymnasium.Env, pilot: Pilot, seconds: float) -> Iterator[tuple[float, Info]]:
     """Fly episode after episode for `seconds` in the air, yielding the time so far and each `info`."""
     flown_s, empty = 0.0, 0
     while empty < MAX_EMPTY_EPISODES:

@@ -4,12 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from hoverpilot.common.validation import NonNegative, Positive
 from hoverpilot.flight import GRAVITY, Batch
 from hoverpilot.flight.frames import norm
 from hoverpilot.flight.state import ACTION_HIGH, ACTION_LOW, SURFACES, THROTTLE
 from hoverpilot.physics.aircraft import Parameters
+from hoverpilot.pilots import Rows
 from hoverpilot.task import Step
-from hoverpilot.values import NonNegative, Positive
 
 
 @dataclass(frozen=True)
@@ -31,9 +32,9 @@ class PidPilot:
         ).T
         self.reset()
 
-    def reset(self) -> None:
-        self._error_sum: Batch = np.zeros(3)
-        self._rate_error_sum: Batch = np.zeros(3)
+    def reset(self, rows: Rows = None) -> None:
+        self._error_sum: Batch = np.zeros(3) if rows is None else self._error_sum * ~rows[:, None]
+        self._rate_error_sum: Batch = np.zeros(3) if rows is None else self._rate_error_sum * ~rows[:, None]
 
     def act(self, step: Step) -> Batch:
         a, gains, state = self.aircraft, self._gains, step.state

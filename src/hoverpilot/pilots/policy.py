@@ -6,18 +6,19 @@ from functools import cached_property
 from pathlib import Path
 
 import numpy as np
-import safetensors.numpy
 
+from hoverpilot.common import user_code
+from hoverpilot.common.files import read_json, read_tensors, write_json, write_tensors
+from hoverpilot.common.run_folder import DESCRIPTION, WEIGHTS, with_its_sweep
+from hoverpilot.common.validation import Count, parse, plain
 from hoverpilot.envs.settings import EnvConfig, Rate
 from hoverpilot.errors import ConfigError, FormatError, require_version
-from hoverpilot.files import read_json, write_atomic, write_json
 from hoverpilot.flight import Batch
-from hoverpilot.task import ObservationConfig, Step, observe
-from hoverpilot.task.controls import Controls
-from hoverpilot.values import Count, parse, plain
+from hoverpilot.pilots import Rows
+from hoverpilot.task import Feature, ObservationConfig, Step, observe
+from hoverpilot.task.controls import Controls, to_unit
 
 FORMAT_VERSION = 1
-DESCRIPTION, WEIGHTS = "policy.json", "policy.safetensors"
 ACTIVATIONS: dict[str, Callable[[Batch], Batch]] = {
     "Tanh": np.tanh,
     "ReLU": lambda x: np.maximum(x, 0),
@@ -42,11 +43,12 @@ class Policy:
     description: Description
     weights: dict[str, np.ndarray]  # the learner's whole network, so that training can go on from it
 
-    def reset(self) -> None:
+    def reset(self, rows: Rows = None) -> None:
         """A policy keeps nothing between steps: its memory is in the `Step`."""
 
     def act(self, step: Step) -> Batch:
-        return self.predict(observe(step, self.description.observation))
+        last = to_unit(step.action)[:, self.description.controls.mask] if self._own_sticks else None
+        return self._decide(observe(step, self.description.observation), last)
 
     def predict(self, observation: Batch) -> Batch:
         """The env's action for an observation, or for a batch of them."""
@@ -56,28 +58,39 @@ class Policy:
                 f"This policy observes {size} values (`{self.description.observation.name}`), "
                 f"not {observation.shape[-1]}. `policy.act(env.unwrapped.current)` makes its own."
             )
+        if self._own_sticks is None:
+            return self._decide(observation, None)
+        columns, feature = self._own_sticks
+        full_stick = np.arcsinh(1 / feature.scale) if feature.compress else 1 / feature.scale
+        if full_stick > (self.description.observation.limit or np.inf):
+            raise ConfigError(
+                "The observation's limit clips recent_actions, which this policy needs whole. "
+                "Use `policy.act(env.unwrapped.current)`."
+            )
+        seen = observation.take(columns, axis=-1)
+        return self._decide(observation, (np.sinh(seen) if feature.compress else seen) * feature.scale)
+
+    def _decide(self, observation: Batch, last: Batch | None) -> Batch:
         x = observation
         for layer in self.description.layers:
             if layer in ACTIVATIONS:
                 x = ACTIVATIONS[layer](x)
             else:
                 x = x.dot(self.weights[f"{layer}.weight"].T) + self.weights[f"{layer}.bias"]
-        if self._last_action is not None:
+        if last is not None:
             # Asked more often than in training, a network that sees its own sticks can set them buzzing.
             # This blend stops that, and lags by just as much as the held decisions did on average.
-            columns, scale = self._last_action
-            last = observation.take(columns, axis=-1) * scale
             x = last + (x - last) * (2 / (self.description.action_repeat + 1))
         # Clipped last, so that a call for far more than full stick gets there in one step.
         return self.description.controls.from_learner(np.minimum(np.maximum(x, -1), 1))
 
     @cached_property
-    def _last_action(self) -> tuple[np.ndarray, float] | None:
-        """The observation's columns for the latest active sticks, if it has them, and their scale."""
+    def _own_sticks(self) -> tuple[np.ndarray, Feature] | None:
+        """The observation's columns for the latest active sticks, if it has them, and their feature."""
         column = 0
         for feature in self.description.observation.features:
-            if feature.function == "recent_actions":
-                return column + np.flatnonzero(self.description.controls.mask), feature.scale
+            if feature.is_recent_actions:
+                return column + np.flatnonzero(self.description.controls.mask), feature
             column += feature.size
         return None
 
@@ -87,7 +100,7 @@ class Policy:
         return replace(env, observation=own.observation, controls=own.controls.active, rate_hz=own.rate_hz)
 
     def save(self, folder: Path) -> None:
-        write_atomic(folder / WEIGHTS, safetensors.numpy.save(self.weights))
+        write_tensors(folder / WEIGHTS, self.weights)
         write_json(folder / DESCRIPTION, plain(self.description))
 
     @classmethod
@@ -99,13 +112,14 @@ class Policy:
         stored = read_json(folder / DESCRIPTION)
         version = stored.get("format_version") if isinstance(stored, dict) else None
         require_version(version, FORMAT_VERSION, folder / DESCRIPTION)
-        description = parse(Description, stored, folder / DESCRIPTION)
+        with user_code.reading(with_its_sweep(folder)):
+            description: Description = parse(Description, stored, folder / DESCRIPTION)
+        policy = cls(description, read_tensors(folder / WEIGHTS)[0])
         try:
-            policy = cls(description, safetensors.numpy.load((folder / WEIGHTS).read_bytes()))
             if not all(np.isfinite(values).all() for values in policy.weights.values()):
                 raise ValueError("some weights are not finite")
-            policy.predict(np.zeros(description.observation.size))
-        except (OSError, safetensors.SafetensorError, KeyError, ValueError) as error:
+            policy._decide(np.zeros(description.observation.size), None)
+        except (KeyError, ValueError) as error:
             raise FormatError(
                 f"{folder / WEIGHTS} is damaged, or does not match {DESCRIPTION}: {error}"
             ) from None

@@ -1,1 +1,1 @@
-"""Judging pilots and reward designs: exams, statistics, the audit and the report."""
+"""Judging pilots and reward designs: exams, the audit, the report, and the records of runs."""

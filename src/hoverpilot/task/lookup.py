@@ -1,34 +1,67 @@
-"""Finds the function that a reward term or an observation feature names."""
+"""Finds and calls the function that a reward term or an observation feature names."""
 
-import functools
 import inspect
-import pkgutil
 from collections.abc import Callable, Mapping
 from types import ModuleType
+from typing import Any
 
+import numpy as np
+
+from hoverpilot.common import user_code
+from hoverpilot.common.validation import parse
+from hoverpilot.errors import ConfigError
 from hoverpilot.flight import Batch
+from hoverpilot.task.step import Step
 
 
-@functools.cache
 def find_function(name: str, built_in: ModuleType) -> Callable[..., Batch]:
     """`tilt_deg` is one of `built_in`'s functions; `my_terms.wobble` is the user's."""
-    if "." not in name:
-        known = {
-            key: value
-            for key, value in inspect.getmembers(built_in, inspect.isfunction)
-            if value.__module__ == built_in.__name__ and not key.startswith("_")
-        }
-        if name not in known:
-            raise ValueError(f"no function {name!r}. Use module.function, or one of: {', '.join(known)}")
-        return known[name]
-    try:
-        return pkgutil.resolve_name(name)
-    except Exception as error:  # the user's module may raise anything as it loads
-        raise ValueError(f"cannot import {name}: {error!r}") from None
+    if "." in name:
+        return user_code.find(name)
+    known = {
+        key: value
+        for key, value in inspect.getmembers(built_in, inspect.isfunction)
+        if value.__module__ == built_in.__name__ and not key.startswith("_")
+    }
+    if name not in known:
+        raise ValueError(f"no function {name!r}. Use module.function, or one of: {', '.join(known)}")
+    return known[name]
 
 
 def check_call(name: str, function: Callable[..., Batch], arguments: Mapping[str, object]) -> None:
+    signature = inspect.signature(function)
     try:
-        inspect.signature(function).bind("step", **arguments)
+        signature.bind("step", **arguments)
     except TypeError as error:
         raise ValueError(f"{name} cannot be called with a step and its params: {error}") from None
+    for key, declared in signature.parameters.items():
+        if declared.annotation in (float, int) and isinstance(value := arguments.get(key), str):
+            parse(float, value, f"params.{key}")
+            raise ValueError(f"params.{key}: {value!r} is text. Leave out its quotes")
+
+
+def call(
+    name: str, function: Callable[..., Batch], step: Step, arguments: Mapping[str, Any], ndim: int
+) -> Batch:
+    """The user's function cannot change the step, and its mistakes are shown at its own line."""
+    try:
+        values = function(step.read_only if "." in name else step, **arguments)
+    except Exception as error:  # the user's function may raise anything
+        what = f"raised {error!r}" + f", given params {dict(arguments)}" * bool(arguments)
+        if "read-only" in str(error):
+            what = "changes the step, which the other terms and the observation share. Work on a .copy()"
+        raise ConfigError(f"{name} {what}.{user_code.place_of(function, error)}") from error
+    if not isinstance(values, np.ndarray) or values.dtype.kind not in "biuf":
+        found = (
+            f"an array of {values.dtype}" if isinstance(values, np.ndarray) else f"a {type(values).__name__}"
+        )
+    elif values.ndim != ndim or len(values) != len(step.state):
+        found = f"shape {values.shape}"
+    else:
+        return values
+    wanted = (
+        f"one number for each aircraft, ({len(step.state)},)" if ndim == 1 else "shape (aircraft, values)"
+    )
+    raise ConfigError(
+        f"{name} must return a NumPy array of {wanted}, not {found}.{user_code.place_of(function)}"
+    )

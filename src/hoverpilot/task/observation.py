@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from hoverpilot.common.validation import Positive
 from hoverpilot.flight import Batch, FlightState
 from hoverpilot.flight.frames import nose_up
 from hoverpilot.task import features
-from hoverpilot.task.lookup import find_function
+from hoverpilot.task.lookup import call, check_call, find_function
 from hoverpilot.task.step import Step
-from hoverpilot.values import Positive
 
 
 @dataclass(frozen=True)
@@ -26,13 +26,12 @@ class Feature:
     compress: bool = False  # linear up to about 1, then logarithmic: one net serves hover and upset
 
     def __post_init__(self) -> None:
-        find_function(self.function, features)
-        try:
-            shape = self.read(_two_hovering()).shape
-        except Exception as error:  # the user's function may raise anything
-            raise ValueError(f"{self.function} failed on a hovering aircraft: {error!r}") from None
-        if len(shape) != 2 or shape[0] != 2:
-            raise ValueError(f"{self.function} must return an array of shape (aircraft, values)")
+        check_call(self.function, self._function, self.params)
+        self.read(_two_hovering())
+
+    @property
+    def is_recent_actions(self) -> bool:
+        return self._function is features.recent_actions
 
     @cached_property
     def size(self) -> int:
@@ -43,7 +42,7 @@ class Feature:
         return find_function(self.function, features)
 
     def read(self, step: Step) -> Batch:
-        values = self._function(step, **self.params)
+        values = call(self.function, self._function, step, self.params, ndim=2)
         scaled = values if self.scale == 1 else values / self.scale
         return np.arcsinh(scaled) if self.compress else scaled
 

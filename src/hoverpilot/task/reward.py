@@ -10,13 +10,14 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from hoverpilot.common.user_code import place_of
+from hoverpilot.common.validation import Positive
 from hoverpilot.errors import ConfigError
 from hoverpilot.flight import Batch
 from hoverpilot.task import terms
-from hoverpilot.task.lookup import check_call, find_function
+from hoverpilot.task.lookup import call, check_call, find_function
 from hoverpilot.task.step import Step
 from hoverpilot.task.termination import Boundary, TerminationResult, compute_termination
-from hoverpilot.values import Positive
 
 TERMINAL = "terminal_penalty"
 CORE_TERMS = (
@@ -73,12 +74,7 @@ class Term:
             return np.zeros(failed.shape)
         if self.kind == "terminal":
             return np.where(failed, self.weight, 0.0)
-        value = self._function(step, **self._arguments(boundary))
-        if getattr(value, "shape", None) != failed.shape:
-            raise ConfigError(
-                f"{self.function} must return one number for each aircraft, an array of shape "
-                f"{failed.shape}, not {np.shape(value)}."
-            )
+        value = call(str(self.function), self._function, step, self._arguments(boundary), ndim=1)
         if self.cap is not None:
             value = np.minimum(value, self.cap)
         return self.weight * (value if self.power == 1 else value**self.power)
@@ -134,10 +130,14 @@ def compute_reward(step: Step, config: RewardConfig) -> RewardBreakdown:
     reward = np.zeros(len(step.state))
     scores = {}
     for name, term in config.terms.items():
-        scores[name] = term.score(step, config.boundary, termination.terminated)
+        try:
+            scores[name] = term.score(step, config.boundary, termination.terminated)
+        except ConfigError as error:
+            raise ConfigError(f"reward.terms.{name}: {error}") from error.__cause__
         if term.weight:
             reward = reward + scores[name] if term.sign > 0 else reward - scores[name]
     if np.count_nonzero(np.isfinite(reward)) < len(reward):
         broken = [name for name, score in scores.items() if not np.isfinite(score).all()]
-        raise ConfigError(f"reward.terms.{', '.join(broken)} gave a value that is not finite.")
+        places = "".join(place_of(config.terms[name]._function) for name in broken)
+        raise ConfigError(f"reward.terms.{', '.join(broken)} gave a value that is not finite.{places}")
     return RewardBreakdown(reward, scores, termination)

@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, is_dataclass
 from functools import cached_property
 from typing import Any
 
@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from hoverpilot.flight import Batch, FlightState
 from hoverpilot.flight.flight import Flight
+from hoverpilot.flight.state import frozen
 
 # Saved policies observe the memory, so these three are part of the policy format.
 HISTORY = 7
@@ -104,12 +105,23 @@ class Step:
         """(n, 3) from the target to the aircraft, north-east-down."""
         error = self.state.position - self.target
         error[:, 2] = self.target[:, 2] - self.state.altitude_m
-        return error
+        return frozen(error)
 
     @cached_property
     def from_centre(self) -> Batch:
         """(n, 2) north and east of the boundary's centre."""
-        return self.state.position[:, :2] - self.centre
+        return frozen(self.state.position[:, :2] - self.centre)
+
+    @cached_property
+    def read_only(self) -> "Step":
+        """The same, for code that must not change it."""
+        return _read_only(self)
+
+
+def _read_only(value: Any) -> Any:
+    if is_dataclass(value) and not isinstance(value, type):
+        return type(value)(*(_read_only(getattr(value, field.name)) for field in fields(value)))
+    return frozen(value.view()) if isinstance(value, np.ndarray) else value
 
 
 def _integrate(integral: Batch, error: Batch, dt: float) -> Batch:

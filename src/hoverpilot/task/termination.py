@@ -7,11 +7,12 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from hoverpilot.common.validation import NonNegative, OpenFraction, Positive
 from hoverpilot.flight import Batch
 from hoverpilot.flight.frames import norm
 from hoverpilot.task.step import Step
-from hoverpilot.values import NonNegative, OpenFraction, Positive
 
+STRAYED_M = 1.0
 FAILURES = (
     "out_of_bounds_x",
     "out_of_bounds_y",
@@ -84,5 +85,7 @@ def compute_termination(step: Step, boundary: Boundary) -> TerminationResult:
         near = np.min([left for _, left, _ in edges], axis=0) < boundary.near_limit_m
         # So does a fall, since the trainer's floor may be anywhere under the spawn.
         falling = (step.position_error[:, 2] > boundary.near_limit_m) & (step.state.velocity[:, 2] > 0)
-        failures["trainer_reset"] = step.repositioned & (near | falling)
+        # And its boundary may be tighter than ours.
+        strayed = norm(step.position_error) > STRAYED_M
+        failures["trainer_reset"] = step.repositioned & (near | falling | strayed)
     return TerminationResult(reduce(np.logical_or, failures.values()), failures)

@@ -1,0 +1,66 @@
+"""Makes a function a whole program: its signals, its threads, its log and its exit status."""
+
+import gc
+import logging
+import os
+import signal
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+import threadpoolctl
+
+from hoverpilot.errors import ConfigError, HoverPilotError, NotPassed
+from hoverpilot.link import exits
+
+
+class Terminated(KeyboardInterrupt):
+    """SIGTERM, a closed terminal or Ctrl-Break, which unwind as Ctrl-C does."""
+
+
+def guarded(work: Callable[[], object]) -> int:
+    """Errors that a user can act on become short messages. Returns the exit status."""
+    prepare_process()
+    try:
+        work()
+    except BrokenPipeError:  # as under `| head`
+        return 1
+    except NotPassed as verdict:
+        print(verdict)
+        return 1
+    except (HoverPilotError, OSError) as error:
+        if os.environ.get("HYDRA_FULL_ERROR"):
+            raise
+        print(f"error: {error}", file=sys.stderr)
+        return 2 if isinstance(error, ConfigError) else 1
+    except KeyboardInterrupt as stop:
+        print("Stopped.", *stop.args, file=sys.stderr)
+        return 128 + (signal.SIGTERM if isinstance(stop, Terminated) else signal.SIGINT)
+    return 0
+
+
+def prepare_process() -> None:
+    def terminate(*_: object) -> None:
+        raise Terminated
+
+    signal.signal(signal.SIGTERM, terminate)  # even over a launcher's own handler
+    exits.handle_stops(terminate)
+    gc.set_threshold(100_000)  # the default spends seconds scanning what PyTorch and MLflow import
+    # Our matrices are small: threads would only fight over the cores. Child processes inherit this.
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
+    threadpoolctl.threadpool_limits(1, "blas")
+    if hasattr(sys.stdout, "reconfigure"):
+        sys.stdout.reconfigure(errors="replace", line_buffering=True)
+    logger = logging.getLogger("hoverpilot")
+    if not logger.handlers:
+        logger.addHandler(_ToStderr())
+        logger.setLevel(logging.INFO)
+    if str(Path.cwd()) not in sys.path:  # as `python -m` has it, for the user's own terms
+        sys.path.append(str(Path.cwd()))
+
+
+class _ToStderr(logging.Handler):
+    """Looks `sys.stderr` up each time, as a progress bar replaces it."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        print("warning: " * (record.levelno >= logging.WARNING) + record.getMessage(), file=sys.stderr)

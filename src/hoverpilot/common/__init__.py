@@ -1,0 +1,1 @@
+"""What every layer uses: checked settings, safe files, limits and the layout of a run's folder."""

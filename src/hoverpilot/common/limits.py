@@ -1,0 +1,15 @@
+"""Sizes far above real use. Past one, a command is refused before it takes the memory or the time."""
+
+from typing import Annotated
+
+from annotated_types import Gt, Le
+
+Aircraft = Annotated[int, Gt(0), Le(65_536)]  # flown at once
+Episodes = Annotated[int, Gt(0), Le(100_000)]
+ExamSeconds = Annotated[float, Gt(0), Le(3600)]
+Repeats = Annotated[int, Gt(0), Le(256)]  # held steps, threads, critics
+Transitions = Annotated[int, Gt(0), Le(10_000_000)]  # in a rollout or a replay buffer
+BatchSize = Annotated[int, Gt(0), Le(1_000_000)]
+LAYERS, LAYER_WIDTH = 16, 4096
+JOBS = 10_000  # of a sweep or a study
+YAML_BYTES, YAML_DEPTH, YAML_VALUES = 1_000_000, 40, 20_000

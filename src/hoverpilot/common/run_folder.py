@@ -1,0 +1,119 @@
+"""What a command leaves in its out= folder, and who may write there."""
+
+import contextlib
+import hashlib
+import itertools
+import logging
+import shutil
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import filelock
+
+from hoverpilot.common.files import cannot_write, read_json, write_json
+from hoverpilot.errors import ConfigError
+
+log = logging.getLogger(__name__)
+
+CONFIG = "config.yaml"  # the plan that ran
+DESCRIPTION, WEIGHTS = "policy.json", "policy.safetensors"
+CHECKPOINT = "checkpoint.safetensors"
+CURVES = "curves.json"
+METRICS = "metrics.json"  # written last, so it marks a finished run
+RUN = "run.json"
+EXAM = "exam.json"  # in an `evaluate` output: whose scores these are
+AUDIT = "audit.json"
+REPORT = "report.html"
+FLIGHTS = "flights"
+AIRCRAFT = "aircraft.yaml"
+AUTOTUNE = "autotune.yaml"
+SWEEP = "multirun.yaml"  # Hydra's
+_LOCK, _MISTAKE = ".hoverpilot.lock", ".mistake.json"
+
+
+@contextlib.contextmanager
+def claim(out: Path, writes: Sequence[str], advice: str = "") -> Iterator[None]:
+    """Keeps other commands out, and refuses a folder that holds any of `writes`. It leaves no empty one."""
+    if out.exists() and not out.is_dir():
+        raise ConfigError(f"out={out} is a file, not a folder.")
+    created = [folder for folder in (out, *out.parents) if not folder.exists()]
+    try:
+        with _locked(out):
+            _set_mistake_aside(out, moving=bool(writes))
+            if taken := [name for name in writes if (out / name).exists()]:
+                raise ConfigError(
+                    f"out={out} already holds {taken[0]}. Choose another folder, or delete that one{advice}."
+                )
+            before = set(out.iterdir())
+            try:
+                yield
+            except ConfigError:  # the user will mend it, and type the same command again
+                if writes and (made := set(out.iterdir()) - before):
+                    write_json(out / _MISTAKE, sorted(path.name for path in made))
+                raise
+    finally:
+        with contextlib.suppress(OSError):
+            for folder in created:
+                folder.rmdir()
+
+
+@contextlib.contextmanager
+def _locked(out: Path) -> Iterator[None]:
+    lock = filelock.FileLock(out / _LOCK, timeout=0)
+    try:
+        out.mkdir(parents=True, exist_ok=True)
+        lock.acquire()
+    except filelock.Timeout:
+        raise ConfigError(f"Another command is writing to out={out}. Choose another folder.") from None
+    except OSError as error:
+        raise cannot_write(out, error) from None
+    try:
+        yield
+    finally:
+        with contextlib.suppress(OSError):  # Windows removes it as it is released
+            (out / _LOCK).unlink()
+        lock.release()
+
+
+def _set_mistake_aside(out: Path, *, moving: bool) -> None:
+    if moving and (out / _MISTAKE).is_file():
+        aside = next(path for n in itertools.count(1) if not (path := out / f"failed-{n}").exists())
+        aside.mkdir()
+        made = read_json(out / _MISTAKE)
+        for path in [path for path in out.iterdir() if path.name in made]:
+            path.rename(aside / path.name)
+        log.info("What the failed run left is now in %s.", aside)
+    (out / _MISTAKE).unlink(missing_ok=True)
+
+
+def finished(folder: Path) -> bool:
+    return (folder / METRICS).is_file()
+
+
+def unfinish(folder: Path) -> None:
+    """A run that goes on will take its exam again, so the last one no longer describes its policy."""
+    (folder / METRICS).unlink(missing_ok=True)
+    shutil.rmtree(folder / FLIGHTS, ignore_errors=True)
+
+
+def require_resumable(folder: Path) -> None:
+    if (folder / WEIGHTS).exists() and not (folder / CHECKPOINT).exists():
+        raise ConfigError(
+            f"{folder} has lost its {CHECKPOINT}, so going on would start from nothing and replace its "
+            f"policy. `train init={folder}` starts a new run from that policy."
+        )
+
+
+def with_its_sweep(folder: Path) -> Path:
+    """All that came with `folder`, if someone else made it."""
+    folder = folder.resolve()
+    return next((parent for parent in folder.parents if (parent / SWEEP).is_file()), folder)
+
+
+def mlflow_run_id(folder: Path) -> str | None:
+    return read_json(folder / RUN)["mlflow_run_id"] if (folder / RUN).is_file() else None
+
+
+def fingerprint(folder: Path) -> str:
+    """Identifies a policy wherever its folder is moved."""
+    return hashlib.sha256((folder / WEIGHTS).read_bytes()).hexdigest()

@@ -1,0 +1,108 @@
+"""Finds the Python that a setting names, and decides whether it may run. A stored file is not the user."""
+
+import contextlib
+import functools
+import importlib.util
+import inspect
+import pkgutil
+import re
+import sys
+import traceback
+from collections.abc import Callable, Iterator
+from contextvars import ContextVar
+from pathlib import Path
+from typing import Any
+
+_opened: ContextVar[Path | None] = ContextVar("opened", default=None)
+_trusted: set[Path] = set()
+
+
+def trust(folder: Path, *, first: bool = False) -> None:
+    """The user has named this folder, so its modules may be imported."""
+    _trusted.add(folder.resolve())
+    if str(folder) not in sys.path:
+        sys.path.insert(0 if first else len(sys.path), str(folder))
+
+
+@contextlib.contextmanager
+def reading(folder: Path) -> Iterator[None]:
+    """The names that are looked up inside this block come from a file in `folder`."""
+    token = _opened.set(folder.resolve())
+    try:
+        yield
+    finally:
+        _opened.reset(token)
+
+
+def require_importable(name: str) -> None:
+    """Imports nothing."""
+    top, *rest = re.split(r"[.:]", name)
+    if top in sys.stdlib_module_names:
+        raise ValueError(f"{name} is in Python's standard library, which a setting may not name")
+    if not re.fullmatch(r"\w+([.:]\w+)+", name):
+        raise ValueError(f"{name!r} is not module.name")
+    opened, module = _opened.get(), re.split(r"[.:]\w+$", name)[0]
+    if opened is None or module in sys.modules or not (spec := importlib.util.find_spec(top)):
+        return
+    for place in spec.submodule_search_locations or [spec.origin or ""]:
+        root = Path(place).parent.resolve()
+        reached = [Path(place, *rest[:depth]).resolve() for depth in range(len(rest) + 1)]
+        inside = root.is_relative_to(opened) or any(path.is_relative_to(opened) for path in reached)
+        named = root in _trusted or any(
+            folder.is_relative_to(opened) and reached[-1].is_relative_to(folder) for folder in _trusted
+        )
+        if inside and not named and not _installed(root):
+            raise ValueError(
+                f"{name} is code inside {opened}, which runs only if you ask. If you trust it, add "
+                f"--config-dir {root}, or in Python import it first"
+            )
+
+
+def find(name: str) -> Callable[..., Any]:
+    """`module.function`, for a function of a `Step`."""
+    require_importable(name)
+    try:
+        found = pkgutil.resolve_name(name)
+    except Exception as error:  # the user's module may raise anything as it loads
+        raise ValueError(f"cannot import {name}: {error!r}. Is its folder the --config-dir?") from None
+    function = _unwrapped(found)
+    module = getattr(function, "__module__", None) or "builtins"
+    if not callable(found) or module.partition(".")[0] in sys.stdlib_module_names:
+        raise ValueError(f"{name} is not a function of yours")
+    file = getattr(sys.modules.get(module), "__file__", None)
+    if _opened.get() and file and _installed(Path(file)) and not _takes_a_step(found):
+        raise ValueError(f"{name} is an installed function whose first argument is not `step`")
+    return found
+
+
+def place_of(function: Callable[..., Any], error: BaseException | None = None) -> str:
+    """The line of the function's own file at which `error` arose, or else the one that defines it."""
+    try:
+        file, (lines, number) = (
+            inspect.getfile(_unwrapped(function)),
+            inspect.getsourcelines(_unwrapped(function)),
+        )
+    except (OSError, TypeError):
+        return ""
+    line = lines[0]
+    for frame in traceback.extract_tb(error.__traceback__) if error else ():
+        if frame.filename == file:
+            number, line = frame.lineno or number, frame.line or ""
+    return f"\n  {file}, line {number}: {line.strip()}"
+
+
+def _unwrapped(function: Any) -> Any:
+    while isinstance(function, functools.partial):
+        function = function.func
+    return inspect.unwrap(function)
+
+
+def _installed(path: Path) -> bool:
+    return bool({"site-packages", "dist-packages"} & set(path.parts))
+
+
+def _takes_a_step(function: Callable[..., Any]) -> bool:
+    with contextlib.suppress(ValueError, StopIteration):
+        first = next(iter(inspect.signature(function).parameters.values()))
+        return first.name == "step" or "Step" in str(first.annotation)
+    return False

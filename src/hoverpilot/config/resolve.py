@@ -1,0 +1,161 @@
+"""Turns a composed config into a plan. All that is filled in, adopted or preset happens here."""
+
+import copy
+import math
+import re
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+from hoverpilot.common import run_folder, user_code
+from hoverpilot.common.validation import Count, flatten, parse, plain
+from hoverpilot.config import plans
+from hoverpilot.config.compose import Request
+from hoverpilot.config.yaml_files import read_yaml
+from hoverpilot.envs.settings import EnvConfig, Task
+from hoverpilot.errors import ConfigError
+from hoverpilot.learning.algorithm import Algorithm
+from hoverpilot.physics.aircraft import Aircraft
+from hoverpilot.pilots.policy import Policy
+from hoverpilot.study import records
+from hoverpilot.study.records import Tree
+
+
+def resolve(kind: type[plans.P], request: Request, out: Path | None = None) -> plans.P:
+    """`out`, if given, replaces the config's."""
+    if folder := request.tree.get("resume"):
+        return _resumed(kind, request, Path(str(folder)))
+    tree = _completed(request)
+    tree["out"] = out or tree.get("out") or "."
+    keys = {own.name for own in fields(kind)}
+    over_link = _part(tree, "simulator").get("name") != "twin"
+    if "episodes" in keys and tree.get("episodes") is None:
+        tree["episodes"] = records.usual_episodes(over_link)
+    if "steps" in keys:
+        fitting = kind is plans.Autotune
+        algo = _checked(Algorithm, tree.get("algo"), "algo").settled(
+            over_link=over_link and not fitting,
+            on_a_fit=fitting or bool(_part(tree, "aircraft").get("uncertainty")),
+            was_set=request.sets,
+        )
+        tree["steps"] = algo.steps if tree.get("steps") is None else tree["steps"]
+        tree["algo"] = plain(algo) | {"steps": _checked(Count, tree["steps"], "steps")}
+    if "collect_env" in keys:  # the trainer's own edge, where training's may be wider
+        edge = _part(tree, "env" if request.sets("env.boundary") else "exam").get("boundary")
+        tree["collect_env"] = _part(tree, "env") | {"boundary": edge} | _part(tree, "collect_env")
+        tree["collect_env"]["conditions"] = _part(tree, "env.conditions") | _part(
+            tree, "collect_env.conditions"
+        )
+    return _checked(kind, tree)
+
+
+def resolve_task(request: Request) -> Task:
+    tree = _completed(request)
+    return _checked(Task, {key: tree[key] for key in tree if key not in ("overrides", "aircraft_file")})
+
+
+def _completed(request: Request) -> Tree:
+    tree = copy.deepcopy(request.tree)
+    for key, value in flatten(tree).items():  # also where the schema takes anything, as in algo.params
+        if isinstance(value, float) and not math.isfinite(value):
+            raise ConfigError(f"{key}: should be a finite number, not {value}")
+    aircraft = None
+    if (folder := tree.get("init") or tree.get("policy")) and tree.get("policy") != plans.PID:
+        tree["env"] = _env_of_policy(request, Path(str(folder)))
+        if "aircraft" not in request.set_keys and (file := Path(str(folder), run_folder.CONFIG)).is_file():
+            aircraft = parse(Aircraft, _part(read_yaml(file), "aircraft"), file)
+    if path := tree.get("aircraft_file"):
+        aircraft = parse(Aircraft, read_yaml(Path(str(path))), path)
+    if aircraft is not None:
+        tree["aircraft"] = _with_changes(plain(aircraft), request, "aircraft")
+    if isinstance(tree.get("reward"), dict):
+        boundary = _part(tree, "env").get("boundary")
+        if request.sets("reward.boundary") and tree["reward"].get("boundary") != boundary:
+            raise ConfigError("A reward has no boundary of its own: set env.boundary.")
+        tree["reward"]["boundary"] = boundary
+    return tree
+
+
+def _env_of_policy(request: Request, folder: Path) -> Tree:
+    """A policy brings its observation, controls and rate. Asking for different ones is refused."""
+    asked = _checked(EnvConfig, request.tree.get("env"), "env")
+    env = Policy.load(folder).adapt(asked)
+    for key in ("observation", "controls", "rate_hz"):
+        own = getattr(env, key)
+        if request.sets(f"env.{key}") and own != getattr(asked, key):
+            raise ConfigError(
+                f"The policy in {folder} was trained with env.{key} = {getattr(own, 'name', own)}, "
+                "and brings that with it. Leave the override out."
+            )
+    return plain(env)
+
+
+def _with_changes(base: Tree, request: Request, group: str) -> Tree:
+    """`base`, with each key under `group` that the user has set."""
+    for key, value in flatten(_part(request.tree, group)).items():
+        if any(f"{group}.{key}.".startswith(f"{own}.") for own in request.set_keys if own != group):
+            *path, last = key.split(".")
+            node = base
+            for name in path:
+                node = node.setdefault(name, {})
+            node[last] = value
+    return base
+
+
+def _resumed(kind: type[plans.P], request: Request, folder: Path) -> plans.P:
+    """A run goes on with the plan that it stored, and only a few keys may change."""
+    if not (folder / kind.FILE).is_file():
+        raise ConfigError(f"resume={folder} holds no {kind.FILE}, so no such run began there.")
+    asked, own = request.tree, "seconds" if kind is plans.Autotune else "steps"
+    with user_code.reading(run_folder.with_its_sweep(folder)):
+        tree: Tree = records.read_plan(folder, kind.FILE) | {"out": folder, "resume": folder}
+        before = _checked(kind, tree, source=folder / kind.FILE)
+    allowed = ["resume", own, "env.readiness", *["out"] * (Path(str(asked["out"])) == folder)]
+    if _part(asked, "simulator").get("name") == before.simulator.name == "realflight":  # it may have moved
+        allowed.append("simulator")
+        tree["simulator"] = asked["simulator"]
+    for given in asked["overrides"]:
+        if given not in before.overrides and not records.names_any([given], *allowed):
+            raise ConfigError(
+                f"resume= continues a run in its own folder with its own config, so {given} cannot apply. "
+                f"Only {own}=, env.readiness and RealFlight's address can; "
+                "`train init=` starts a new run from a policy."
+            )
+    for env in {"env", "collect_env"} & tree.keys():
+        if "env.readiness" in request.set_keys:
+            tree[env]["readiness"] = asked["env"]["readiness"]
+        _with_changes(tree[env]["readiness"], request, "env.readiness")
+    if request.sets(own) and asked[own] is not None:
+        tree[own] = asked[own]
+    tree["algo"]["steps"] = _checked(Count, tree["steps"], "steps")
+    plan = _checked(kind, tree)
+    run_folder.require_resumable(folder)
+    if own == "steps" and run_folder.finished(folder) and plan.steps <= before.steps:
+        raise ConfigError(
+            f"resume={folder} has finished its {before.steps} steps. Give a larger steps= to go on."
+        )
+    if own == "seconds" and run_folder.finished(folder / "evaluate"):
+        raise ConfigError(f"resume={folder} has finished. `train resume=` with a larger steps= trains on.")
+    if own == "seconds" and plan.seconds != before.seconds and run_folder.finished(folder / "identify"):
+        raise ConfigError(f"seconds= cannot change, as the flights in {folder} are already fitted.")
+    return plan
+
+
+def _part(tree: object, key: str) -> Tree:
+    """Empty if it is missing or malformed, which the check will report."""
+    for name in key.split("."):
+        tree = tree.get(name) if isinstance(tree, dict) else None
+    return tree if isinstance(tree, dict) else {}
+
+
+def _checked(schema: Any, data: object, key: str = "", source: object = None) -> Any:
+    try:
+        return parse(dict[str, schema], {key: data}, source)[key] if key else parse(schema, data, source)
+    except ConfigError as error:
+        # Name keys as the user types them: not by the union's tag, nor by our copy of the boundary.
+        lines = re.sub(
+            r"\bsimulator\.(twin|emulator|realflight)\b(?!_)", "simulator", str(error)
+        ).splitlines()
+        raise ConfigError(
+            "\n".join(line for line in lines if not line.startswith("reward.boundary"))
+        ) from None

@@ -1,0 +1,68 @@
+"""Reads the YAML that users write, and says in few words what Hydra and OmegaConf find wrong with it."""
+
+import contextlib
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+import yaml
+from hydra.errors import HydraException, MissingConfigException
+from omegaconf import OmegaConf
+from omegaconf.errors import MissingMandatoryValue, OmegaConfBaseException
+
+from hoverpilot.common.files import require_small_yaml
+from hoverpilot.errors import ConfigError, HoverPilotError
+
+
+def read_yaml(path: Path) -> Any:
+    try:
+        require_small_yaml(path)
+        with path.open(encoding="utf-8") as file:
+            return OmegaConf.to_container(OmegaConf.load(file))
+    except UnicodeDecodeError:
+        raise ConfigError(f"{path} is not UTF-8 text. Save it again with the encoding UTF-8.") from None
+    except yaml.MarkedYAMLError as error:
+        where = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        hint = ". YAML takes spaces, not tabs" if "'\\t'" in str(error.problem) else ""
+        raise ConfigError(f"{path}{where}: {error.problem}{hint}.") from None
+    except (OSError, yaml.YAMLError, OmegaConfBaseException) as error:
+        raise ConfigError(f"Cannot read {path}: {getattr(error, 'strerror', None) or error}") from None
+
+
+@contextlib.contextmanager
+def explained(files: Iterable[Path]) -> Iterator[None]:
+    """`files` are those that may be at fault."""
+    try:
+        yield
+    except HoverPilotError:
+        raise
+    except RecursionError:
+        raise ConfigError("A value is nested too deeply, or a config includes itself.") from None
+    except MissingMandatoryValue as error:
+        raise ConfigError(f"{error.full_key}= is required. --help shows an example.") from None
+    except MissingConfigException as error:
+        if "submitit" in str(error.missing_cfg_file):
+            raise ConfigError(
+                'This launcher needs the slurm extra: pip install ".[slurm]" in the checkout.'
+            ) from None
+        choices = f" Choose from: {', '.join(error.options)}." if error.options else ""
+        raise ConfigError(f"There is no {error.missing_cfg_file}.{choices}") from None
+    except (UnicodeDecodeError, yaml.YAMLError) as error:
+        for path in files:
+            read_yaml(path)  # raises, naming the file
+        raise ConfigError(str(error)) from None
+    except (HydraException, OmegaConfBaseException, ValueError, OSError) as error:
+        if ambiguous := re.match(r"Ambiguous value for argument '(.*)'", str(error)):
+            raise ConfigError(
+                f"{ambiguous[1]} has a comma. To sweep, add -m (--multirun); "
+                "a list is [a,b], and a number takes a decimal point."
+            ) from None
+        causes = [str(cause).strip().splitlines() for cause in (error, error.__cause__) if str(cause or "")]
+        # Hydra's advice to append with + is wrong here: the schema refuses unknown keys too.
+        lines = [
+            line for cause in causes for line in cause[:2] if not re.match(r"To append|See http|\s", line)
+        ]
+        raise ConfigError(
+            re.sub(r"Key '(.*)' is not in struct", r"There is no key '\1'.", " ".join(lines))
+        ) from None

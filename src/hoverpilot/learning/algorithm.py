@@ -1,0 +1,96 @@
+"""A Stable-Baselines3 algorithm, as YAML describes it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Annotated, Any
+
+from annotated_types import Ge
+
+from hoverpilot.common import limits, user_code
+from hoverpilot.common.validation import Count, Fraction, NonNegative, Positive, parse
+
+_RANGES: dict[str, Any] = {
+    **dict.fromkeys(("gamma", "gae_lambda", "tau"), Fraction),
+    **dict.fromkeys(("buffer_size", "n_steps"), limits.Transitions),
+    "batch_size": limits.BatchSize,
+    "n_epochs": Count,
+    "learning_rate": Positive,
+}
+
+
+@dataclass(frozen=True)
+class Preset:
+    steps: Count
+    params: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Budget:
+    envs: limits.Aircraft
+    steps: Count
+
+
+@dataclass(frozen=True)
+class Algorithm:
+    name: str
+    learner: str  # the class's import path
+    envs: limits.Aircraft
+    steps: Count
+    action_repeat: limits.Repeats
+    threads: limits.Repeats
+    reward_scale: Positive
+    final_learning_rate_ratio: Fraction
+    action_noise: NonNegative
+    params: dict[str, Any]  # the class's keyword arguments
+    # A plan has none left, as `settled` has used them.
+    fitted: Budget | None
+    one_aircraft: Preset | None
+
+    def __post_init__(self) -> None:
+        user_code.require_importable(self.learner)
+        _check(self.params, self.envs, "params")
+        if self.one_aircraft:
+            _check(self.one_aircraft.params, 1, "one_aircraft.params")
+
+    @property
+    def gamma(self) -> float:
+        """The discount for one of the task's steps. The learner's is for a decision."""
+        return round(float(self.params.get("gamma", 0.99)) ** (1 / self.action_repeat), 4)
+
+    def settled(self, *, over_link: bool, on_a_fit: bool, was_set: Callable[[str], bool]) -> "Algorithm":
+        """What will run. A preset replaces defaults, and never a key that the user has set."""
+        envs, steps, params = 1 if over_link else self.envs, self.steps, self.params
+        if over_link and self.one_aircraft:
+            preset = self.one_aircraft.params.items()
+            params = params | {key: value for key, value in preset if not was_set(f"algo.params.{key}")}
+            steps = steps if was_set("algo.steps") else self.one_aircraft.steps
+            if "buffer_size" in params:  # an update in the air would drop the aircraft
+                params |= {"train_freq": [1, "episode"]}
+        elif on_a_fit and self.fitted:
+            envs = envs if was_set("algo.envs") else self.fitted.envs
+            steps = steps if was_set("algo.steps") else self.fitted.steps
+        return replace(self, envs=envs, steps=steps, params=params, fitted=None, one_aircraft=None)
+
+
+def _check(params: dict[str, Any], envs: int, prefix: str) -> None:
+    for key, allowed in _RANGES.items():
+        if key in params:
+            parse(allowed, params[key], f"{prefix}.{key}")
+    parse(limits.Transitions, envs * int(params.get("n_steps", 1)), f"envs × {prefix}.n_steps")
+    network = parse(dict[str, Any], params.get("policy_kwargs") or {}, f"{prefix}.policy_kwargs")
+    parse(limits.Repeats, network.get("n_critics", 1), f"{prefix}.policy_kwargs.n_critics")
+    shape, key = network.get("net_arch") or [], f"{prefix}.policy_kwargs.net_arch"
+    for layers in shape.values() if isinstance(shape, dict) else [shape]:
+        widths = parse(list[Count], layers, key)
+        if len(widths) > limits.LAYERS or max(widths, default=0) > limits.LAYER_WIDTH:
+            raise ValueError(f"{key} is over the limit of {limits.LAYERS} layers of {limits.LAYER_WIDTH}")
+
+
+@dataclass(frozen=True)
+class Schedule:
+    """How often training logs, takes an exam and saves."""
+
+    curve_points: Count
+    exams: Annotated[int, Ge(0)]
+    exam_episodes: limits.Episodes
+    checkpoint_every_s: NonNegative

@@ -1,0 +1,196 @@
+"""Stable-Baselines3 training, in the twin or over the Link."""
+
+import inspect
+import math
+import pkgutil
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import torch
+from stable_baselines3.common.callbacks import BaseCallback
+from stable_baselines3.common.logger import Logger
+from stable_baselines3.common.noise import NormalActionNoise
+from stable_baselines3.common.off_policy_algorithm import OffPolicyAlgorithm
+from stable_baselines3.common.on_policy_algorithm import OnPolicyAlgorithm
+from stable_baselines3.common.utils import LinearSchedule
+from torch import nn
+
+from hoverpilot.common.validation import parse
+from hoverpilot.errors import ConfigError
+from hoverpilot.learning import checkpoint
+from hoverpilot.learning.algorithm import Algorithm
+from hoverpilot.learning.vec_env import HoverVecEnv, LinkVecEnv
+from hoverpilot.pilots.policy import ACTIVATIONS, FORMAT_VERSION, Description, Policy
+
+
+class Learner:
+    def __init__(self, algorithm: Algorithm, env: HoverVecEnv, seed: int) -> None:
+        torch.set_num_threads(algorithm.threads)
+        torch.distributions.Distribution.set_default_validate_args(False)  # the env refuses NaN anyway
+        self.env = env
+        self._updates_from: tuple[int, int] | None = None
+        try:
+            self.model = _build(algorithm, env, seed)
+        except (TypeError, ValueError, AssertionError, AttributeError, ImportError) as error:
+            raise ConfigError(f"algo: cannot build {algorithm.learner} from algo.params: {error}") from None
+        self.model.set_logger(Logger(None, []))
+        layers = _actor_layers(self.model.policy)
+        config = env.task.env
+        self._description = Description(
+            FORMAT_VERSION,
+            type(self.model).__name__,
+            layers,
+            config.observation,
+            env.task.controls,
+            config.rate_hz,
+            env.action_repeat,
+        )
+        self._start_at_trim()
+
+    @property
+    def steps(self) -> int:
+        """Of the task, of which each of the learner's decisions holds several."""
+        return self.model.num_timesteps * self.env.action_repeat
+
+    def policy(self) -> Policy:
+        weights = {name: tensor.numpy().copy() for name, tensor in self.model.policy.state_dict().items()}
+        return Policy(self._description, weights)
+
+    def start_from(self, policy: Policy) -> None:
+        """Take over a policy's weights."""
+        theirs, ours = policy.description, self._description
+        for key, saved, wanted in (
+            ("algo", theirs.algorithm, ours.algorithm),
+            ("env/observation", theirs.observation, ours.observation),
+            ("env.controls", set(theirs.controls.active), set(ours.controls.active)),
+            ("env.rate_hz", theirs.rate_hz, ours.rate_hz),
+            ("algo.params.policy_kwargs", _shapes(policy), _shapes(self.policy())),
+        ):
+            if saved != wanted:
+                raise ConfigError(
+                    f"init: the policy was trained with another {key}; its config.yaml says which."
+                )
+        self.model.policy.load_state_dict({name: torch.tensor(w) for name, w in policy.weights.items()})
+
+    def skip_random_warm_up(self) -> None:
+        """Off-policy learners fill their buffer with random sticks. A trained policy should fly instead."""
+        if isinstance(self.model, OffPolicyAlgorithm):
+            self._updates_from = self.model.learning_starts, self.model.gradient_steps
+            self.model.learning_starts = 0
+
+    def learn(self, steps: int, between_rollouts: Callable[[], None]) -> None:
+        """Train up to `steps` in all. Over the Link, `between_rollouts` runs with nothing in the air."""
+        if steps > self.steps:
+            decisions = math.ceil((steps - self.steps) / self.env.action_repeat)
+            rollouts = _Rollouts(between_rollouts, self._updates_from)
+            self.model.learn(decisions, rollouts, log_interval=None, reset_num_timesteps=False)
+
+    def diagnostics(self) -> dict[str, float]:
+        """SB3's own losses and statistics from the last update."""
+        return {name: float(value) for name, value in self.model.logger.name_to_value.items()}
+
+    def _start_at_trim(self) -> None:
+        """Centre the untrained policy on the hover's trim, not on half throttle."""
+        layers = self._description.layers
+        trim = self.env.task.controls.learner_trim
+        squashed = layers[-1] == "Tanh"
+        bias = torch.tensor(np.arctanh(trim.clip(-0.95, 0.95)) if squashed else trim)
+        last = layers[-2 if squashed else -1]
+        for name, parameter in self.model.policy.named_parameters():
+            if name.replace("actor_target.", "actor.") == f"{last}.bias":
+                parameter.data.copy_(bias)
+
+
+def _shapes(policy: Policy) -> tuple[object, ...]:
+    return policy.description.layers, {name: values.shape for name, values in policy.weights.items()}
+
+
+def _build(algorithm: Algorithm, env: HoverVecEnv, seed: int) -> Any:
+    learner = pkgutil.resolve_name(algorithm.learner)
+    if not (inspect.isclass(learner) and issubclass(learner, OnPolicyAlgorithm | OffPolicyAlgorithm)):
+        raise TypeError("it is not a Stable-Baselines3 algorithm")
+    params: dict[str, Any] = {
+        key: tuple(value) if isinstance(value, list) else value for key, value in algorithm.params.items()
+    }
+    for key, declared in inspect.signature(learner).parameters.items():
+        if key in params and declared.annotation in (int, float, bool):  # SB3 finds out only as it learns
+            params[key] = parse(declared.annotation, params[key], key)
+    policy_kwargs = params["policy_kwargs"] = dict(params.get("policy_kwargs") or {})
+    if "activation_fn" in policy_kwargs:
+        policy_kwargs["activation_fn"] = getattr(nn, policy_kwargs["activation_fn"])
+    if rate := params.get("learning_rate"):
+        params["learning_rate"] = LinearSchedule(rate, rate * algorithm.final_learning_rate_ratio, 1.0)
+    if algorithm.action_noise:
+        zero = np.zeros(len(env.task.env.controls))
+        params["action_noise"] = NormalActionNoise(zero, zero + algorithm.action_noise)
+    if isinstance(env, LinkVecEnv) and issubclass(learner, OffPolicyAlgorithm):
+        params["train_freq"] = (1, "episode")  # even if its YAML did not show it to be off-policy
+    elif "episode" in str(params.get("train_freq")):
+        raise ValueError("in the twin, train_freq counts steps and not episodes")
+    build: Any = learner
+    return build("MlpPolicy", env, seed=seed, device="cpu", **params)
+
+
+def _actor_layers(policy: nn.Module) -> tuple[str, ...]:
+    """The path from observation to deterministic action."""
+    modules = dict(policy.named_modules())
+    path = (
+        ("actor.latent_pi", "actor.mu") if "actor" in modules else ("mlp_extractor.policy_net", "action_net")
+    )
+    layers = [
+        name if isinstance(module, nn.Linear) else type(module).__name__
+        for part in path
+        if part in modules
+        for name, module in modules[part].named_modules(prefix=part)
+        if not isinstance(module, nn.Sequential)
+    ]
+    if unknown := [layer for layer in layers if layer not in modules and layer not in ACTIVATIONS]:
+        raise ConfigError(f"algo: a saved policy can hold {', '.join(ACTIVATIONS)}, but not {unknown[0]}.")
+    if policy.squash_output and layers[-1] != "Tanh":
+        layers.append("Tanh")
+    return tuple(layers)
+
+
+def _bootstrap(model: OnPolicyAlgorithm, rewards: np.ndarray, dones: np.ndarray, infos: list[Any]) -> None:
+    """Value the episodes that ran out of time in one batch, before SB3 does it one by one."""
+    if rows := [row for row in np.flatnonzero(dones) if infos[row].pop("TimeLimit.truncated")]:
+        last = torch.as_tensor(np.stack([infos[row]["terminal_observation"] for row in rows]))
+        with torch.no_grad():
+            rewards[rows] += model.gamma * model.policy.predict_values(last).numpy().ravel()
+
+
+class _Rollouts(BaseCallback):
+    """SB3 updates between rollouts. This keeps the Link's episodes inside them."""
+
+    def __init__(self, between_rollouts: Callable[[], None], updates_from: tuple[int, int] | None) -> None:
+        super().__init__()
+        self._between_rollouts, self._updates_from = between_rollouts, updates_from
+
+    def _on_rollout_start(self) -> None:
+        self._between_rollouts()
+        model: Any = self.model
+        if isinstance(env := self.training_env, LinkVecEnv):
+            self._began_at = model.num_timesteps
+            # SB3 has no public way to begin a rollout with a new episode.
+            model._last_obs = env.begin_rollout(
+                None if isinstance(model, OffPolicyAlgorithm) else model.n_steps
+            )
+
+    def _on_step(self) -> bool:
+        if isinstance(self.model, OnPolicyAlgorithm):
+            _bootstrap(self.model, self.locals["rewards"], self.locals["dones"], self.locals["infos"])
+        return True
+
+    def _on_rollout_end(self) -> None:
+        if self._updates_from and isinstance(self.model, OffPolicyAlgorithm):
+            start, gradient_steps = self._updates_from
+            self.model.gradient_steps = gradient_steps * (self.model.num_timesteps > start)
+        env, buffer = self.training_env, getattr(self.model, "replay_buffer", None)
+        if isinstance(env, LinkVecEnv) and buffer is not None and not env.advanced:
+            # The last step was interrupted before any new state came, so it is no transition.
+            last = buffer.pos - 1
+            if self.model.num_timesteps - self._began_at > 1:
+                buffer.rewards[last - 1] += buffer.rewards[last] * (1 - buffer.timeouts[last])
+                buffer.dones[last - 1], buffer.timeouts[last - 1] = 1, buffer.timeouts[last]
+            checkpoint.drop_last(buffer)

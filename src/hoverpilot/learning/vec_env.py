@@ -1,0 +1,173 @@
+"""The envs as Stable-Baselines3 wants them: -1..1 on each active control, and resets inside `step`."""
+
+from collections import Counter
+from typing import Any
+
+import gymnasium
+import numpy as np
+from gymnasium.spaces import Box
+from stable_baselines3.common.vec_env import VecEnv
+
+from hoverpilot.envs.base import Observation, observation_space
+from hoverpilot.envs.fleet import Fleet
+from hoverpilot.envs.realflight import RealFlightEnv
+from hoverpilot.envs.settings import Task
+from hoverpilot.errors import Diverged
+from hoverpilot.flight import Batch
+from hoverpilot.task import Step, compute_reward, observe
+from hoverpilot.task.controls import clip_action
+from hoverpilot.task.termination import FAILURES
+
+_ENDINGS = (*FAILURES, "time_limit")  # by termination code, where -1 is no failure
+
+
+class Tally:
+    """Reward terms and episode endings since the last `drain`."""
+
+    def __init__(self) -> None:
+        self.steps = 0
+        self.sums: Counter[str] = Counter()
+        self.endings: Counter[str] = Counter()
+
+    def add(self, steps: int, total: float, terms: dict[str, Any]) -> None:
+        self.steps += steps
+        self.sums.update({"total": total, **terms})
+
+    def drain(self) -> dict[str, float]:
+        """Each term's mean a step, and each ending's share of the episodes."""
+        curves = {f"reward/{name}": float(value) / self.steps for name, value in self.sums.items()}
+        if episodes := self.endings.total():
+            reasons = dict.fromkeys([*_ENDINGS, *self.endings])
+            curves |= {f"termination/{reason}": self.endings[reason] / episodes for reason in reasons}
+        self.steps, self.sums, self.endings = 0, Counter(), Counter()
+        return curves
+
+
+class HoverVecEnv(VecEnv):
+    """One of its steps is a decision, which holds the sticks for `action_repeat` of the task's steps."""
+
+    render_mode = None
+
+    def __init__(self, task: Task, count: int, reward_scale: float, action_repeat: int) -> None:
+        self.action_repeat = action_repeat
+        self.task, self.tally, self._reward_scale = task, Tally(), reward_scale
+        actions = Box(-1.0, 1.0, (len(task.env.controls),), np.float32)
+        super().__init__(count, observation_space(task.env.observation), actions)
+
+    def step_async(self, actions: np.ndarray) -> None:
+        if np.count_nonzero(np.isnan(actions)):
+            raise Diverged("its actions are NaN")
+        self._sticks = clip_action(self.task.controls.from_learner(actions), (self.num_envs, 4))
+
+    def close(self) -> None:
+        """There is nothing to release: whoever opened the Link closes it."""
+
+    def get_attr(self, attr_name: str, indices: Any = None) -> list[Any]:
+        return [getattr(self, attr_name) for _ in self._get_indices(indices)]
+
+    def set_attr(self, attr_name: str, value: Any, indices: Any = None) -> None:
+        setattr(self, attr_name, value)
+
+    def env_method(self, method_name: str, *args: Any, indices: Any = None, **kwargs: Any) -> list[Any]:
+        raise AttributeError(f"The aircraft are one batch, so there is no env to call {method_name} on.")
+
+    def env_is_wrapped(self, wrapper_class: type, indices: Any = None) -> list[bool]:
+        return [False for _ in self._get_indices(indices)]
+
+
+class TwinVecEnv(HoverVecEnv):
+    def __init__(self, task: Task, count: int, reward_scale: float = 1.0, action_repeat: int = 1) -> None:
+        super().__init__(task, count, reward_scale, action_repeat)
+        self.fleet = Fleet(task, count)
+        self._rng = np.random.default_rng()
+
+    def reset(self) -> Observation:
+        if self._seeds[0] is not None:
+            self._rng = np.random.default_rng(self._seeds[0])
+            self._reset_seeds()
+        self.fleet.start(self._rng)
+        if self.task.env.episode_s is not None:
+            # Out of step, so that every rollout holds both starts and steady hovers.
+            self.fleet.steps[:] = np.arange(self.num_envs) * self.fleet.step_limits // self.num_envs
+        return observe(self.fleet.current, self.task.env.observation)
+
+    def step_wait(self) -> Any:
+        fleet, config = self.fleet, self.task.env.observation
+        reward, code = self._fly()
+        failed = code >= 0
+        done = failed | fleet.timed_out
+        observation = observe(fleet.current, config)
+        infos: list[dict[str, Any]] = [{}] * self.num_envs
+        if len(ended := np.flatnonzero(done)):
+            for row in ended:  # SB3 wants a dict for each ending
+                infos[row] = {
+                    "terminal_observation": observation[row],
+                    "TimeLimit.truncated": not failed[row],
+                }
+            self.tally.endings.update(_ENDINGS[index] for index in code[ended])
+            fleet.restart(ended)
+            observation = observe(fleet.current, config)
+        return observation, (reward * self._reward_scale).astype(np.float32), done, infos
+
+    def _fly(self) -> tuple[Batch, np.ndarray]:
+        """Each aircraft's reward up to its first failure, and that failure's code."""
+        steps = []
+        for _ in range(self.action_repeat):
+            self.fleet.advance(self._sticks)
+            steps.append(self.fleet.current)
+        # Scored as one batch, as NumPy's cost here is mostly per call.
+        breakdown = compute_reward(Step.concatenate(steps), self.task.reward)
+        codes = breakdown.termination.code.reshape(-1, self.num_envs)
+        failures = codes >= 0
+        counted = (failures.cumsum(axis=0) == failures).ravel().astype(float)
+        terms = {name: values @ counted for name, values in breakdown.terms.items()}
+        self.tally.add(int(counted.sum()), breakdown.reward @ counted, terms)
+        reward = (breakdown.reward * counted).reshape(codes.shape).sum(axis=0)
+        return reward, codes[failures.argmax(axis=0), np.arange(self.num_envs)]
+
+
+class LinkVecEnv(HoverVecEnv):
+    """One real-time aircraft. An episode that ends before an update is not followed until `begin_rollout`."""
+
+    def __init__(self, env: gymnasium.Env, reward_scale: float = 1.0, action_repeat: int = 1) -> None:
+        assert isinstance(env.unwrapped, RealFlightEnv)
+        super().__init__(env.unwrapped.task, 1, reward_scale, action_repeat)
+        self._env, self._link = env, env.unwrapped
+        self.advanced = True  # the last step reached a new state
+
+    def reset(self) -> Observation:
+        """SB3 calls this long before it flies, so the wait is left to `begin_rollout`."""
+        return np.zeros((1, self.task.env.observation.size), dtype=np.float32)
+
+    def begin_rollout(self, decisions: int | None) -> Observation:
+        """Wait for a fresh start. The rollout lasts `decisions`, or else one episode."""
+        self._decisions_left = decisions
+        return self._env.reset()[0][None]
+
+    def step_wait(self) -> Any:
+        total, self.advanced = 0.0, False
+        for _ in range(self.action_repeat):
+            observation, reward, terminated, truncated, info = self._env.step(self._sticks[0])
+            terms = dict(info["reward_breakdown"])
+            self.tally.add(1, terms.pop("reward"), terms)
+            total += float(reward)
+            self.advanced |= info["episode_lifecycle"]["advanced"]
+            if terminated or truncated:
+                break
+        if self._decisions_left is not None:
+            self._decisions_left -= 1
+        done = terminated or truncated or self._decisions_left == 0
+        extras = {}
+        if done:
+            self.tally.endings[info["termination_reason"] or "time_limit"] += 1
+            extras = {"terminal_observation": observation, "TimeLimit.truncated": not terminated}
+            if self._decisions_left:
+                observation, _ = self._env.reset()
+            else:
+                self._link.park()
+        return (
+            observation[None],
+            np.array([total * self._reward_scale], np.float32),
+            np.array([done]),
+            [extras],
+        )

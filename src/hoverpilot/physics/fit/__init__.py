@@ -1,0 +1,1 @@
+"""Fits the twin to recorded flights."""

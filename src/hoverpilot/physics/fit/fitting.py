@@ -1,0 +1,169 @@
+"""Fits the twin to flights by its error in predicting the next half second."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.optimize import least_squares
+
+from hoverpilot.errors import HoverPilotError
+from hoverpilot.flight import CONTROLS, Batch
+from hoverpilot.flight.flight import Flight
+from hoverpilot.flight.ground import airborne
+from hoverpilot.physics.aircraft import FORMAT_VERSION, Aircraft, Parameters
+from hoverpilot.physics.fit.first_guess import SPOOL_UP_S, FirstGuess
+from hoverpilot.physics.fit.prediction import predict, scaled_misses
+from hoverpilot.physics.fit.segments import FitSettings, Segments, cut, hold_out
+from hoverpilot.physics.fit.two_aircraft import find_mix
+
+# For each fitted parameter: its bounds, and how far it may plausibly be from the first guess.
+_FREE = {
+    "hover_throttle": (0.05, 0.95, 0.2),
+    "thrust_exponent": (0.4, 3.0, 0.5),
+    "motor_lag_s": (0.005, 0.6, 0.1),
+    "servo_lag_s": (0.005, 0.3, 0.04),
+    "servo_rate": (1.0, 40.0, 8.0),
+    "delay_s": (0.0, 0.2, 0.04),
+    "expo": (0.0, 0.9, 0.3),
+    **dict.fromkeys(("roll_authority", "pitch_authority", "yaw_authority"), (-300.0, 300.0, 20.0)),
+    **dict.fromkeys(("aileron_trim", "elevator_trim", "rudder_trim"), (-1.0, 1.0, 0.5)),
+    "spool_torque": (-20.0, 20.0, 2.0),
+    **dict.fromkeys(("roll_damping", "pitch_damping", "yaw_damping"), (0.0, 30.0, 3.0)),
+    "gyroscopic": (-20.0, 20.0, 2.0),
+    "inertia_coupling": (0.0, 1.2, 0.4),
+    **dict.fromkeys(("pitch_weathervane", "yaw_weathervane"), (-20.0, 20.0, 3.0)),
+    **dict.fromkeys(("axial_drag", "side_drag", "belly_drag"), (0.0, 10.0, 1.0)),
+    "airspeed_gain": (0.0, 1.0, 0.1),
+    "tail_lever_m": (-1.0, 1.0, 0.2),
+    **dict.fromkeys(("side_bias", "belly_bias"), (-3.0, 3.0, 0.5)),
+    "inertia_asymmetry": (-1.0, 1.0, 0.3),
+    "roll_coupling": (-1.5, 1.5, 0.6),
+    "spin_drag": (0.0, 3.0, 0.3),
+    "climb_gain": (-0.1, 0.3, 0.03),
+    "damping_lever_m": (-1.0, 1.0, 0.2),
+}
+_LOW, _HIGH, _PLAUSIBLE = np.array(list(_FREE.values())).T
+_BLOCK = 8  # neighbouring segments, whose errors are not independent
+_MAX_AUTHORITY_DOUBT = 0.25
+_AXES = {"aileron": "roll", "elevator": "pitch", "rudder": "yaw"}
+_MORE = "Record more with `hoverpilot collect seconds=120`, with all four controls enabled in the trainer."
+
+
+class FitError(HoverPilotError):
+    """The flights cannot support a fit."""
+
+
+@dataclass(frozen=True)
+class Fit:
+    aircraft: Aircraft
+    held_out: Segments
+    fitted_s: float
+    held_out_s: float
+    on_ground_s: float  # left out
+    mix: str | None  # why the flights seem to be of two aircraft
+
+
+def identify(flights: Sequence[Flight], settings: FitSettings) -> Fit:
+    shortest_s = settings.lead_s + settings.horizon_s + 0.1
+    in_air = [stretch for flight in flights for stretch in airborne(flight)]
+    on_ground_s = sum(one.duration_s for one in flights) - sum(one.duration_s for one in in_air)
+    flights = [flight for flight in in_air if flight.duration_s > shortest_s]
+    _require_enough(flights, settings, shortest_s, on_ground_s)
+    used, held = hold_out(flights, settings.held_out)
+    segments, held_out = cut(used, settings, overlap=True), cut(held, settings, overlap=False)
+    if min(len(segments) // _BLOCK, len(held_out)) < 2:
+        raise FitError(f"Too little flight is left to fit, or to check the fit on. {_MORE}")
+
+    guess = _first_guess(used)
+    start = np.clip(
+        [getattr(guess, name) for name in _FREE], _LOW + 0.02 * _PLAUSIBLE, _HIGH - 0.02 * _PLAUSIBLE
+    )
+
+    def with_values(values: Batch) -> Parameters:
+        return replace(guess, **dict(zip(_FREE, values.tolist(), strict=True)))
+
+    def residuals(values: Batch) -> Batch:
+        return np.concatenate([(values - start) / _PLAUSIBLE, scaled_misses(with_values(values), segments)])
+
+    # A soft loss, so that a tumble before a crash cannot outvote the hover.
+    result = least_squares(
+        residuals, start, bounds=(_LOW, _HIGH), x_scale=_PLAUSIBLE, loss="soft_l1", ftol=1e-4, max_nfev=40
+    )
+    sigma = _uncertainty(result.jac, result.fun, len(segments))
+    uncertainty = dict(zip(_FREE, _rounded(sigma).tolist(), strict=True))
+    aircraft = Aircraft(FORMAT_VERSION, "fitted", with_values(_rounded(result.x)), uncertainty)
+    mix = find_mix(flights, aircraft.parameters, settings)
+    try:
+        _require_sound(aircraft, held_out, settings)
+    except FitError as error:
+        raise FitError(mix or error) from None
+    fitted_s, held_out_s = (sum(flight.duration_s for flight in part) for part in (used, held))
+    return Fit(aircraft, held_out, fitted_s, held_out_s, on_ground_s, mix)
+
+
+def _first_guess(flights: Sequence[Flight]) -> Parameters:
+    model = FirstGuess()
+    for flight in flights:
+        model.break_off()
+        for row in np.flatnonzero(flight.elapsed_s > SPOOL_UP_S):
+            model.see(flight.states[row : row + 1], flight.actions[row])
+    return model.estimate()
+
+
+def _uncertainty(jacobian: Batch, residuals: Batch, segments: int) -> Batch:
+    """A sandwich estimate over blocks of flight, since errors that are close in time are not independent."""
+    priors = len(_FREE)
+    inverse = np.linalg.inv(jacobian.T @ jacobian)
+    # least_squares returns the Jacobian as its loss weights it; weight the residuals to match.
+    weighted = residuals * (1 + residuals**2) ** 0.25
+    pulls = (jacobian * weighted[:, None])[priors:]
+    blocks = np.array([block.sum(axis=0) for block in np.array_split(pulls, segments // _BLOCK)])
+    scatter = blocks.T @ blocks + np.diag(_PLAUSIBLE**-2.0)
+    return np.sqrt(np.diag(inverse @ scatter @ inverse))
+
+
+def _rounded(values: Batch) -> Batch:
+    return np.array([float(f"{value:.4g}") for value in values])
+
+
+def _require_enough(
+    flights: Sequence[Flight], settings: FitSettings, shortest_s: float, on_ground_s: float
+) -> None:
+    seconds = sum(flight.duration_s for flight in flights)
+    if seconds < settings.min_seconds - 0.1:
+        grounded = f"The aircraft spent {on_ground_s:.0f} s on the ground, which does not count. "
+        raise FitError(
+            f"{grounded if on_ground_s >= 1 else ''}There is {seconds:.0f} s of flight in stretches over "
+            f"{shortest_s:g} s, and a fit needs {settings.min_seconds:g} s. {_MORE}"
+        )
+    # Row 0 holds the waiting sticks, which the pilot did not choose.
+    spread = np.concatenate([flight.actions[1:] for flight in flights]).std(axis=0)
+    if still := [
+        name for name, moved in zip(CONTROLS, spread, strict=True) if moved < settings.min_stick_spread
+    ]:
+        raise FitError(
+            f"The {' and '.join(still)} hardly moved in these flights, so the effect is unknown. {_MORE}"
+        )
+
+
+def _require_sound(aircraft: Aircraft, held_out: Segments, settings: FitSettings) -> None:
+    flown, predicted = held_out.flown[..., :6], predict(aircraft.parameters, held_out)[..., :6]
+    start = np.hstack([held_out.starts["velocity"], held_out.starts["rates"]])[:, None]
+    change = np.mean((flown - start) ** 2, axis=(0, 1))
+    explained = 1 - np.mean((flown - predicted) ** 2, axis=(0, 1)) / np.maximum(change, 1e-12)
+    for control, column in (("throttle", 2), ("aileron", 3), ("elevator", 4), ("rudder", 5)):
+        if change[column] < 1e-6 or explained[column] < settings.min_explained:
+            raise FitError(
+                f"On flights held out, the fit explains {max(explained[column], 0):.0%} of the "
+                "motion that the "
+                f"{control} should cause. Is that control enabled? {_MORE}"
+            )
+    for control, axis in _AXES.items():
+        value, sigma = (
+            getattr(aircraft.parameters, f"{axis}_authority"),
+            aircraft.uncertainty[f"{axis}_authority"],
+        )
+        if sigma > _MAX_AUTHORITY_DOUBT * abs(value):
+            raise FitError(
+                f"The {control}'s authority is too uncertain: {value:.2f} ± {sigma:.2f} rad/s². {_MORE}"
+            )

@@ -1,0 +1,44 @@
+"""What the twin predicts for stretches of flight, and how far that is from what was flown."""
+
+import numpy as np
+
+from hoverpilot.flight import Batch, frames
+from hoverpilot.physics import kernel
+from hoverpilot.physics.aircraft import Parameters, as_records
+from hoverpilot.physics.fit.segments import Segments
+
+_SCALES = np.repeat([0.05, 0.05, 0.02], 3)  # errors that count alike: m/s, rad/s, rad
+_COMPARED_EVERY = 5  # steps; neighbours say the same
+
+
+def scaled_misses(parameters: Parameters, segments: Segments) -> Batch:
+    """What a fit makes small."""
+    compared = slice(None, None, -_COMPARED_EVERY)
+    return (
+        _misses(predict(parameters, segments)[:, compared], segments.flown[:, compared]) / _SCALES
+    ).ravel()
+
+
+def predict(parameters: Parameters, segments: Segments) -> Batch:
+    predicted = kernel.predict(
+        segments.starts, as_records(parameters), segments.sticks, segments.dts, segments.lead
+    )
+    return np.nan_to_num(predicted).clip(-1e3, 1e3)
+
+
+def rms_errors(predicted: Batch, segments: Segments) -> dict[str, float]:
+    """At the end of the horizon."""
+    misses = _misses(predicted[:, -1:], segments.flown[:, -1:]).reshape(-1, 3, 3)
+    velocity, rates, attitude = np.sqrt(np.mean(np.sum(misses**2, axis=2), axis=0)).tolist()
+    return {
+        "velocity_rms_m_s": velocity,
+        "rate_rms_deg_s": np.degrees(rates).item(),
+        "attitude_rms_deg": np.degrees(attitude).item(),
+    }
+
+
+def _misses(predicted: Batch, flown: Batch) -> Batch:
+    """(segments, steps, 9): velocity, rates, and the small rotation from flown to predicted."""
+    turn = frames.multiply(flown[..., 6:].reshape(-1, 4) * (1, -1, -1, -1), predicted[..., 6:].reshape(-1, 4))
+    angle = np.copysign(2, turn[:, :1]) * turn[:, 1:]
+    return np.concatenate([predicted[..., :6] - flown[..., :6], angle.reshape(*flown.shape[:2], 3)], axis=2)

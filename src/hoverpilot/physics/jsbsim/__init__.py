@@ -1,0 +1,1 @@
+"""JSBSim, as physics that share nothing with the twin."""

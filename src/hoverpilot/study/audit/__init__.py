@@ -1,0 +1,1 @@
+"""Checks a reward design without training on it."""

@@ -1,0 +1,53 @@
+"""What an exam asks, and the random streams that keep it apart from training."""
+
+from dataclasses import dataclass, replace
+from enum import IntEnum
+
+import numpy as np
+
+from hoverpilot.common import limits
+from hoverpilot.common.validation import NonNegative, Positive
+from hoverpilot.envs.settings import Task
+from hoverpilot.physics.conditions import Conditions
+from hoverpilot.task import Boundary
+
+
+class Draw(IntEnum):
+    """Random streams that training's seed cannot reach, nor each other."""
+
+    EXAM = 1
+    CHECKPOINT = 2
+    AUDIT = 3
+
+    def rng(self, seed: int = 0) -> np.random.Generator:
+        return np.random.default_rng(np.random.SeedSequence(seed, spawn_key=(self,)))
+
+
+@dataclass(frozen=True)
+class Exam:
+    name: str
+    duration_s: limits.ExamSeconds
+    window_s: Positive
+    max_position_rms_m: Positive
+    max_altitude_rms_m: Positive
+    max_spin_rms_deg_s: Positive
+    settled_position_m: Positive
+    settled_altitude_m: Positive
+    release_s: NonNegative
+    release_tilt_deg: Positive
+    boundary: Boundary
+    conditions: Conditions
+
+    def __post_init__(self) -> None:
+        if self.window_s > self.duration_s:
+            raise ValueError("window_s must not be longer than duration_s")
+
+    def set_up(self, task: Task) -> Task:
+        env = replace(
+            task.env,
+            boundary=self.boundary,
+            conditions=self.conditions,
+            target=None,
+            episode_s=self.duration_s,
+        )
+        return replace(task, env=env, reward=replace(task.reward, boundary=self.boundary))

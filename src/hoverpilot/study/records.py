@@ -1,0 +1,59 @@
+"""Reads back the plan that a run stored, as plain data, so that none of the code that it names runs."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from hoverpilot.common import run_folder, user_code
+from hoverpilot.common.files import require_small_yaml
+from hoverpilot.common.validation import parse, plain
+from hoverpilot.errors import FormatError
+from hoverpilot.learning.algorithm import Algorithm
+
+Tree = dict[str, Any]
+
+
+def read_plan(folder: Path, name: str = run_folder.CONFIG) -> Tree:
+    try:
+        require_small_yaml(folder / name)
+        plan = yaml.safe_load((folder / name).read_bytes())
+        conditions(plan)
+        if plan["algo"]["fitted"]:  # release 1c1a4a4 stored its presets, and not what they made of the rest
+            with user_code.reading(folder):
+                plan["algo"] = plain(
+                    parse(Algorithm, plan["algo"], folder / name).settled(
+                        over_link=plan["simulator"]["name"] != "twin",
+                        on_a_fit=bool(plan["aircraft"]["uncertainty"]),
+                        was_set=lambda key: names_any(plan["overrides"], key),
+                    )
+                )
+            plan["episodes"] = plan["episodes"] or usual_episodes(plan["simulator"]["name"] != "twin")
+    except (OSError, yaml.YAMLError, KeyError, TypeError) as error:
+        raise FormatError(f"Cannot read {folder / name}: {error!r}") from None
+    return plan
+
+
+def usual_episodes(over_link: bool) -> int:
+    return 10 if over_link else 100
+
+
+def key_of(override: str) -> str:
+    return override.partition("=")[0].lstrip("+~").replace("/", ".")
+
+
+def names_any(overrides: Sequence[str], *keys: str) -> bool:
+    """Whether an override sets one of `keys`, or something under one."""
+    return any(f"{key_of(given)}.".startswith(f"{key}.") for given in overrides for key in keys)
+
+
+def place(plan: Tree) -> str:
+    """Names an exam's scores."""
+    return f"{plan['simulator']['name']}/{plan['exam']['name']}"
+
+
+def conditions(plan: Tree) -> Tree:
+    """The part of a plan that decides how hard its exam was."""
+    flown = "aircraft" if plan["simulator"]["name"] == "twin" else "simulator"
+    return {"exam": plan["exam"], flown: plan[flown]}

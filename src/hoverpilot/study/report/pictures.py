@@ -1,0 +1,142 @@
+"""The pictures that a run leaves: its flight, its curves, an animation, and a fit."""
+
+import io
+from pathlib import Path
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.patches import Circle, Rectangle
+from PIL import Image
+
+from hoverpilot.common import run_folder
+from hoverpilot.common.files import read_json, write_atomic
+from hoverpilot.envs.render import render_frame
+from hoverpilot.flight import CONTROLS, Batch
+from hoverpilot.flight.flight import Flight
+from hoverpilot.physics.fit.segments import Segments
+from hoverpilot.study.exam.rules import Exam
+from hoverpilot.study.exam.scores import errors
+from hoverpilot.task import Boundary, RewardConfig, Step, compute_reward
+
+COLOURS = (
+    "#0072b2",
+    "#d55e00",
+    "#009e73",
+    "#cc79a7",
+    "#e69f00",
+    "#56b4e9",
+    "#555555",
+    "#8c6d31",
+    "#6a3d9a",
+    "#b2182b",
+)
+ANIMATION_S = 6.0
+ANIMATION_FPS = 10
+
+
+def tidy(axes: Axes, x: str = "", y: str = "", title: str = "") -> Axes:
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.grid(color="#e6e9ee", linewidth=0.6)
+    axes.set_axisbelow(True)
+    axes.set_prop_cycle(color=COLOURS)
+    axes.tick_params(labelsize=8)
+    axes.set_xlabel(x, fontsize=9)
+    axes.set_ylabel(y, fontsize=9)
+    axes.set_title(title, fontsize=10, loc="left", parse_math=False)  # a user's name is never TeX
+    return axes
+
+
+def draw_boundary(axes: Axes, boundary: Boundary) -> None:
+    limit = boundary.limit_m
+    edge = (
+        Circle((0, 0), limit)
+        if boundary.shape == "cylinder"
+        else Rectangle((-limit, -limit), 2 * limit, 2 * limit)
+    )
+    edge.set(fill=False, linestyle="--", edgecolor="#555555", linewidth=0.8)
+    axes.add_patch(edge)
+    axes.set_aspect("equal")
+
+
+def of_flight(folder: Path, flight: Flight, exam: Exam) -> Path:
+    figure = Figure(figsize=(10, 4.5))
+    panels = figure.subplot_mosaic(
+        "TE;TS", width_ratios=[2, 3], gridspec_kw={"left": 0.07, "right": 0.98, "top": 0.93, "hspace": 0.3}
+    )
+    top, error, sticks = panels["T"], panels["E"], panels["S"]
+    north, east = (flight.states.position[:, :2] - flight.target[:2]).T
+    tidy(top, "east, m", "north, m", "From above; the dot is the start").plot(
+        east, north, marker="o", markevery=[0]
+    )
+    top.add_patch(Circle((0, 0), exam.max_position_rms_m, color=COLOURS[2], alpha=0.2))
+    reach = 1.15 * max(0.5, np.abs(north).max(), np.abs(east).max())
+    top.set(xlim=(-reach, reach), ylim=(-reach, reach), aspect="equal")
+    tidy(error, y="error, m", title=f"{exam.name} exam, ending in {flight.termination_reason}")
+    error.plot(flight.elapsed_s, np.transpose(errors(flight)), label=["horizontal", "height"])
+    tidy(sticks, "time, s", "stick").plot(flight.elapsed_s, flight.actions, label=CONTROLS, linewidth=1)
+    for axes in (error, sticks):
+        axes.legend(fontsize=8, frameon=False, ncols=4, loc="lower right", bbox_to_anchor=(1, 0.97))
+    return _save(figure, folder / "flight.png")
+
+
+def of_training(folder: Path, flight: Flight, exam: Exam, reward: RewardConfig) -> list[Path]:
+    curves = read_json(folder / run_folder.CURVES)
+    figure = Figure(figsize=(10, 4))
+    terms, exams = figure.subplots(1, 2, gridspec_kw={"left": 0.07, "right": 0.98})
+    tidy(terms, "steps", title="Reward terms, mean a step")
+    tidy(exams, "steps", title="Exams along the way").set_ylim(-0.02, 1.02)
+    for key, curve in curves.items():
+        group, _, name = key.partition("/")
+        if group == "reward" or key in ("exam/success_rate", "exam/survival_rate"):
+            (terms if group == "reward" else exams).plot(curve["step"], curve["value"], label=name)
+    for axes in (terms, exams):
+        if axes.lines:
+            axes.legend(fontsize=7, frameon=False)
+    return [
+        of_flight(folder, flight, exam),
+        _save(figure, folder / "curves.png"),
+        animate(folder / "flight.gif", flight, reward),
+    ]
+
+
+def animate(path: Path, flight: Flight, reward: RewardConfig) -> Path:
+    steps = Step.replay(flight)
+    times = np.arange(0, min(ANIMATION_S, flight.duration_s) + 1e-9, 1 / ANIMATION_FPS)
+    rows = np.searchsorted(flight.elapsed_s, times).clip(max=len(flight) - 1)
+    frames = [render_frame(steps[[row]], compute_reward(steps[[row]], reward), reward) for row in rows]
+    palette = frames[0].quantize(48, Image.Quantize.FASTOCTREE)
+    first, *rest = [frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames]
+    first.save(
+        gif := io.BytesIO(), "GIF", save_all=True, append_images=rest, duration=1000 // ANIMATION_FPS, loop=0
+    )
+    write_atomic(path, gif.getvalue())
+    return path
+
+
+def of_fit(path: Path, held_out: Segments, fitted: Batch, unfitted: Batch) -> None:
+    figure = Figure(figsize=(11, 8), layout="constrained")
+    shown = held_out.times_s[:, 0] < held_out.times_s[0, 0] + 12
+    names = ("north, m/s", "east, m/s", "down, m/s", "roll, rad/s", "pitch, rad/s", "yaw, rad/s")
+    for column, (axes, name) in enumerate(zip(figure.subplots(6, sharex=True), names, strict=True)):
+        tidy(axes, y=name)
+        for values, label, colour, width in (
+            (held_out.flown, "flown", "#bbbbbb", 3.5),
+            (unfitted, "unfitted twin", COLOURS[1], 0.8),
+            (fitted, "fitted twin", COLOURS[0], 1.2),
+        ):
+            axes.plot(held_out.times_s[shown].T, values[shown, :, column].T, color=colour, linewidth=width)[
+                0
+            ].set_label(label)
+    figure.axes[0].legend(ncols=3, frameon=False, loc="lower right", bbox_to_anchor=(1, 1))
+    figure.axes[0].set_title(
+        "Held-out flight; each prediction restarts from the flown state", loc="left", fontsize=10
+    )
+    figure.axes[-1].set_xlabel("time, s")
+    _save(figure, path)
+
+
+def _save(figure: Figure, path: Path) -> Path:
+    figure.savefig(png := io.BytesIO(), format="png")
+    write_atomic(path, png.getvalue())
+    return path

@@ -1,0 +1,253 @@
+"""What `doctor` finds out about a Link, and the setting that mends each fault."""
+
+import platform
+import time
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import asdict, dataclass, field
+from importlib.metadata import version
+from itertools import groupby
+from typing import Any
+
+import numpy as np
+
+from hoverpilot import factory
+from hoverpilot.common.files import write_json
+from hoverpilot.config.plans import Doctor, TwinSimulator
+from hoverpilot.envs.pacer import POLL_S
+from hoverpilot.envs.realflight import RETRY_S, NotReady, RealFlightEnv
+from hoverpilot.envs.settings import Task
+from hoverpilot.errors import ConfigError, HoverPilotError
+from hoverpilot.flight.ground import STILL_M_S
+from hoverpilot.link import FlightAxisState, LinkBusy, LinkDropped, LinkError, RFControlAction, RFLinkClient
+from hoverpilot.link.identities import TOLERANCES, frame_errors
+from hoverpilot.pilots.explorer import Explorer
+from hoverpilot.pilots.flying import fly_for
+
+REPORT = "doctor.json"
+MIN_FRAME_RATE_HZ = 50.0
+MAX_ROUND_TRIP_MS = 15.0
+PATIENCE_S = 3.0  # with a server that takes connections and drops them
+FLAGS = (
+    "m_isLocked",
+    "m_hasLostComponents",
+    "m_anEngineIsRunning",
+    "m_isTouchingGround",
+    "m_flightAxisControllerIsActive",
+    "m_resetButtonHasBeenPressed",
+    "m_currentAircraftStatus",
+)
+_ENABLE = (
+    "Enable Link in RealFlight 8 or 9 under Simulation > Settings > Physics, or in Evolution "
+    "under Settings > "
+    "Physics > Quality. Restart RealFlight, open TCP 18083 in its firewall, and check simulator.host and "
+    "simulator.port."
+)
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    ok: bool
+    found: str
+    mend: str = ""
+    numbers: dict[str, Any] = field(default_factory=dict)
+
+
+def diagnose(plan: Doctor, tell: Callable[[Check], None] = lambda _: None) -> bool:
+    """Whether all is ready. `tell` gets each check as it is made."""
+    checks = []
+    for check in _checks(plan):
+        checks.append(check)
+        tell(check)
+    about = {
+        "ready": all(check.ok for check in checks),
+        "simulator": plan.simulator.name,
+        "hoverpilot": version("hoverpilot"),
+        "python": platform.python_version(),
+        "system": f"{platform.system()} {platform.release()}",
+    }
+    write_json(plan.out / REPORT, about | {"checks": [asdict(check) for check in checks]})
+    return bool(about["ready"])
+
+
+def _checks(plan: Doctor) -> Iterator[Check]:
+    if isinstance(plan.simulator, TwinSimulator):
+        raise ConfigError("simulator=twin has no Link to check. Use realflight or emulator.")
+    with factory.open_link(plan.simulator, plan.seed) as (client, _):
+        yield from (heard := list(listen(client, plan.listen_s)))
+        if plan.probe and all(check.ok for check in heard if check.name in ("link", "physics")):
+            try:
+                yield from probe(
+                    client, plan.task, Explorer(plan.pid, plan.env.readiness.hold, plan.seed), plan.probe_s
+                )
+            except HoverPilotError as error:
+                yield Check("probe", False, str(error))
+
+
+def listen(client: RFLinkClient, seconds: float) -> Iterator[Check]:
+    """Drives no channel."""
+    states: list[FlightAxisState] = []
+    trips_ms = []
+    try:
+        _connect(client)
+        until = time.perf_counter() + seconds
+        while time.perf_counter() < until or len(states) < 3:
+            sent = time.perf_counter()
+            states.append(client.step(None))
+            trips_ms.append(1000 * (time.perf_counter() - sent))
+            time.sleep(POLL_S)
+    except LinkError as error:
+        cause = str(error).partition(" Is RealFlight")[0]
+        yield Check("link", False, cause, "" if isinstance(error, LinkBusy) else _ENABLE)
+        return
+    last = states[-1]
+    yield Check(
+        "link", True, f"{client.address} answers", numbers={name: getattr(last, name) for name in FLAGS}
+    )
+
+    steps = np.diff([state.m_currentPhysicsTime_SEC for state in states])
+    running = bool((steps > 0).any())
+    mend = (
+        "Close any menu and unpause. Under Settings > Physics, turn off pausing in the "
+        "background and in menus."
+    )
+    yield Check("physics", running, "running" if running else "its clock stands still", mend)
+    if running:
+        rate_hz = 1 / float(np.median(steps[steps > 0]))
+        mend = "Lower RealFlight's graphics quality, and close other programs."
+        yield Check("frame rate", rate_hz >= MIN_FRAME_RATE_HZ, f"{rate_hz:.0f} Hz", mend, {"hz": rate_hz})
+    median, worst = float(np.median(trips_ms)), max(trips_ms)
+    mend = "Use a cable instead of Wi-Fi, or run HoverPilot on RealFlight's machine."
+    yield Check(
+        "round trip",
+        median <= MAX_ROUND_TRIP_MS,
+        f"{median:.1f} ms, at worst {worst:.1f}",
+        mend,
+        {"median_ms": median, "worst_ms": worst},
+    )
+    speed = last.m_currentPhysicsSpeedMultiplier
+    keeps_up = speed * median <= max(MAX_ROUND_TRIP_MS, median)
+    yield Check(
+        "physics speed",
+        keeps_up,
+        f"{speed:.0%}",
+        "Set the physics speed to 100% under Settings > Physics.",
+        {"multiplier": speed},
+    )
+
+
+def _connect(client: RFLinkClient) -> None:
+    deadline = time.perf_counter() + PATIENCE_S
+    while True:
+        try:
+            return client.connect()
+        except LinkDropped:
+            if time.perf_counter() > deadline:
+                raise
+            time.sleep(RETRY_S)
+
+
+class _Tapped:
+    """A client that keeps every state, and can leave the reset button alone."""
+
+    def __init__(self, client: RFLinkClient) -> None:
+        self.connect, self.close = client.connect, client.close
+        self._client = client
+        self.states: list[FlightAxisState] = []
+        self.presses_reset = True
+
+    def reset_aircraft(self) -> None:
+        if self.presses_reset:
+            self._client.reset_aircraft()
+
+    def step(self, action: RFControlAction) -> FlightAxisState:
+        self.states.append(self._client.step(action))
+        return self.states[-1]
+
+
+def probe(client: RFLinkClient, task: Task, pilot: Explorer, seconds: float) -> Iterator[Check]:
+    """Flies pulses, presses reset, and then crashes on purpose."""
+    tapped, limits = _Tapped(client), task.env.readiness
+    env = RealFlightEnv(task, lambda: tapped)
+    flown = [tapped.states[-1] for _ in fly_for(env, pilot, seconds)]
+    aircraft = pilot.model.estimate()
+    effects = {
+        "aileron": aircraft.roll_authority,
+        "elevator": aircraft.pitch_authority,
+        "throttle": aircraft.throttle_sign,
+        "rudder": aircraft.yaw_authority,
+    }
+    signs = {
+        name: "no effect" if abs(effect) < 0.6 else "normal" if effect > 0 else "reversed"
+        for name, effect in effects.items()
+    }
+    found = ", ".join(f"{name} {sign}" for name, sign in signs.items())
+    mend = "Enable all four controls in the Hover Trainer, or set env.controls to those that are."
+    working = all(signs[name] != "no effect" for name in task.env.controls)
+    yield Check("controls", working, found, mend, {"signs": signs, "trim": aircraft.trim})
+
+    misses = frame_errors(flown)
+    wrong = [name for name, miss in misses.items() if miss > TOLERANCES[name]]
+    mend = "HoverPilot misreads this RealFlight's frames. Please send doctor.json with a bug report."
+    yield Check(
+        "frames",
+        not wrong,
+        f"{', '.join(wrong)} do not agree" if wrong else "all four identities hold",
+        mend,
+        misses,
+    )
+
+    states, repositioned = _restart(env, tapped)
+    # With the throttle closed only after this long, the button alone can have done it.
+    honoured = repositioned and _duration_s(states) <= limits.reset_wait_s + limits.fresh_s
+    yield Check(
+        "ResetAircraft",
+        True,
+        "honoured" if honoured else "ignored, so each restart will be a crash",
+        numbers={"honoured": honoured},
+    )
+
+    tapped.presses_reset = False
+    crash, repositioned = _restart(env, tapped)
+    delay_s = _lay_still_s(crash) if repositioned else None
+    found = f"{delay_s:.1f} s after a crash" if delay_s else "at once" if repositioned else "never came"
+    mend = "Start the Airplane Hover Trainer with all four controls enabled, or use env/readiness=live."
+    yield Check("reset", repositioned or limits.restart == "continue", found, mend, {"delay_s": delay_s})
+    changes = _flag_changes(crash)
+    changed = [name for name, timeline in changes.items() if len(timeline) > 1]
+    yield Check("flags", True, f"through a crash, {', '.join(changed) or 'none'} changed", numbers=changes)
+
+
+def _restart(env: RealFlightEnv, client: _Tapped) -> tuple[Sequence[FlightAxisState], bool]:
+    """The states of one `reset()`, and whether it ended on a spawn."""
+    first = len(client.states)
+    try:
+        repositioned = env.reset()[1]["episode_start_reason"] == "trainer_reset"
+    except NotReady:
+        repositioned = False
+    return client.states[first:], repositioned
+
+
+def _duration_s(states: Sequence[FlightAxisState]) -> float:
+    return states[-1].m_currentPhysicsTime_SEC - states[0].m_currentPhysicsTime_SEC
+
+
+def _lay_still_s(states: Sequence[FlightAxisState]) -> float:
+    """The longest that the aircraft kept its height, which is how long its wreck lay there."""
+    stretches = groupby(states, lambda state: abs(state.velocity[2]) < STILL_M_S)
+    return max((_duration_s(list(stretch)) for still, stretch in stretches if still), default=0.0)
+
+
+def _flag_changes(states: Sequence[FlightAxisState]) -> dict[str, list[tuple[float, object]]]:
+    """Each flag's first value and its first changes, in seconds from the start of the crash."""
+    timelines: dict[str, list[tuple[float, object]]] = {name: [] for name in FLAGS}
+    for state in states:
+        for name, timeline in timelines.items():
+            if not timeline or (timeline[-1][1] != getattr(state, name) and len(timeline) < 20):
+                timeline.append(
+                    (
+                        round(state.m_currentPhysicsTime_SEC - states[0].m_currentPhysicsTime_SEC, 3),
+                        getattr(state, name),
+                    )
+                )
+    return timelines

@@ -1,0 +1,110 @@
+"""Trains a policy, examines it, and logs both."""
+
+import contextlib
+import logging
+from collections.abc import Iterator
+
+from hoverpilot import factory
+from hoverpilot.common import run_folder
+from hoverpilot.common.files import write_json
+from hoverpilot.common.validation import plain
+from hoverpilot.config.plans import Train
+from hoverpilot.envs.recording import RecordFlights
+from hoverpilot.errors import WriteError
+from hoverpilot.learning.learner import Learner
+from hoverpilot.learning.training import Judge, Training
+from hoverpilot.learning.vec_env import HoverVecEnv, LinkVecEnv, TwinVecEnv
+from hoverpilot.pilots.policy import Policy
+from hoverpilot.study import records
+from hoverpilot.study.audit import checks, sample_flights
+from hoverpilot.study.exam import scores
+from hoverpilot.study.exam.flights import fly_in_twin
+from hoverpilot.study.exam.rules import Draw
+from hoverpilot.study.report import pictures
+from hoverpilot.study.tracking import Run, Tracker
+from hoverpilot.work import Progress, quietly
+from hoverpilot.work.exam import Result, take_exam
+
+log = logging.getLogger(__name__)
+FLIGHTS_KEPT = 10
+
+
+def train(plan: Train, progress: Progress = quietly) -> Result:
+    out, audit = plan.out, _audit(plan)
+    with contextlib.ExitStack() as tracked:
+        with _open_env(plan) as env:
+            learner = Learner(plan.algo, env, plan.seed)
+            if plan.init is not None:
+                if not (out / run_folder.CHECKPOINT).exists():
+                    learner.start_from(Policy.load(plan.init))
+                learner.skip_random_warm_up()
+            training = Training(learner, plan.steps, plan.schedule, _judge(plan), out)
+            mlflow = tracked.enter_context(_begin(plan))
+            write_json(out / run_folder.AUDIT, plain(audit))
+            try:
+                with progress(plan.run_name, plan.steps) as update:
+                    training.run(mlflow.log_points, update)
+            except KeyboardInterrupt as stop:
+                raise type(stop)(f"Saved at step {learner.steps}; continue with resume={out}") from None
+            except WriteError as error:
+                raise WriteError(f"{error} resume={out} goes on from the last checkpoint.") from None
+
+        # The same exam for every seed and design, so that their scores differ only by the policy.
+        result = take_exam(Policy.load(out), plan, 0, progress, FLIGHTS_KEPT)
+        drawn = pictures.of_training(out, result.first_flight, plan.exam, plan.reward)
+        write_json(out / run_folder.METRICS, result.metrics | {"steps": learner.steps})
+        mlflow.log_scores(records.place(plan.stored()), result.metrics, learner.steps)
+        mlflow.log_files([out / run_folder.DESCRIPTION, out / run_folder.WEIGHTS, out / plan.FILE], "policy")
+        mlflow.log_files([*drawn, out / run_folder.METRICS, out / run_folder.AUDIT])
+    return result
+
+
+def rehearse(plan: Train) -> None:
+    """Raise now what training in the twin would raise as it starts."""
+    _audit(plan, warn=False)
+    Learner(plan.algo, TwinVecEnv(plan.task, plan.algo.envs), plan.seed)
+    Tracker(plan.experiment)
+
+
+def _audit(plan: Train, *, warn: bool = True) -> checks.Report:
+    """It calls every term, so a broken one is found before anything is written."""
+    repeat = plan.algo.action_repeat
+    flights = sample_flights.fly(plan.task, plan.exam, plan.pid, seed=0, action_repeat=repeat, quick=True)
+    report = checks.examine(plan.reward, flights, plan.exam, plan.algo.gamma)
+    for finding in report.findings:
+        if warn and finding.severity == "serious":
+            log.warning("reward=%s: %s", plan.reward.name, finding.message)
+    return report
+
+
+@contextlib.contextmanager
+def _open_env(plan: Train) -> Iterator[HoverVecEnv]:
+    algo = plan.algo
+    if plan.simulator.name == "twin":
+        yield TwinVecEnv(plan.task, algo.envs, algo.reward_scale, algo.action_repeat)
+        return
+    with (
+        factory.open_env(plan.simulator, plan.task, plan.seed) as env,
+        RecordFlights(env, plan.out / "training_flights") as recorded,
+    ):
+        yield LinkVecEnv(recorded, algo.reward_scale, algo.action_repeat)
+
+
+def _judge(plan: Train) -> Judge | None:
+    def examine(policy: Policy) -> scores.Metrics:
+        flights = fly_in_twin(
+            policy, plan.task, plan.exam, plan.schedule.exam_episodes, Draw.CHECKPOINT.rng()
+        )
+        metrics = scores.summarise(flights, plan.exam)
+        return {name: metrics[name] for name in scores.LABELS}
+
+    return Judge(examine, scores.cost) if plan.simulator.name == "twin" else None
+
+
+def _begin(plan: Train) -> Run:
+    tags = {"command": "train", "design": plan.design, "algo": plan.algo.name, "seed": plan.seed}
+    mlflow = Tracker(plan.experiment).run_of(plan.out, plan.run_name, tags, plan.parent_run)
+    run_folder.unfinish(plan.out)
+    plan.save()
+    mlflow.log_config(plan.stored())
+    return mlflow

@@ -1,0 +1,57 @@
+from dataclasses import replace
+
+import pytest
+from support import QUICK, plan
+
+from hoverpilot.errors import Diverged
+from hoverpilot.learning.learner import Learner
+from hoverpilot.learning.training import Judge, Training
+from hoverpilot.learning.vec_env import TwinVecEnv
+from hoverpilot.pilots.policy import Policy
+from hoverpilot.study.exam.scores import cost
+
+ROLLOUT = 1024
+
+
+def training(out, rollouts, judge=None, *overrides):
+    asked = plan("train", *QUICK, *overrides)
+    learner = Learner(asked.algo, TwinVecEnv(asked.task, asked.algo.envs, action_repeat=4), seed=0)
+    schedule = replace(asked.schedule, exams=rollouts, checkpoint_every_s=0)
+    return learner, Training(learner, rollouts * ROLLOUT, schedule, judge, out)
+
+
+@pytest.mark.parametrize(
+    ("exams", "kept"),
+    [
+        ([(1.0, 0.05), (0.96, 0.04), (0.92, 0.03), (0.88, 0.02), (0.84, 0.01)], 0),
+        ([(0.98, 0.01), (1.0, 0.24)], 0),
+        ([(0.0, None), (1.0, 0.2), (0.98, 0.02), (0.5, 0.01)], 2),
+    ],
+)
+def test_the_best_policy_is_kept_by_one_order(exams, kept, tmp_path):
+    seen = []
+
+    def examine(policy):
+        seen.append(policy)
+        return dict(zip(("success_rate", "position_rms_m"), exams[len(seen) - 1], strict=True))
+
+    training(tmp_path, len(exams), Judge(examine, cost))[1].run(lambda _: None, lambda *_: None)
+    saved = Policy.load(tmp_path).weights["action_net.bias"]
+    assert [(policy.weights["action_net.bias"] == saved).all() for policy in seen].index(True) == kept
+
+
+@pytest.mark.parametrize("algo", ["ppo", "sac", "td3"])
+@pytest.mark.parametrize("value", [float("nan"), 1e30])
+def test_divergence_is_named_and_keeps_the_last_good_files(algo, value, tmp_path):
+    learner, run = training(tmp_path, 4, None, f"algo={algo}")
+    good = {}
+
+    def poison(_):
+        if learner.steps >= ROLLOUT and not good:
+            good.update({path: path.read_bytes() for path in tmp_path.glob("*.safetensors")})
+            list(learner.model.policy.parameters())[-1].data.fill_(value)
+
+    with pytest.raises(Diverged, match=r"diverged by step .* checkpoint and policy are kept"):
+        run.run(poison, lambda *_: None)
+    assert len(good) == 2
+    assert all(path.read_bytes() == content for path, content in good.items())
