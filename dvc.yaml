@@ -1,7 +1,12 @@
 # `plan` resolves conf/ into one file for each later stage, so an edit reruns only the designs that it changes.
+# Each file also holds a hash of the source, except that of a `collect` on RealFlight.
 vars:
   - pipelines/study.yaml
   - run: python -m hoverpilot.pipeline pipelines/study.yaml --out results --stage
+
+params:  # for `dvc params diff` and `dvc exp show`
+  - conf/reward
+  - conf/algo
 
 stages:
   plan:
@@ -9,14 +14,14 @@ stages:
     deps: [conf, pipelines, src/hoverpilot]
     outs: [results/plan]
 
-  collect:  # its plan holds a hash of the source, unless it flies RealFlight
+  collect:
     cmd: ${run} collect
     deps: [results/plan/collect.yaml]
     outs: [results/collect]
 
   identify:
     cmd: ${run} identify
-    deps: [results/plan/identify.yaml, results/collect, src/hoverpilot]
+    deps: [results/plan/identify.yaml, results/collect]
     outs: [results/identify]
 
   train:
@@ -26,7 +31,6 @@ stages:
       deps:
         - results/plan/train/${key}.yaml
         - results/identify
-        - src/hoverpilot
       outs:
         - results/train/${key}
 
@@ -37,13 +41,12 @@ stages:
       deps:
         - results/plan/evaluate/${key}.yaml
         - results/train/${key}
-        - src/hoverpilot
       outs:
         - results/evaluate/${key}
 
   compare:
     cmd: ${run} report
-    deps: [results/plan/report.yaml, results/train, results/evaluate, src/hoverpilot]
+    deps: [results/plan/report.yaml, results/train, results/evaluate]
     outs:
       - results/report/report.html
       - results/report/metrics.json
@@ -62,3 +65,8 @@ plots:
       x: step
       y: success_rate
       title: Exams during training
+  - results/report/plots/terms.csv:
+      template: pipelines/terms.vega.json
+      x: step
+      y: value
+      title: Reward terms, and the unweighted measures behind them

@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 from common import publish, read, run, scratch, table
 from joblib import Parallel, delayed
+from scipy.stats import trim_mean
 
 from hoverpilot.__main__ import run as run_command
-from hoverpilot.study.report.statistics import interquartile_mean
 
 SEEDS = range(5)  # a poor design passes on one seed and fails on the next
 
@@ -53,13 +53,13 @@ def judge(out: Path, name: str) -> list[str]:
     success = np.array([scores["success_rate"] for scores in runs])
     survival = np.array([scores["survival_rate"] for scores in runs])
     verdict = "passes" if passed else f"fails: {', '.join(sorted(serious))}"
-    agrees = passed == (interquartile_mean(success) >= 0.5)
+    agrees = passed == (trim_mean(success, 0.25) >= 0.5)
     return [name, verdict, over_seeds(success), over_seeds(survival), "yes" if agrees else "**no**"]
 
 
 def over_seeds(rates: np.ndarray) -> str:
     spread = f" ({rates.min():.0%} to {rates.max():.0%})" if np.ptp(rates) else ""
-    return f"{interquartile_mean(rates):.0%}{spread}"
+    return f"{trim_mean(rates, 0.25):.0%}{spread}"
 
 
 if __name__ == "__main__":

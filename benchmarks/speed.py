@@ -88,9 +88,9 @@ def tracking(folder: Path) -> Rows:
     in_tracking_s = sum(
         cumulative_s
         for (file, _, _), (*_, callers) in pstats.Stats(profile).stats.items()
-        if file.endswith(f"study{os.sep}tracking.py")
+        if Path(file).parent.name == "tracking"
         for (caller, _, _), (*_, cumulative_s) in callers.items()
-        if caller != file
+        if Path(caller).parent.name != "tracking"
     )
     whole_s = pstats.Stats(profile).total_tt
     yield (

@@ -5,18 +5,16 @@ from pathlib import Path
 
 from common import publish, table
 
-from hoverpilot.study.exam.scores import LABELS, show
+from hoverpilot.study.exam.scores import show
 from hoverpilot.study.report import comparison
-
-SHOWN = ("success_rate", "survival_rate", "position_rms_m", "settling_time_s", "stick_movement")
 
 if __name__ == "__main__":
     compared = comparison.load(Path(sys.argv[1]))
+    columns = {f"`{place.partition('/')[2]}`": (place, "success_rate") for place in compared.places}
+    columns["`calm` error, m"] = ("twin/calm", "position_rms_m")
+    columns["`calm` stick movement, /s"] = ("twin/calm", "stick_movement")
     rows = [
-        [
-            f"`{design.name}`",
-            *(f"{show(name, row[name].iqm)} {comparison.spread(name, row[name])}" for name in SHOWN),
-        ]
-        for design, row in zip(compared.designs, compared.estimates[compared.exams[0]], strict=True)
+        [f"`{design.name}`", *(show(name, design.medians(place)[name]) for place, name in columns.values())]
+        for design in compared.designs
     ]
-    publish("rewards.md", "study", table(["Design", *(LABELS[name] for name in SHOWN)], rows))
+    publish("rewards.md", "study", table(["Design", *columns], rows))

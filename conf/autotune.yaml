@@ -3,10 +3,8 @@ defaults:
   - train
   - fit: default
   - env/conditions/still@collect_env.conditions
+  - choices/autotune
   - _self_
-  - override simulator: emulator
-  - override reward: resilient
-  - override env/boundary: wide
 
 seconds: 60  # in the air; on JSBSim, twice as much gives the same fit
 

@@ -6,9 +6,10 @@ defaults:
   - simulator: twin
   - aircraft: trainer
   - exam: calm
+  - scorecard: all
   - pid: default
+  - choices/train
   - _self_
-  - override env/observation: body
 
 aircraft_file: null  # an aircraft.yaml from `identify`, in place of aircraft=
 seed: 0
@@ -16,8 +17,10 @@ steps: null          # default: algo.steps; algo.fitted.steps on a fit; algo.one
 episodes: null       # of the final exam; default: 100 in the twin, 10 over the Link
 init: null           # a policy to start from
 resume: null         # a run to continue
+rerun: null          # an MLflow run id or a run's folder, to run again
 name: null           # of the design, in MLflow and in reports; default: the reward's
-experiment: hoverpilot
+experiment: hoverpilot  # in MLflow
+draws: exam          # of the exams' aircraft and starts; a search has its own: trial and final
 
 env:
   conditions: {released: 0.85, cold: 0.15}

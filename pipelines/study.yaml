@@ -4,7 +4,8 @@ designs:  # a name, and any overrides of `train`
   aggressive: [reward=aggressive]
   smooth: [reward=smooth]
   naive: [reward=naive]
-seeds: [0, 1, 2]
+seeds: [0, 1, 2, 3, 4]  # the fewest that can settle a ranking of four designs
+rank_by: null           # as `compare` takes it
 
 # Each stage's simulator is twin, emulator or realflight. collect and evaluate may be null.
 collect: {simulator: emulator, overrides: [seconds=120]}

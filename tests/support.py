@@ -33,7 +33,14 @@ from hoverpilot.task import Step
 ROOT = Path(__file__).resolve().parents[1]
 CAPTURES = Path(os.environ.get("HOVERPILOT_CAPTURES") or ROOT.parent / "shared" / "captures")
 SHORT_EXAM = ("exam.duration_s=0.5", "exam.window_s=0.5", "episodes=2")
-QUICK = ("steps=2048", "algo.envs=16", "algo.params.batch_size=64", "schedule.exams=1", *SHORT_EXAM)
+QUICK = (
+    "steps=2048",
+    "algo.envs=16",
+    "algo.params.batch_size=64",
+    "schedule.exams=1",
+    "scorecard=none",
+    *SHORT_EXAM,
+)
 
 
 @functools.cache
@@ -188,7 +195,8 @@ def running(*arguments, **options):
         yield process
     finally:
         process.kill()
-        process.communicate()
+        process.wait()
+        process.stdout.close()
 
 
 def wait_for(condition, process):

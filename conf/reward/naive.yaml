@@ -1,4 +1,4 @@
-# A reward that teaches crashing: every step costs, and the ground ends the bill for only 25.
+# A reward that teaches crashing: every step costs, and a crash stops that for only 25.
 defaults: [classic, _self_]
 
 terms:

@@ -4,9 +4,22 @@ import os
 import sys
 from collections.abc import Sequence
 
-from hoverpilot import audit, autotune, cli, collect, compare, doctor, emulate, evaluate, fly, identify, train
+from hoverpilot import (
+    audit,
+    autotune,
+    cli,
+    collect,
+    compare,
+    doctor,
+    emulate,
+    evaluate,
+    fly,
+    identify,
+    search,
+    train,
+)
 
-_MODULES = (train, evaluate, collect, identify, autotune, audit, compare, fly, doctor, emulate)
+_MODULES = (train, evaluate, collect, identify, autotune, audit, compare, search, fly, doctor, emulate)
 COMMANDS: dict[str, cli.Command] = {module.COMMAND.name: module.COMMAND for module in _MODULES}
 
 

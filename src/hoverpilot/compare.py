@@ -1,9 +1,10 @@
 """Rank the designs of a finished sweep or study, and write a report.
 
   hoverpilot compare runs=multirun/2026-01-31/12-00-00-000000 out=report
+  hoverpilot compare runs=DIR rank_by=recovery
 
-Runs that differ only by seed are one design. It writes report.html, metrics.json and plots/, and an
-MLflow run. `evaluate` outputs under runs= are shown beside the twin's scores, and then decide the ranking.
+Runs that differ only by seed are one design. They rank on the scorecard, unless rank_by= names an exam.
+Every `evaluate` output under runs= is shown too. It writes report.html, metrics.json and plots/.
 """
 
 import sys
@@ -17,7 +18,7 @@ from hoverpilot.config import plans
 def run(plan: plans.Compare) -> None:
     from hoverpilot.work.compare import compare
 
-    terminal.show_ranking(compare(plan), plan.out)
+    terminal.show_ranking(compare(plan))
 
 
 COMMAND = cli.Command("compare", __doc__, run, (run_folder.REPORT, run_folder.METRICS))

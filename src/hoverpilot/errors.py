@@ -5,7 +5,11 @@ class HoverPilotError(Exception):
     """Something went wrong, and the message says what to do about it."""
 
 
-class ConfigError(HoverPilotError, ValueError):
+class Mistake(HoverPilotError):
+    """The user will mend it and type the command again, so what the run left must not be in the way."""
+
+
+class ConfigError(Mistake, ValueError):
     """A setting is missing, unknown or out of range."""
 
 
@@ -17,7 +21,7 @@ class WriteError(HoverPilotError, OSError):
     """A result could not be saved."""
 
 
-class Diverged(HoverPilotError):
+class Diverged(Mistake):
     """The learner's numbers have run away."""
 
 

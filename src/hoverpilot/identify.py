@@ -15,7 +15,6 @@ from hoverpilot.common import run_folder
 from hoverpilot.config import plans
 
 log = logging.getLogger("hoverpilot.identify")
-AS_IN_AUTOTUNE = ("reward=resilient", "env/boundary=wide", "schedule.exams=1")
 _SHOWN = ("hover_throttle", "aileron_trim", "roll_authority", "pitch_authority", "yaw_authority", "delay_s")
 
 
@@ -44,7 +43,7 @@ def run(plan: plans.Identify) -> None:
 
 
 def next_command(plan: plans.Identify) -> list[str]:
-    return ["train", f"aircraft_file={plan.out / run_folder.AIRCRAFT}", *AS_IN_AUTOTUNE]
+    return ["train", f"aircraft_file={plan.out / run_folder.AIRCRAFT}", "recipe=fitted"]
 
 
 COMMAND = cli.Command("identify", __doc__, run, (run_folder.AIRCRAFT, run_folder.METRICS), next_command)

@@ -6,6 +6,8 @@
   hoverpilot train aircraft_file=fit/aircraft.yaml
   hoverpilot train simulator=realflight init=DIR   fine-tune a policy over the Link
   hoverpilot train resume=DIR                      continue a run or a sweep that was stopped
+  hoverpilot train rerun=ID                        the same plan again, from an MLflow run or a folder
+  hoverpilot train recipe=designs
 
 Also: seed= steps= aircraft= exam= env/observation= env/boundary= env/readiness= env.controls=
 reward.terms.<name>.weight= algo.params.<name>=
@@ -29,6 +31,8 @@ WRITES = (
     run_folder.CHECKPOINT,
     run_folder.WEIGHTS,
     run_folder.FLIGHTS,
+    run_folder.RUN,
+    run_folder.SWEEP,
 )
 
 
@@ -39,7 +43,8 @@ def run(plan: plans.Train) -> float:
     terminal.announce(plan.simulator, flying_s, flying_s / plan.exam.duration_s)
     result = train(plan, terminal.progress)
     terminal.show_exam(plan.run_name, plan, result)
-    print(f"The policy, flight.png and flight.gif are in {plan.out}. `mlflow ui` shows the curves.")
+    print(f"The policy, flight.png and flight.gif are in {plan.out}.")
+    terminal.show_charts(result.charts)
     return cost(result.metrics)
 
 
@@ -48,7 +53,7 @@ def next_command(plan: plans.Train) -> list[str]:
         return ["fly", f"policy={plan.out}", *terminal.simulator_overrides(plan)]
     if plan.aircraft_file:
         return ["evaluate", f"policy={plan.out}", "simulator=realflight"]
-    airframe = [f"simulator.airframe={plan.aircraft.name}"] * names_any(plan.overrides, "aircraft")
+    airframe = [f"simulator.airframe={plan.aircraft.name}"] if names_any(plan.overrides, "aircraft") else []
     return ["evaluate", f"policy={plan.out}", "simulator=emulator", *airframe]
 
 
@@ -56,10 +61,10 @@ def next_command(plan: plans.Train) -> list[str]:
 def around_sweep(first: plans.Train, out: Path) -> Iterator[dict[str, str]]:
     from hoverpilot.work.compare import grouped, rank_sweep
 
-    with grouped(first.experiment, out) as mlflow:
+    with grouped(first.experiment, out, "sweep") as mlflow:
         yield {"parent_run": mlflow.id}
-        if compared := rank_sweep(out, mlflow):
-            terminal.show_ranking(compared, out)
+        if ranking := rank_sweep(out, mlflow):
+            terminal.show_ranking(ranking)
 
 
 COMMAND = cli.Command("train", __doc__, run, WRITES, next_command, around_sweep)

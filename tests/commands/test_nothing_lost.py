@@ -88,6 +88,11 @@ def test_a_policys_own_module_runs_only_if_config_dir_names_it(run, hoverpilot, 
                 "evaluate", f"policy={run.name if folder == '.' else '.'}", *SHORT_EXAM, status=2
             )
         assert "--config-dir" in printed
+    stored["observation"]["features"][4]["function"] = "run.theirs.rates"
+    write("run/policy.json", json.dumps(stored))
+    assert "--config-dir" in hoverpilot("evaluate", "-cd", ".", "policy=run", status=2)
+    stored["observation"]["features"][4]["function"] = "theirs.rates"
+    write("run/policy.json", json.dumps(stored))
     assert not list(Path().rglob("ran"))
     hoverpilot("evaluate", "-cd", "run", "policy=run", *SHORT_EXAM)
     assert Path("ran").exists()
@@ -108,3 +113,16 @@ def test_compare_runs_no_term_and_resume_asks_first(run, hoverpilot):
     hoverpilot("compare", "runs=run", "out=report")
     assert "--config-dir" in hoverpilot("train", "resume=run", "steps=4096", status=2)
     assert not Path("ran").exists()
+
+
+def test_a_sweep_is_refused_a_runs_folder(run, hoverpilot):
+    assert "already holds" in hoverpilot("train", "-m", *QUICK, "out=run", status=2)
+
+
+@pytest.mark.parametrize(
+    "mistake", [["algo.params.learning_rate=1e30"], ["-m", "algo.params.policy_kwargs.activation_fn=Nope"]]
+)
+def test_after_a_run_that_came_to_nothing_the_same_out_works(mistake, hoverpilot):
+    hoverpilot("train", *QUICK, *mistake, "out=run", status=1)
+    hoverpilot("train", *QUICK, "out=run")
+    assert list(Path("run/failed-1").rglob("config.yaml"))

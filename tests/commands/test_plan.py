@@ -21,7 +21,7 @@ FIT = f"aircraft_file={ROOT}/tests/releases/1c1a4a4/fit/aircraft.yaml"
 def test_what_ran_is_what_is_saved_and_logged(where, envs, rate, hoverpilot, monkeypatch):
     models, build = [], learner._build
     monkeypatch.setattr(learner, "_build", lambda *given: models.append(build(*given)) or models[0])
-    hoverpilot("train", *where, "steps=200", *SHORT_EXAM, "schedule.exams=0", "out=run")
+    hoverpilot("train", *where, "steps=200", *SHORT_EXAM, "schedule.exams=0", "scorecard=none", "out=run")
     stored, logged = (
         yaml.safe_load(Path("run/config.yaml").read_bytes())["algo"],
         mlflow_run("run")[1].data.params,
@@ -78,7 +78,7 @@ def test_an_exam_on_another_aircraft_is_kept_apart(hoverpilot):
     places = {
         "twin/calm": "run",
         "twin/foamy/calm": "0",
-        "twin/trainer/calm": "1",
+        "twin/trainer/calm": "2",
         "emulator/calm": "trainer",
         "emulator/foamy/calm": "foamy",
     }

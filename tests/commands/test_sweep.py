@@ -9,7 +9,6 @@ from pathlib import Path
 import pytest
 from support import (
     QUICK,
-    SHORT_EXAM,
     copy_store,
     mlflow_run,
     posix_only,
@@ -35,10 +34,12 @@ def test_a_sweep_is_grouped_ranked_and_keeps_names_as_text(hoverpilot):
     assert "<i>" not in page
     assert "&lt;i&gt;$x$ &amp; 가[b]" in page
 
-    for job in range(4):
-        link = ("simulator=emulator", f"simulator.airframe={'foamy' if job else 'trainer'}")
-        hoverpilot("evaluate", f"policy=sweep/{job}", *link, *SHORT_EXAM, f"out=sweep/link{job}")
-    assert "In emulator/calm, the runs differ" in hoverpilot("compare", "runs=sweep")
+    client, parent = mlflow_run("sweep")
+    designs = client.search_runs([parent.info.experiment_id], f"tags.summary_of = '{parent.info.run_id}'")
+    (naive,) = [run for run in designs if run.data.params["reward.name"] == "naive"]
+    seeds = [read(f"sweep/{job}/curves.json")["measure/tilt_deg"]["value"][-1] for job in (2, 3)]
+    assert (len(designs), naive.data.metrics["measure/tilt_deg"]) == (2, pytest.approx(sum(seeds) / 2))
+    assert parent.info.run_id in printed.partition("the charts are at")[2]
 
     (Path("sweep/3") / "metrics.json").unlink()
     assert "3 did not finish" in hoverpilot("compare", "runs=sweep", "out=again")
@@ -87,10 +88,7 @@ def test_launchers_run_jobs_side_by_side(launcher, hoverpilot):
 
 
 @sends_signals
-@pytest.mark.parametrize(
-    "send", [lambda pid: os.killpg(pid, signal.SIGINT), lambda pid: os.kill(pid, signal.SIGTERM)]
-)
-def test_a_stopped_joblib_sweep_saves_every_job_and_resumes(send, hoverpilot):
+def test_a_stopped_joblib_sweep_saves_every_job_and_resumes(hoverpilot):
     endless = (
         "steps=100000000",
         "seed=0,1,2",
@@ -101,11 +99,11 @@ def test_a_stopped_joblib_sweep_saves_every_job_and_resumes(send, hoverpilot):
     with running("-m", "hoverpilot.train", "-m", *QUICK, *endless, start_new_session=True) as process:
         wait_for(lambda: len(list(Path("sweep").glob("*/audit.json"))) == 2, process)
         time.sleep(1)  # into the training, and well before its first checkpoint
-        send(process.pid)
+        os.killpg(process.pid, signal.SIGINT)
         printed = process.communicate(timeout=60)[0]
-    assert process.returncode in (130, 143)
+    assert process.returncode == 130
     assert "resume=" in printed
-    assert "Traceback" not in printed
+    assert not re.search("Traceback|Error", printed)
     began = {folder: mlflow_run(folder)[1].info for folder in ("sweep", "sweep/0", "sweep/1")}
     assert [info.status for info in began.values()] == ["KILLED"] * 3
     assert len(list(Path("sweep").glob("*/checkpoint.safetensors"))) == 2

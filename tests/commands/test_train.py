@@ -2,6 +2,7 @@ import shutil
 import signal
 from pathlib import Path
 
+import numpy as np
 import pytest
 from support import QUICK, SHORT_EXAM, dead_port, mlflow_run, read, running, sends_signals, task, wait_for
 
@@ -27,6 +28,24 @@ def test_mlflow_holds_the_run(trained):
     assert {"policy", "flight.gif", "curves.png"} <= {
         file.path for file in client.list_artifacts(run.info.run_id)
     }
+
+
+def test_a_twin_policy_takes_every_exam(trained):
+    metrics, exams = read(trained / "metrics.json"), ("calm", "recovery", "gusts", "latency")
+    rates = [metrics[f"{exam}/success_rate"] for exam in exams]
+    assert (rates[0], metrics["scorecard/success_rate"]) == (
+        metrics["success_rate"],
+        pytest.approx(sum(rates) / 4),
+    )
+    assert rates[1] < rates[0]
+    assert mlflow_run(trained)[1].data.metrics["twin/recovery/success_rate"] == rates[1]
+
+
+def test_a_measure_is_its_term_without_the_weight_even_at_zero(hoverpilot):
+    hoverpilot("train", *QUICK, "reward.terms.speed_penalty.weight=0", "out=run")
+    curves = {key: np.array(curve["value"]) for key, curve in read("run/curves.json").items()}
+    assert curves["reward/stick_movement_penalty"] == pytest.approx(0.1 * curves["measure/stick_change"])
+    assert curves["reward/speed_penalty"].max() == 0 < curves["measure/speed_m_s"].min()
 
 
 def test_the_policy_hovers_over_the_link_and_its_run_gets_the_score(trained, hoverpilot):

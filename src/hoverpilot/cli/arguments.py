@@ -8,6 +8,8 @@ from hoverpilot.config.compose import CONF
 from hoverpilot.errors import ConfigError
 
 _GROUPS = (
+    "recipe",
+    "search",
     "reward",
     "algo",
     "simulator",
@@ -32,6 +34,8 @@ def parse(command: Command, arguments: Sequence[str]) -> argparse.Namespace:
                 raise ConfigError(f"--{flag} takes one of {', '.join(_CHOICES[flag])}, and not {value!r}.")
             options.overrides.insert(0, value)
             setattr(options, flag, alone)
+    if options.cfg == RESOLVED and options.package:
+        options.cfg, options.resolve = "job", True
     if loose := [given for given in options.overrides if "=" not in given and not given.startswith("~")]:
         raise ConfigError(
             f"{loose[0]!r} is not key=value. Put no spaces around =, and quote a value that has some."

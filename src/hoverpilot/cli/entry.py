@@ -13,10 +13,13 @@ from omegaconf import DictConfig
 from hoverpilot.cli import arguments, sweep, terminal
 from hoverpilot.cli.command import Command
 from hoverpilot.cli.hydra_app import App, as_job
+from hoverpilot.cli.launcher import Launcher, with_preset
 from hoverpilot.cli.process import guarded
 from hoverpilot.common import run_folder
 from hoverpilot.common.environment import environment
-from hoverpilot.config.compose import CONF, Composer, literal, quote
+from hoverpilot.config.compose import CONF, Composer
+from hoverpilot.config.quoting import literal
+from hoverpilot.errors import ConfigError
 
 
 def run(command: Command, words: Sequence[str]) -> int:
@@ -29,7 +32,7 @@ def _run(command: Command, options: argparse.Namespace) -> None:
     app = App(command, Composer(options.config_dir, main_dir), options.config_name)
     if flags := arguments.showing(options):
         return _show(app, flags, options)
-    overrides = quote(options.overrides, sweep=options.multirun)
+    overrides = app.composer.prepared(options.overrides, sweep=options.multirun)
     composed = app.composer.compose(app.config_name, overrides, RunMode.MULTIRUN)
     with as_job(composed):
         sweeping = options.multirun or composed.hydra.mode == RunMode.MULTIRUN
@@ -37,30 +40,38 @@ def _run(command: Command, options: argparse.Namespace) -> None:
         out = Path(str(resume or composed.get("out") or composed.hydra["sweep" if sweeping else "run"].dir))
     if resume and (out / run_folder.SWEEP).is_file():
         sweep.resume(app, out, overrides)
+    elif sweeping and command.launches:
+        raise ConfigError(f"{command.name} launches its own jobs, so it cannot be swept. Leave out -m.")
     elif sweeping:
-        sweep.launch(app, composed, out, quote(options.overrides, sweep=True))
+        sweep.launch(app, composed, out, app.composer.prepared(options.overrides, sweep=True))
     else:
         with command.claim(out, resuming=bool(resume)):
-            _run_one(app, out, overrides, options, has_callbacks=bool(composed.hydra.callbacks))
+            _run_one(app, composed, out, overrides, options)
 
 
 def _run_one(
-    app: App, out: Path, overrides: list[str], options: argparse.Namespace, *, has_callbacks: bool
+    app: App, composed: DictConfig, out: Path, overrides: list[str], options: argparse.Namespace
 ) -> None:
     failures: list[Exception] = []
 
     def task(config: DictConfig) -> float | None:
         try:
             plan = app.plan(config, out)
-            cost = app.run(plan)
+            launcher = Launcher(app, composed, plan.out.resolve(), overrides)
+            cost = app.run(plan, launcher) if app.command.launches else app.run(plan)
         except Exception as error:
             failures.append(error)
-            if has_callbacks:  # they are told of it, at the price of a line from Hydra before ours
+            if composed.hydra.callbacks:  # they are told of it, at the price of a line from Hydra before ours
                 raise
             return None
         if app.command.next_command:
-            own = ["--config-dir", options.config_dir] if options.config_dir else []
-            terminal.suggest(*app.command.next_command(plan), *own)
+            words = app.command.next_command(plan)
+            own = (
+                ["--config-dir", options.config_dir]
+                if options.config_dir and "--config-dir" not in words
+                else []
+            )
+            terminal.suggest(*words, *own)
         return cost
 
     try:
@@ -77,10 +88,10 @@ def _show(app: App, flags: list[str], options: argparse.Namespace) -> None:
         )
         with environment(COMP_LINE=line):
             return app.call(print, [*flags, *options.overrides])
-    overrides = quote(options.overrides)
+    overrides = app.composer.prepared(options.overrides)
     composed = app.composer.compose(app.config_name, overrides)
     if options.cfg != arguments.RESOLVED:
-        return app.call(print, [*flags, *overrides])
+        return app.call(print, [*flags, *with_preset(composed, overrides)])
     with as_job(composed):
         tree = app.composer.request_of(app.command.name, composed, composed.hydra).tree
     del tree["overrides"]

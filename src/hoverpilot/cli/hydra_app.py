@@ -14,8 +14,9 @@ from omegaconf import DictConfig
 
 from hoverpilot.cli.command import Command
 from hoverpilot.common.environment import environment
-from hoverpilot.config.compose import PATH_KEYS, VERSION_BASE, Composer
+from hoverpilot.config.compose import VERSION_BASE, Composer
 from hoverpilot.config.plans import PID
+from hoverpilot.config.quoting import PATH_KEYS
 from hoverpilot.config.resolve import resolve
 from hoverpilot.config.yaml_files import explained
 from hoverpilot.study.tracking import store_uri
@@ -28,12 +29,15 @@ class App:
     config_name: str
 
     def call(self, task: Callable[[DictConfig], Any], arguments: Sequence[str]) -> None:
-        own = [f"--config-dir={self.composer.user_dir}"] if self.composer.user_dir else []
-        typed, sys.argv = sys.argv, ["hoverpilot", *own, *arguments]  # hydra.main reads nothing else
+        typed, sys.argv = sys.argv, ["hoverpilot", *arguments]  # hydra.main reads nothing else
         root = logging.getLogger()
         handlers, level = root.handlers.copy(), root.level
         try:
-            with environment(HYDRA_FULL_ERROR="1"), explained(self.composer.files().values()):
+            with (
+                self.composer.alone(),
+                environment(HYDRA_FULL_ERROR="1"),
+                explained(self.composer.files().values()),
+            ):
                 hydra.main(str(self.composer.main_dir), self.config_name, VERSION_BASE)(task)()
         finally:
             sys.argv, root.handlers = typed, handlers
@@ -51,12 +55,12 @@ class App:
                 request, out = replace(request, tree=request.tree | whole), out.absolute()
             return resolve(self.command.plan, request, out)
 
-    def run(self, plan: Any) -> float | None:
+    def run(self, plan: Any, *more: Any) -> float | None:
         with contextlib.ExitStack() as stack:
             if Path.cwd() != Path(started_in := HydraConfig.get().runtime.cwd):
                 with contextlib.chdir(started_in):
                     stack.enter_context(environment(MLFLOW_TRACKING_URI=store_uri()))
-            return self.command.run(plan)
+            return self.command.run(plan, *more)
 
 
 @contextlib.contextmanager

@@ -63,4 +63,5 @@ class _ToStderr(logging.Handler):
     """Looks `sys.stderr` up each time, as a progress bar replaces it."""
 
     def emit(self, record: logging.LogRecord) -> None:
-        print("warning: " * (record.levelno >= logging.WARNING) + record.getMessage(), file=sys.stderr)
+        level = "warning: " if record.levelno >= logging.WARNING else ""
+        print(level + record.getMessage(), file=sys.stderr)

@@ -1,9 +1,9 @@
 """A sweep: every job is checked first, conf/ is frozen, Hydra launches them, and failures are listed."""
 
 import contextlib
+import functools
 import itertools
 import os
-import sys
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -15,23 +15,24 @@ from omegaconf import DictConfig, open_dict
 
 from hoverpilot.cli import sweep_job
 from hoverpilot.cli.hydra_app import App, as_job
+from hoverpilot.cli.launcher import Launcher
 from hoverpilot.common import limits, run_folder
 from hoverpilot.common.files import write_atomic
 from hoverpilot.config import plans
-from hoverpilot.config.compose import CONF, Composer, literal
+from hoverpilot.config.compose import Composer
+from hoverpilot.config.quoting import literal
 from hoverpilot.config.yaml_files import explained, read_yaml
-from hoverpilot.errors import ConfigError, HoverPilotError
+from hoverpilot.errors import ConfigError
 from hoverpilot.study.records import key_of
 
 FROZEN, RESUMED = "conf", ".resumed"
+_TOO_MANY = f"A sweep has from 1 job to the limit of {limits.JOBS:,}."
 
 
 def launch(app: App, composed: DictConfig, out: Path, overrides: Sequence[str]) -> None:
     out = out.resolve()
     overrides = [*(one for one in overrides if key_of(one) != "out"), f"hydra.sweep.dir={literal(out)}"]
-    with run_folder.claim(
-        out, [run_folder.SWEEP, FROZEN], f", or continue it with resume={out}" * _resumes(app)
-    ):
+    with app.command.claim(out, also=[run_folder.SWEEP, FROZEN]):
         jobs = _check_jobs(app, composed, overrides)
         if any(getattr(job, "resume", None) for job in jobs):
             raise ConfigError("resume= continues one run, or all of one sweep. Give that folder, without -m.")
@@ -49,6 +50,8 @@ def launch(app: App, composed: DictConfig, out: Path, overrides: Sequence[str]) 
 
 def resume(app: App, out: Path, overrides: Sequence[str]) -> None:
     """Each job goes on from its own stored plan. The sweep's Hydra config names code, so it is not used."""
+    if not _resumes(app):
+        raise ConfigError(f"resume={out} is a sweep. Only `train` resumes a whole one: name one of its jobs.")
     out, stored = out.resolve(), read_yaml(out / run_folder.SWEEP)["hydra"]
     began = [*stored["overrides"]["task"], *stored["overrides"]["hydra"]]
     repeated = [one for one in overrides if one in began and not key_of(one).startswith("hydra")]
@@ -60,44 +63,31 @@ def resume(app: App, out: Path, overrides: Sequence[str]) -> None:
             )
         overrides.append(f"hydra/launcher={launcher}")
     longer = "steps" in map(key_of, overrides)
-    folders = [path.parent for path in sorted(out.rglob(app.command.plan.FILE))]
+    folders = run_folder.containing(out, app.command.plan.FILE)
     folders = [one for one in folders if not {FROZEN, ".hydra"} & {*one.relative_to(out).parts}]
     if not (folders := [folder for folder in folders if longer or not run_folder.finished(folder)]):
         raise ConfigError(f"resume={out} has no unfinished job. Give a larger steps= to go on.")
     overrides += [f"resume={','.join(map(literal, folders))}", f"hydra.sweep.dir={literal(out / RESUMED)}"]
-    with run_folder.claim(out, []):
+    overrides += ["hydra/sweeper=basic", "hydra.sweeper.params=null"]
+    with app.command.claim(out, resuming=True):
         composed = app.composer.compose(app.config_name, overrides, RunMode.MULTIRUN)
         _launch(app, composed, out, overrides, _check_jobs(app, composed, overrides))
 
 
 def _launch(app: App, composed: DictConfig, out: Path, overrides: Sequence[str], jobs: Sequence[Any]) -> None:
-    launcher, around = composed.hydra.runtime.choices["hydra/launcher"], app.command.around_sweep
-    if "hydra/preset" in composed.hydra.runtime.choices and (CONF / f"hydra/preset/{launcher}.yaml").exists():
-        overrides = [f"hydra/preset={launcher}", *overrides]
-    if launcher == "joblib" and composed.hydra.launcher.n_jobs == -1 and _is_grid(composed):
-        overrides = [
-            *overrides,
-            f"hydra.launcher.n_jobs={min(len(jobs), _cores())}",
-        ]  # an idle one dies of Ctrl-C
+    launcher, around = Launcher(app, composed, out, overrides), app.command.around_sweep
     print(f"{len(jobs)} jobs, in {out}" if _is_grid(composed) else f"The jobs are in {out}")
-    for stale in out.rglob(sweep_job.ERROR):
-        stale.unlink()
     with around(jobs[0], out) if around else contextlib.nullcontext({}) as changes:
-        advice = f"Each job is saved; continue with resume={out}" * _resumes(app)
-        with sweep_job.stopping_all(out, advice, in_workers=launcher != "basic"):
-            try:
-                app.call(sweep_job.Job(app, out, os.getpid(), changes), ["--multirun", *overrides])
-            except sweep_job.JobFailed:
-                pass  # listed below, after the ranking of the others
-            except RuntimeError as error:  # submitit's, when there is no Slurm or it loses a job
-                raise HoverPilotError(f"hydra/launcher={launcher} failed: {error}") from None
-    failed = sorted(out.rglob(sweep_job.ERROR))
-    for path in failed:
-        print(f"Failed: {sweep_job.summary(path)}", file=sys.stderr)
-    if failed:
-        raise HoverPilotError(
-            f"{len(failed)} of the jobs failed. Each has an {sweep_job.ERROR} in its folder."
-        )
+        job = sweep_job.Job(app, out, os.getpid(), functools.partial(_run_job, app, changes))
+        advice = f"Each job is saved; continue with resume={out}" if _resumes(app) else ""
+        launcher.launch(job, [], len(jobs) if _is_grid(composed) else None, advice)
+    launcher.raise_failures(len(jobs), resumable=_resumes(app))
+
+
+def _run_job(app: App, changes: dict[str, Any], config: DictConfig, out: Path) -> float | None:
+    plan = replace(app.plan(config, out), **changes)
+    with app.command.claim(out, resuming=bool(config.get("resume")), but=getattr(plan, "FILE", "")):
+        return app.run(plan)
 
 
 def _check_jobs(app: App, composed: DictConfig, overrides: Sequence[str]) -> list[Any]:
@@ -134,6 +124,9 @@ def _grid(app: App, composed: DictConfig, overrides: Sequence[str]) -> list[list
             if not one.is_sweep_override():
                 axes[key] = [str(one.input_line)]
             elif _is_grid(composed):
+                span: Any = one.value()
+                if one.is_range_sweep() and abs(span.stop - span.start) > abs(span.step) * limits.JOBS:
+                    raise ConfigError(_TOO_MANY)
                 if not one.is_discrete_sweep():
                     raise ConfigError(
                         f"{one.input_line} needs another hydra/sweeper, as it is not a list of values."
@@ -144,7 +137,7 @@ def _grid(app: App, composed: DictConfig, overrides: Sequence[str]) -> list[list
                 ]
     for values in axes.values():
         if not 0 < (count := count * len(values)) <= limits.JOBS:
-            raise ConfigError(f"A sweep has from 1 job to the limit of {limits.JOBS:,}.")
+            raise ConfigError(_TOO_MANY)
     return [list(job) for job in itertools.product(*axes.values())]
 
 
@@ -154,9 +147,3 @@ def _is_grid(composed: DictConfig) -> bool:
 
 def _resumes(app: App) -> bool:
     return app.command.plan is plans.Train
-
-
-def _cores() -> int:
-    import joblib
-
-    return joblib.cpu_count()

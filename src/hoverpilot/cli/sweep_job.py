@@ -8,7 +8,7 @@ import sys
 import threading
 import traceback
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -35,35 +35,36 @@ class Job:
     app: App
     sweep: Path
     parent_pid: int
-    changes: dict[str, Any]
+    work: Callable[[DictConfig, Path], float | None]  # given the job's config and folder
+    announced: bool = True
 
     def __call__(self, config: DictConfig) -> float | None:
         hydra = HydraConfig.get()
-        out, typed = Path(config.get("resume") or hydra.runtime.output_dir), " ".join(hydra.overrides.task)
+        out = Path((self.announced and config.get("resume")) or hydra.runtime.output_dir)
+        typed = " ".join(hydra.overrides.task)
         in_worker, outcome = os.getpid() != self.parent_pid, "failed"
         try:
             with contextlib.ExitStack() as stack:
                 if in_worker:
                     self._set_up_worker(stack, out)
-                plan = replace(self.app.plan(config, out), **self.changes)
-                planned = getattr(plan, "FILE", "")
-                with self.app.command.claim(out, resuming=bool(config.get("resume")), but=planned):
-                    cost = self.app.run(plan)
+                cost = self.work(config, out)
             outcome = "finished"
             return cost
         except KeyboardInterrupt:
             outcome = "stopped"
             if not in_worker:
                 raise
-            if not (self.sweep / STOP).exists():
-                write_atomic(out / ERROR, f"{typed} ({out}): it was told to stop. resume= continues it.")
+            if (self.sweep / STOP).exists():
+                return None
+            write_atomic(out / ERROR, f"{typed} ({out}): it was told to stop.")
             raise JobFailed("stopped") from None
         except Exception as error:
             said = str(error) if isinstance(error, HoverPilotError) else repr(error)
             write_atomic(out / ERROR, f"{typed} ({out}): {said}\n\n{traceback.format_exc()}")
             raise JobFailed(said) from None
         finally:
-            print(f"Job {hydra.job.num} {outcome}: {typed}", file=sys.stderr)
+            if self.announced:
+                print(f"Job {hydra.job.num} {outcome}: {typed}", file=sys.stderr)
 
     def _set_up_worker(self, stack: contextlib.ExitStack, out: Path) -> None:
         with contextlib.chdir(HydraConfig.get().runtime.cwd):
@@ -77,8 +78,8 @@ class Job:
         )
 
 
-def summary(error_file: Path) -> str:
-    return error_file.read_text("utf-8").partition("\n\nTraceback")[0]
+def summary(folder: Path) -> str:
+    return (folder / ERROR).read_text("utf-8").partition("\n\nTraceback")[0]
 
 
 @contextlib.contextmanager
@@ -107,7 +108,7 @@ def stopping_all(sweep: Path, advice: str, *, in_workers: bool) -> Iterator[None
 @contextlib.contextmanager
 def _stopped_once_by(marker: Path) -> Iterator[None]:
     """A terminal signals the worker too, and a second interrupt must not cut its saving short."""
-    over = threading.Event()
+    over, parent = threading.Event(), os.getppid()
 
     def stop(*_: object) -> None:
         if not over.is_set():
@@ -116,7 +117,7 @@ def _stopped_once_by(marker: Path) -> Iterator[None]:
 
     def watch() -> None:
         while not over.wait(POLL_S):
-            if marker.exists():
+            if marker.exists() or os.getppid() != parent:
                 _thread.interrupt_main(signal.SIGTERM)
 
     _handle(stop)  # and it stays, so that a worker between jobs outlives Ctrl-C

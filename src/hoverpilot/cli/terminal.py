@@ -2,11 +2,9 @@
 
 import contextlib
 import os
-import re
 import shlex
 import subprocess
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -16,17 +14,15 @@ from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, T
 from rich.table import Table
 from rich.text import Text
 
-from hoverpilot.common import run_folder
 from hoverpilot.config.plans import EmulatedSimulator, Examined, Plan, RealFlightSimulator, Simulator
-from hoverpilot.study.exam.scores import LABELS, errors, show
+from hoverpilot.study.exam.scores import LABELS, Metrics, by_exam, errors, show
 from hoverpilot.study.records import names_any
 from hoverpilot.work.exam import Result
 
 if TYPE_CHECKING:
-    from hoverpilot.study.report.comparison import Comparison
+    from hoverpilot.work.compare import Ranking
 
 RESET_S = 10.0  # a closed throttle, a wreck, and the trainer's own delay
-_SHOWN = ("success_rate", "position_rms_m", "settling_time_s", "stick_movement")
 _BLOCKS, _ASCII_BLOCKS = "▁▂▃▄▅▆▇█", "_.-:=+*#"
 
 
@@ -60,13 +56,16 @@ def table(title: str, header: Sequence[str], rows: Iterable[Sequence[str]]) -> N
 
 def show_exam(pilot: str, plan: Examined, result: Result) -> None:
     metrics, flight = result.metrics, result.first_flight
-    title = f"{pilot}: {plan.exam.name} exam, {plan.simulator.name}, {plan.episodes} episodes"
-    table(title, ("", ""), [(label, show(name, metrics[name])) for name, label in LABELS.items()])
+    exams = by_exam(metrics) or {plan.exam.name: metrics}
+    rows = [(label, *(show(name, own[name]) for own in exams.values())) for name, label in LABELS.items()]
+    table(f"{pilot}: {plan.episodes} episodes an exam, {plan.simulator.name}", ("", *exams), rows)
     if interrupted := metrics.get("interrupted_episodes"):
         print(f" Cut short by a pause, an outage or a reset, and flown again: {interrupted}")
     horizontal, height = errors(flight)
     blocks = _ASCII_BLOCKS if Console().options.ascii_only else _BLOCKS
-    print(f" The first flight, {flight.duration_s:.0f} s, ending in {flight.termination_reason}:")
+    print(
+        f" First {plan.exam.name} flight, {flight.duration_s:.0f} s, ending in {flight.termination_reason}:"
+    )
     for name, values in (("horizontal", horizontal), ("height", np.abs(height))):
         top = max(float(values.max()), 0.25)
         levels = np.interp(np.linspace(0, 1, 40), np.linspace(0, 1, len(values)), values) / top
@@ -74,28 +73,36 @@ def show_exam(pilot: str, plan: Examined, result: Result) -> None:
     print()
 
 
-def show_ranking(compared: "Comparison", out: Path) -> None:
-    from hoverpilot.study.report.comparison import spread
+def show_ranking(ranking: "Ranking", headline: str | None = None) -> None:
+    from hoverpilot.study.report import verdict
 
-    for where, rows in compared.estimates.items():
-        table(
-            f"{where or 'Each its own exam'}: interquartile means, with [95% intervals] or (each seed)",
-            ("Design", *(LABELS[name] for name in _SHOWN)),
-            [
-                (
-                    f"{rank}. {design.name}",
-                    *(f"{show(name, row[name].iqm)} {spread(name, row[name])}".strip() for name in _SHOWN),
-                )
-                for rank, (design, row) in enumerate(zip(compared.designs, rows, strict=True), start=1)
-            ],
-        )
-    flawed = [
-        f"{design.name} fails its audit."
-        for design in compared.designs
-        if design.audit and not design.audit["passed"]
+    compared = ranking.compared
+    rows = [
+        (f"{rank}. {one.name}", {place: one.medians(place) for place in one.estimates})
+        for rank, one in enumerate(compared.designs, start=1)
     ]
-    print(*compared.verdicts(), *flawed, *compared.notes, sep="\n")
-    print(f"\nThe report is {out / run_folder.REPORT}")
+    for pilot in dict.fromkeys(pilot for own in compared.others.values() for pilot in own):
+        rows.append((pilot, {place: own[pilot] for place, own in compared.others.items() if pilot in own}))
+    table(
+        "Success rate and horizontal error, as medians over seeds",
+        ("Design", *(place.removeprefix("twin/") for place in compared.places)),
+        [(name, *(_cell(own.get(place)) for place in compared.places)) for name, own in rows],
+    )
+    print(headline or verdict.headline(compared))
+    for line in (*verdict.reasons(compared), *verdict.others(compared), *compared.notes):
+        print(f"- {line}")
+    print(f"\nThe report is {ranking.report}")
+    show_charts(ranking.charts)
+
+
+def _cell(metrics: Metrics | None) -> str:
+    return (
+        "  ".join(show(name, metrics[name]) for name in ("success_rate", "position_rms_m")) if metrics else ""
+    )
+
+
+def show_charts(url: str) -> None:
+    print(f"With `mlflow ui` running, the charts are at {url}")
 
 
 def announce(simulator: Simulator, flying_s: float, episodes: float, what: str = "This") -> None:
@@ -106,8 +113,7 @@ def announce(simulator: Simulator, flying_s: float, episodes: float, what: str =
 
 
 def simulator_overrides(plan: Plan) -> list[str]:
-    """Without the quotes that we add for Hydra, where a value does not need them."""
-    return [re.sub(r"='([\w./-]+)'$", r"=\1", one) for one in plan.overrides if names_any([one], "simulator")]
+    return [one for one in plan.overrides if names_any([one], "simulator")]
 
 
 def command_line(command: str, *words: str) -> str:

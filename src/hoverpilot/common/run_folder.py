@@ -4,6 +4,7 @@ import contextlib
 import hashlib
 import itertools
 import logging
+import re
 import shutil
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -11,7 +12,7 @@ from pathlib import Path
 import filelock
 
 from hoverpilot.common.files import cannot_write, read_json, write_json
-from hoverpilot.errors import ConfigError
+from hoverpilot.errors import ConfigError, Mistake
 
 log = logging.getLogger(__name__)
 
@@ -25,6 +26,7 @@ EXAM = "exam.json"  # in an `evaluate` output: whose scores these are
 AUDIT = "audit.json"
 REPORT = "report.html"
 FLIGHTS = "flights"
+SOURCE = "source"  # the YAML and the user's Python that a run began with
 AIRCRAFT = "aircraft.yaml"
 AUTOTUNE = "autotune.yaml"
 SWEEP = "multirun.yaml"  # Hydra's
@@ -47,7 +49,7 @@ def claim(out: Path, writes: Sequence[str], advice: str = "") -> Iterator[None]:
             before = set(out.iterdir())
             try:
                 yield
-            except ConfigError:  # the user will mend it, and type the same command again
+            except Mistake:
                 if writes and (made := set(out.iterdir()) - before):
                     write_json(out / _MISTAKE, sorted(path.name for path in made))
                 raise
@@ -84,6 +86,16 @@ def _set_mistake_aside(out: Path, *, moving: bool) -> None:
             path.rename(aside / path.name)
         log.info("What the failed run left is now in %s.", aside)
     (out / _MISTAKE).unlink(missing_ok=True)
+
+
+def containing(top: Path, name: str) -> list[Path]:
+    """The folders under `top` that hold a file of this name, apart from what failed runs left."""
+    found = sorted(path.parent for path in top.rglob(name))
+    return [
+        one
+        for one in found
+        if not any(re.fullmatch(r"failed-\d+", part) for part in one.relative_to(top).parts)
+    ]
 
 
 def finished(folder: Path) -> bool:

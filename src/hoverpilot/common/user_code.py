@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 _opened: ContextVar[Path | None] = ContextVar("opened", default=None)
+_ANYWHERE = Path("anywhere")
 _trusted: set[Path] = set()
 
 
@@ -25,9 +26,12 @@ def trust(folder: Path, *, first: bool = False) -> None:
 
 
 @contextlib.contextmanager
-def reading(folder: Path) -> Iterator[None]:
-    """The names that are looked up inside this block come from a file in `folder`."""
-    token = _opened.set(folder.resolve())
+def reading(folder: Path | None) -> Iterator[None]:
+    """The names that are looked up in this block come from a file in `folder`.
+
+    With None, they may not name a module of the user's, wherever it is, unless its folder is trusted.
+    """
+    token = _opened.set(folder.resolve() if folder else _ANYWHERE)
     try:
         yield
     finally:
@@ -42,19 +46,22 @@ def require_importable(name: str) -> None:
     if not re.fullmatch(r"\w+([.:]\w+)+", name):
         raise ValueError(f"{name!r} is not module.name")
     opened, module = _opened.get(), re.split(r"[.:]\w+$", name)[0]
-    if opened is None or module in sys.modules or not (spec := importlib.util.find_spec(top)):
+    if opened is None or top == "hoverpilot" or (module in sys.modules and opened != _ANYWHERE):
+        return
+    if not (spec := importlib.util.find_spec(top)):
         return
     for place in spec.submodule_search_locations or [spec.origin or ""]:
         root = Path(place).parent.resolve()
         reached = [Path(place, *rest[:depth]).resolve() for depth in range(len(rest) + 1)]
         inside = root.is_relative_to(opened) or any(path.is_relative_to(opened) for path in reached)
-        named = root in _trusted or any(
-            folder.is_relative_to(opened) and reached[-1].is_relative_to(folder) for folder in _trusted
-        )
-        if inside and not named and not _installed(root):
+        named = any(one.is_relative_to(opened) and reached[-1].is_relative_to(one) for one in _trusted)
+        if opened == _ANYWHERE and root not in _trusted and not is_installed(root):
+            raise ValueError(f"{name} runs only if you ask, with --config-dir {root}")
+        if inside and not named and not is_installed(root):
+            folder = root if root.is_relative_to(opened) else opened
             raise ValueError(
                 f"{name} is code inside {opened}, which runs only if you ask. If you trust it, add "
-                f"--config-dir {root}, or in Python import it first"
+                f"--config-dir {folder}, or in Python import it first"
             )
 
 
@@ -70,7 +77,7 @@ def find(name: str) -> Callable[..., Any]:
     if not callable(found) or module.partition(".")[0] in sys.stdlib_module_names:
         raise ValueError(f"{name} is not a function of yours")
     file = getattr(sys.modules.get(module), "__file__", None)
-    if _opened.get() and file and _installed(Path(file)) and not _takes_a_step(found):
+    if _opened.get() and file and is_installed(Path(file)) and not _takes_a_step(found):
         raise ValueError(f"{name} is an installed function whose first argument is not `step`")
     return found
 
@@ -97,7 +104,7 @@ def _unwrapped(function: Any) -> Any:
     return inspect.unwrap(function)
 
 
-def _installed(path: Path) -> bool:
+def is_installed(path: Path) -> bool:
     return bool({"site-packages", "dist-packages"} & set(path.parts))
 
 

@@ -3,7 +3,7 @@
 The defaults, and what each key means, are in conf/.
 """
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal, TypeVar
 
@@ -22,6 +22,8 @@ from hoverpilot.physics.fit.segments import FitSettings
 from hoverpilot.physics.jsbsim.airframe import Airframe
 from hoverpilot.pilots.pid import Gains
 from hoverpilot.study.exam.rules import Exam
+from hoverpilot.study.exam.scores import SCORECARD
+from hoverpilot.study.search.space import Space
 from hoverpilot.task import RewardConfig
 
 PID = "pid"
@@ -62,7 +64,7 @@ class Plan:
     def stored(self) -> dict[str, Any]:
         """Plain data, which stays true if the folder moves."""
         tree = plain(self)
-        tree.pop("parent_run", None)
+        tree = {key: value for key, value in tree.items() if key not in ("parent_run", "sources")}
         return tree | dict.fromkeys(tree.keys() & {"out", "resume"})
 
     def save(self) -> None:
@@ -105,6 +107,7 @@ class Examined(Flying):
 @dataclass(frozen=True, kw_only=True)
 class Train(Examined):
     FILE = run_folder.CONFIG
+    EXTENDED_BY: ClassVar[str] = "steps"  # the key that may grow when it is resumed
     reward: RewardConfig
     algo: Algorithm
     steps: Count
@@ -112,7 +115,12 @@ class Train(Examined):
     resume: Path | None
     name: str | None
     schedule: Schedule
+    scorecard: dict[str, Exam] = field(default_factory=dict)  # by name, with `exam` among them
+    draws: Literal["exam", "trial", "final"] = "exam"
+    rerun: str | None = None
+    # These two are not stored with the rest.
     parent_run: str | None = None  # in MLflow
+    sources: dict[str, str] = field(default_factory=dict)  # the text of the YAML that it was composed from
 
     @property
     def design(self) -> str:
@@ -125,7 +133,7 @@ class Train(Examined):
 
 @dataclass(frozen=True, kw_only=True)
 class Autotune(Train):
-    FILE = run_folder.AUTOTUNE
+    FILE, EXTENDED_BY = run_folder.AUTOTUNE, "seconds"
     seconds: Positive
     collect_env: EnvConfig
     fit: FitSettings
@@ -138,6 +146,26 @@ class Autotune(Train):
             raise ValueError("env.controls: a fit needs all four. With fewer, use `train` on its own.")
         if self.seconds < self.fit.min_seconds:
             raise ValueError(f"seconds: a fit needs at least {self.fit.min_seconds:g}.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Search(Train):
+    FILE, EXTENDED_BY = "plan.yaml", "trials"
+    search: Space
+    trials: limits.Jobs
+    finalists: limits.Repeats
+    final_seeds: limits.Repeats
+    workers: limits.Repeats | None
+    rank_by: str
+
+    def __post_init__(self) -> None:
+        if self.simulator.name != "twin":
+            raise ValueError(
+                "simulator: a search trains dozens of policies, which only the twin has time for"
+            )
+        if self.rank_by not in ([*self.scorecard, SCORECARD] if self.scorecard else [self.exam.name]):
+            raise ValueError(f"rank_by: {self.rank_by} is not an exam that the policies take")
+        self.search.dimensions(self.reward)
 
 
 @dataclass(frozen=True)
@@ -196,10 +224,11 @@ class Identify(Plan):
 class Compare(Plan):
     runs: Path
     experiment: str
+    rank_by: str | None
     within: tuple[Path, ...] = ()  # if given, only these folders under `runs`
 
 
 BY_COMMAND: dict[str, type[Plan]] = {
     kind.__name__.lower(): kind
-    for kind in (Train, Evaluate, Collect, Identify, Autotune, Audit, Compare, Fly, Doctor, Emulate)
+    for kind in (Train, Evaluate, Collect, Identify, Autotune, Search, Audit, Compare, Fly, Doctor, Emulate)
 }

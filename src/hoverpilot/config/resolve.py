@@ -18,11 +18,14 @@ from hoverpilot.learning.algorithm import Algorithm
 from hoverpilot.physics.aircraft import Aircraft
 from hoverpilot.pilots.policy import Policy
 from hoverpilot.study import records
+from hoverpilot.study.exam.scores import SCORECARD
 from hoverpilot.study.records import Tree
 
 
 def resolve(kind: type[plans.P], request: Request, out: Path | None = None) -> plans.P:
     """`out`, if given, replaces the config's."""
+    if request.tree.get("rerun") and not request.sets("stored"):
+        raise ConfigError("rerun= works on the command line, and not from a YAML file.")
     if folder := request.tree.get("resume"):
         return _resumed(kind, request, Path(str(folder)))
     tree = _completed(request)
@@ -33,6 +36,10 @@ def resolve(kind: type[plans.P], request: Request, out: Path | None = None) -> p
         tree["episodes"] = records.usual_episodes(over_link)
     if "steps" in keys:
         fitting = kind is plans.Autotune
+        tree["scorecard"], tree["sources"] = (
+            _scorecard(tree) if fitting or not over_link else {},
+            request.sources,
+        )
         algo = _checked(Algorithm, tree.get("algo"), "algo").settled(
             over_link=over_link and not fitting,
             on_a_fit=fitting or bool(_part(tree, "aircraft").get("uncertainty")),
@@ -40,6 +47,9 @@ def resolve(kind: type[plans.P], request: Request, out: Path | None = None) -> p
         )
         tree["steps"] = algo.steps if tree.get("steps") is None else tree["steps"]
         tree["algo"] = plain(algo) | {"steps": _checked(Count, tree["steps"], "steps")}
+    if kind is plans.Search and tree.get("rank_by") is None:
+        on_all = tree["scorecard"] and "exam" not in request.set_keys
+        tree["rank_by"] = SCORECARD if on_all else _part(tree, "exam").get("name")
     if "collect_env" in keys:  # the trainer's own edge, where training's may be wider
         edge = _part(tree, "env" if request.sets("env.boundary") else "exam").get("boundary")
         tree["collect_env"] = _part(tree, "env") | {"boundary": edge} | _part(tree, "collect_env")
@@ -76,6 +86,11 @@ def _completed(request: Request) -> Tree:
     return tree
 
 
+def _scorecard(tree: Tree) -> Tree:
+    exams = [_part(tree, f"scorecard.{key}") for key in _part(tree, "scorecard")]
+    return {str(exam.get("name")): exam for exam in [*exams, _part(tree, "exam")]} if exams else {}
+
+
 def _env_of_policy(request: Request, folder: Path) -> Tree:
     """A policy brings its observation, controls and rate. Asking for different ones is refused."""
     asked = _checked(EnvConfig, request.tree.get("env"), "env")
@@ -102,15 +117,17 @@ def _with_changes(base: Tree, request: Request, group: str) -> Tree:
     return base
 
 
-def _resumed(kind: type[plans.P], request: Request, folder: Path) -> plans.P:
+def _resumed(kind: Any, request: Request, folder: Path) -> Any:
     """A run goes on with the plan that it stored, and only a few keys may change."""
     if not (folder / kind.FILE).is_file():
         raise ConfigError(f"resume={folder} holds no {kind.FILE}, so no such run began there.")
-    asked, own = request.tree, "seconds" if kind is plans.Autotune else "steps"
+    asked, own = request.tree, kind.EXTENDED_BY
     with user_code.reading(run_folder.with_its_sweep(folder)):
         tree: Tree = records.read_plan(folder, kind.FILE) | {"out": folder, "resume": folder}
         before = _checked(kind, tree, source=folder / kind.FILE)
-    allowed = ["resume", own, "env.readiness", *["out"] * (Path(str(asked["out"])) == folder)]
+    allowed = ["resume", own, "env.readiness"]
+    if Path(str(asked["out"])) == folder:
+        allowed.append("out")
     if _part(asked, "simulator").get("name") == before.simulator.name == "realflight":  # it may have moved
         allowed.append("simulator")
         tree["simulator"] = asked["simulator"]
@@ -121,6 +138,8 @@ def _resumed(kind: type[plans.P], request: Request, folder: Path) -> plans.P:
                 f"Only {own}=, env.readiness and RealFlight's address can; "
                 "`train init=` starts a new run from a policy."
             )
+    if "scorecard" not in tree and before.simulator.name == "twin":
+        tree["scorecard"] = _scorecard(asked | {"exam": tree["exam"]})
     for env in {"env", "collect_env"} & tree.keys():
         if "env.readiness" in request.set_keys:
             tree[env]["readiness"] = asked["env"]["readiness"]
@@ -130,15 +149,20 @@ def _resumed(kind: type[plans.P], request: Request, folder: Path) -> plans.P:
     tree["algo"]["steps"] = _checked(Count, tree["steps"], "steps")
     plan = _checked(kind, tree)
     run_folder.require_resumable(folder)
-    if own == "steps" and run_folder.finished(folder) and plan.steps <= before.steps:
-        raise ConfigError(
-            f"resume={folder} has finished its {before.steps} steps. Give a larger steps= to go on."
-        )
-    if own == "seconds" and run_folder.finished(folder / "evaluate"):
-        raise ConfigError(f"resume={folder} has finished. `train resume=` with a larger steps= trains on.")
-    if own == "seconds" and plan.seconds != before.seconds and run_folder.finished(folder / "identify"):
-        raise ConfigError(f"seconds= cannot change, as the flights in {folder} are already fitted.")
+    _require_work_left(before, plan)
     return plan
+
+
+def _require_work_left(before: plans.Train, plan: plans.Train) -> None:
+    folder, key = plan.out, plan.EXTENDED_BY
+    was, now = getattr(before, key), getattr(plan, key)
+    if not isinstance(plan, plans.Autotune):
+        if run_folder.finished(folder) and now <= was:
+            raise ConfigError(f"resume={folder} has finished its {was} {key}. Give a larger {key}= to go on.")
+    elif run_folder.finished(folder / "evaluate"):
+        raise ConfigError(f"resume={folder} has finished. `train resume=` with a larger steps= trains on.")
+    elif now != was and run_folder.finished(folder / "identify"):
+        raise ConfigError(f"seconds= cannot change, as the flights in {folder} are already fitted.")
 
 
 def _part(tree: object, key: str) -> Tree:

@@ -47,7 +47,9 @@ def explained(files: Iterable[Path]) -> Iterator[None]:
                 'This launcher needs the slurm extra: pip install ".[slurm]" in the checkout.'
             ) from None
         choices = f" Choose from: {', '.join(error.options)}." if error.options else ""
-        raise ConfigError(f"There is no {error.missing_cfg_file}.{choices}") from None
+        raise ConfigError(
+            f"There is no {error.missing_cfg_file}.{choices or ' Is its folder the --config-dir?'}"
+        ) from None
     except (UnicodeDecodeError, yaml.YAMLError) as error:
         for path in files:
             read_yaml(path)  # raises, naming the file

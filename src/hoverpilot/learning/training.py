@@ -38,7 +38,9 @@ class Training:
         if (out / run_folder.CHECKPOINT).exists():
             notes = checkpoint.restore(out / run_folder.CHECKPOINT, learner.model)
             self.points = [tuple(point) for point in notes["points"]]
-            self.best = notes["best"] if (out / run_folder.WEIGHTS).exists() else None
+            if (out / run_folder.WEIGHTS).exists():
+                Policy.load(out)  # it may stay the best, so find any damage before training
+                self.best = notes["best"]
         self._logged = len(self.points)
         self._seen_steps = learner.steps
 
@@ -63,11 +65,11 @@ class Training:
                 raise
             self._save()
         except Diverged as error:
-            saved = (self._out / run_folder.CHECKPOINT).exists()
+            kept = f"The last good checkpoint and policy are kept in {self._out}, for init=. "
             raise Diverged(
                 f"Training diverged by step {self._learner.steps}: {error}. "
-                + f"The last good checkpoint and policy are kept in {self._out}. " * saved
-                + "Lower algo.params.learning_rate or algo.reward_scale, or cap the largest reward terms."
+                f"{kept if (self._out / run_folder.CHECKPOINT).exists() else ''}"
+                "Lower algo.params.learning_rate or algo.reward_scale, or cap the largest reward terms."
             ) from None
 
     def _record(self, *, finished: bool) -> None:

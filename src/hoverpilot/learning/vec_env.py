@@ -16,6 +16,7 @@ from hoverpilot.errors import Diverged
 from hoverpilot.flight import Batch
 from hoverpilot.task import Step, compute_reward, observe
 from hoverpilot.task.controls import clip_action
+from hoverpilot.task.reward import measures
 from hoverpilot.task.termination import FAILURES
 
 _ENDINGS = (*FAILURES, "time_limit")  # by termination code, where -1 is no failure
@@ -29,13 +30,14 @@ class Tally:
         self.sums: Counter[str] = Counter()
         self.endings: Counter[str] = Counter()
 
-    def add(self, steps: int, total: float, terms: dict[str, Any]) -> None:
+    def add(self, steps: int, rewards: dict[str, Any], measured: dict[str, Any]) -> None:
         self.steps += steps
-        self.sums.update({"total": total, **terms})
+        self.sums.update({f"reward/{name}": value for name, value in rewards.items()})
+        self.sums.update({f"measure/{name}": value for name, value in measured.items()})
 
     def drain(self) -> dict[str, float]:
-        """Each term's mean a step, and each ending's share of the episodes."""
-        curves = {f"reward/{name}": float(value) / self.steps for name, value in self.sums.items()}
+        """Each term's and each measure's mean a step, and each ending's share of the episodes."""
+        curves = {key: float(value) / self.steps for key, value in self.sums.items()}
         if episodes := self.endings.total():
             reasons = dict.fromkeys([*_ENDINGS, *self.endings])
             curves |= {f"termination/{reason}": self.endings[reason] / episodes for reason in reasons}
@@ -116,12 +118,15 @@ class TwinVecEnv(HoverVecEnv):
             self.fleet.advance(self._sticks)
             steps.append(self.fleet.current)
         # Scored as one batch, as NumPy's cost here is mostly per call.
-        breakdown = compute_reward(Step.concatenate(steps), self.task.reward)
+        batch = Step.concatenate(steps)
+        breakdown = compute_reward(batch, self.task.reward)
         codes = breakdown.termination.code.reshape(-1, self.num_envs)
         failures = codes >= 0
         counted = (failures.cumsum(axis=0) == failures).ravel().astype(float)
-        terms = {name: values @ counted for name, values in breakdown.terms.items()}
-        self.tally.add(int(counted.sum()), breakdown.reward @ counted, terms)
+        parts = {"total": breakdown.reward, **breakdown.terms}, measures(batch, self.task.reward, breakdown)
+        self.tally.add(
+            int(counted.sum()), *({name: one @ counted for name, one in part.items()} for part in parts)
+        )
         reward = (breakdown.reward * counted).reshape(codes.shape).sum(axis=0)
         return reward, codes[failures.argmax(axis=0), np.arange(self.num_envs)]
 
@@ -149,7 +154,8 @@ class LinkVecEnv(HoverVecEnv):
         for _ in range(self.action_repeat):
             observation, reward, terminated, truncated, info = self._env.step(self._sticks[0])
             terms = dict(info["reward_breakdown"])
-            self.tally.add(1, terms.pop("reward"), terms)
+            measured = {name: one[0] for name, one in measures(self._link.current, self.task.reward).items()}
+            self.tally.add(1, {"total": terms.pop("reward"), **terms}, measured)
             total += float(reward)
             self.advanced |= info["episode_lifecycle"]["advanced"]
             if terminated or truncated:

@@ -1,5 +1,8 @@
 """Reads back the plan that a run stored, as plain data, so that none of the code that it names runs."""
 
+import hashlib
+import json
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -40,7 +43,7 @@ def usual_episodes(over_link: bool) -> int:
 
 
 def key_of(override: str) -> str:
-    return override.partition("=")[0].lstrip("+~").replace("/", ".")
+    return override.partition("=")[0].lstrip("+~").partition("@")[0].replace("/", ".")
 
 
 def names_any(overrides: Sequence[str], *keys: str) -> bool:
@@ -56,4 +59,28 @@ def place(plan: Tree) -> str:
 def conditions(plan: Tree) -> Tree:
     """The part of a plan that decides how hard its exam was."""
     flown = "aircraft" if plan["simulator"]["name"] == "twin" else "simulator"
-    return {"exam": plan["exam"], flown: plan[flown]}
+    draws = {} if plan.get("draws", "exam") == "exam" else {"draws": plan["draws"]}
+    return {"exam": plan["exam"], flown: plan[flown], **draws}
+
+
+def own_exams(plan: Tree) -> dict[str, Tree]:
+    """The conditions of each exam that follows training, by its place."""
+    each = [plan | {"exam": exam} for exam in (plan["exam"], *plan.get("scorecard", {}).values())]
+    return {place(one): conditions(one) for one in each}
+
+
+def places(where: str, conditions: Tree) -> list[str]:
+    """Ever more exact names for an exam's scores: plain, with its aircraft, and with a digest of it all."""
+    simulator, _, exam = where.partition("/")
+    link = conditions.get("simulator", {})
+    flown = conditions.get("aircraft") or link.get(f"{link.get('physics')}_airframe") or {}
+    aircraft = re.sub(r"[^\w-]", "_", flown.get("name") or Path(link.get("airframe") or "other").stem)
+    digest = hashlib.sha256(json.dumps(conditions, sort_keys=True).encode()).hexdigest()[:6]
+    return [where, f"{simulator}/{aircraft}/{exam}", f"{simulator}/{aircraft}-{digest}/{exam}"]
+
+
+def functions(plan: Tree) -> list[str]:
+    """The user's own terms and features."""
+    terms = plan.get("reward", {}).get("terms", {}).values()
+    features = plan.get("env", {}).get("observation", {}).get("features", [])
+    return sorted({name for part in (*terms, *features) if "." in (name := part.get("function") or "")})

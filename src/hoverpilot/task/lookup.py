@@ -47,7 +47,7 @@ def call(
     try:
         values = function(step.read_only if "." in name else step, **arguments)
     except Exception as error:  # the user's function may raise anything
-        what = f"raised {error!r}" + f", given params {dict(arguments)}" * bool(arguments)
+        what = f"raised {error!r}" + (f", given params {dict(arguments)}" if arguments else "")
         if "read-only" in str(error):
             what = "changes the step, which the other terms and the observation share. Work on a .copy()"
         raise ConfigError(f"{name} {what}.{user_code.place_of(function, error)}") from error

@@ -1,5 +1,6 @@
 """A reward design, and the one loop that sums it."""
 
+import contextlib
 import inspect
 import re
 from collections.abc import Callable
@@ -69,12 +70,11 @@ class Term:
         """How the term's entry in a breakdown counts towards the reward."""
         return -1 if self.kind == "penalty" else 1
 
-    def score(self, step: Step, boundary: Boundary, failed: NDArray[np.bool_]) -> Batch:
-        if self.weight == 0:
-            return np.zeros(failed.shape)
-        if self.kind == "terminal":
-            return np.where(failed, self.weight, 0.0)
-        value = call(str(self.function), self._function, step, self._arguments(boundary), ndim=1)
+    def measure(self, step: Step, boundary: Boundary) -> Batch:
+        """The function's own value, before cap, power and weight."""
+        return call(str(self.function), self._function, step, self._arguments(boundary), ndim=1)
+
+    def weigh(self, value: Batch) -> Batch:
         if self.cap is not None:
             value = np.minimum(value, self.cap)
         return self.weight * (value if self.power == 1 else value**self.power)
@@ -99,6 +99,18 @@ class RewardConfig:
             if (term.kind == "terminal") != (name == TERMINAL):
                 raise ValueError(f"terms.{name}.kind: {TERMINAL}, and no other term, is of kind `terminal`")
 
+    @cached_property
+    def measure_names(self) -> dict[str, str]:
+        """Each term's function. A second use of one, with other params, adds the term's name."""
+        names, first_params = {}, dict[str, object]()
+        for name, term in self.terms.items():
+            if term.function and term.kind != "terminal":
+                key = term.function.replace(":", ".")
+                names[name] = (
+                    key if first_params.setdefault(key, term.params) == term.params else f"{key}.{name}"
+                )
+        return names
+
     @classmethod
     def none(cls, boundary: Boundary) -> "RewardConfig":
         """For flying that learns nothing."""
@@ -113,6 +125,7 @@ class RewardBreakdown:
     reward: Batch
     terms: dict[str, Batch]
     termination: TerminationResult
+    _measured: dict[str, Batch] = field(default_factory=dict)  # by term, for those that are switched on
 
     @property
     def termination_reason(self) -> NDArray[np.object_]:
@@ -128,16 +141,31 @@ class RewardBreakdown:
 def compute_reward(step: Step, config: RewardConfig) -> RewardBreakdown:
     termination = compute_termination(step, config.boundary)
     reward = np.zeros(len(step.state))
-    scores = {}
+    scores, measured = {}, {}
     for name, term in config.terms.items():
-        try:
-            scores[name] = term.score(step, config.boundary, termination.terminated)
-        except ConfigError as error:
-            raise ConfigError(f"reward.terms.{name}: {error}") from error.__cause__
+        if term.weight == 0 or term.kind == "terminal":
+            scores[name] = np.where(termination.terminated, term.weight, 0.0)
+        else:
+            try:
+                measured[name] = term.measure(step, config.boundary)
+            except ConfigError as error:
+                raise ConfigError(f"reward.terms.{name}: {error}") from error.__cause__
+            scores[name] = term.weigh(measured[name])
         if term.weight:
             reward = reward + scores[name] if term.sign > 0 else reward - scores[name]
     if np.count_nonzero(np.isfinite(reward)) < len(reward):
         broken = [name for name, score in scores.items() if not np.isfinite(score).all()]
         places = "".join(place_of(config.terms[name]._function) for name in broken)
         raise ConfigError(f"reward.terms.{', '.join(broken)} gave a value that is not finite.{places}")
-    return RewardBreakdown(reward, scores, termination)
+    return RewardBreakdown(reward, scores, termination, measured)
+
+
+def measures(step: Step, config: RewardConfig, scored: RewardBreakdown | None = None) -> dict[str, Batch]:
+    """Each function's own value, which designs can be compared by. `scored` saves calling some again."""
+    values, measured = {}, scored._measured if scored else {}
+    for name, key in config.measure_names.items():
+        with contextlib.suppress(ConfigError):  # a term that is switched off may be broken
+            values[key] = (
+                measured[name] if name in measured else config.terms[name].measure(step, config.boundary)
+            )
+    return values

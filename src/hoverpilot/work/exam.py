@@ -5,6 +5,8 @@ import functools
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+import numpy as np
+
 from hoverpilot import factory
 from hoverpilot.common import run_folder
 from hoverpilot.common.background import Background
@@ -13,7 +15,6 @@ from hoverpilot.envs.realflight import RealFlightEnv
 from hoverpilot.flight.flight import Flight
 from hoverpilot.pilots import Pilot
 from hoverpilot.study.exam.flights import LinkExam, fly_in_twin
-from hoverpilot.study.exam.rules import Draw
 from hoverpilot.study.exam.scores import Metrics, summarise
 from hoverpilot.work import Progress
 
@@ -22,13 +23,16 @@ from hoverpilot.work import Progress
 class Result:
     metrics: Metrics
     first_flight: Flight
+    charts: str = ""  # where MLflow's UI shows the run
 
 
-def take_exam(pilot: Pilot, plan: Examined, seed: int, progress: Progress, keep: int | None = None) -> Result:
+def take_exam(
+    pilot: Pilot, plan: Examined, rng: np.random.Generator, progress: Progress, keep: int | None = None
+) -> Result:
     """The first `keep` flights, or all, are saved."""
     from hoverpilot.flight.logs import FlightWriter
 
-    exam, rng, link = plan.exam, Draw.EXAM.rng(seed), None
+    exam, link = plan.exam, None
     writer, first = FlightWriter(plan.out / run_folder.FLIGHTS), []
 
     def landed(flights: Iterator[Flight]) -> Iterator[Flight]:

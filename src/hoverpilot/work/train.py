@@ -2,11 +2,12 @@
 
 import contextlib
 import logging
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 
 from hoverpilot import factory
-from hoverpilot.common import run_folder
-from hoverpilot.common.files import write_json
+from hoverpilot.common import modules, run_folder
+from hoverpilot.common.files import write_atomic, write_json
 from hoverpilot.common.validation import plain
 from hoverpilot.config.plans import Train
 from hoverpilot.envs.recording import RecordFlights
@@ -27,10 +28,14 @@ from hoverpilot.work.exam import Result, take_exam
 
 log = logging.getLogger(__name__)
 FLIGHTS_KEPT = 10
+Watch = Callable[[Policy], None]
 
 
-def train(plan: Train, progress: Progress = quietly) -> Result:
-    out, audit = plan.out, _audit(plan)
+def train(
+    plan: Train, progress: Progress = quietly, *, watch: Watch = lambda *_: None, draw_pictures: bool = True
+) -> Result:
+    """`watch` gets the policy at each exam along the way, and may raise to stop the run."""
+    out, audit = plan.out, _audit(plan, warn=plan.draws == "exam")
     with contextlib.ExitStack() as tracked:
         with _open_env(plan) as env:
             learner = Learner(plan.algo, env, plan.seed)
@@ -38,7 +43,7 @@ def train(plan: Train, progress: Progress = quietly) -> Result:
                 if not (out / run_folder.CHECKPOINT).exists():
                     learner.start_from(Policy.load(plan.init))
                 learner.skip_random_warm_up()
-            training = Training(learner, plan.steps, plan.schedule, _judge(plan), out)
+            training = Training(learner, plan.steps, plan.schedule, _judge(plan, watch), out)
             mlflow = tracked.enter_context(_begin(plan))
             write_json(out / run_folder.AUDIT, plain(audit))
             try:
@@ -49,14 +54,31 @@ def train(plan: Train, progress: Progress = quietly) -> Result:
             except WriteError as error:
                 raise WriteError(f"{error} resume={out} goes on from the last checkpoint.") from None
 
-        # The same exam for every seed and design, so that their scores differ only by the policy.
-        result = take_exam(Policy.load(out), plan, 0, progress, FLIGHTS_KEPT)
-        drawn = pictures.of_training(out, result.first_flight, plan.exam, plan.reward)
-        write_json(out / run_folder.METRICS, result.metrics | {"steps": learner.steps})
-        mlflow.log_scores(records.place(plan.stored()), result.metrics, learner.steps)
+        # The same exams for every seed and design, so that their scores differ only by the policy.
+        policy, draw = Policy.load(out), Draw[plan.draws.upper()]
+        result = take_exam(policy, plan, draw.rng(), progress, FLIGHTS_KEPT)
+        card = scorecard(policy, plan, plan.episodes, draw, known={plan.exam.name: result.metrics})
+        metrics = result.metrics | {f"{exam}/{key}": own[key] for exam, own in card.items() for key in own}
+        drawn = (
+            pictures.of_training(out, result.first_flight, plan.exam, plan.reward) if draw_pictures else []
+        )
+        write_json(out / run_folder.METRICS, metrics | {"steps": learner.steps})
+        for exam, own in card.items():
+            mlflow.log_scores(f"{plan.simulator.name}/{exam}", own, learner.steps)
         mlflow.log_files([out / run_folder.DESCRIPTION, out / run_folder.WEIGHTS, out / plan.FILE], "policy")
         mlflow.log_files([*drawn, out / run_folder.METRICS, out / run_folder.AUDIT])
-    return result
+    return replace(result, metrics=metrics, charts=mlflow.charts_url)
+
+
+def scorecard(
+    policy: Policy, plan: Train, episodes: int, draw: Draw, known: dict[str, scores.Metrics] | None = None
+) -> dict[str, scores.Metrics]:
+    """Each exam's metrics, and their mean under `scorecard`."""
+    card = dict(known or {})
+    for name, exam in (plan.scorecard or {plan.exam.name: plan.exam}).items():
+        if name not in card:
+            card[name] = scores.summarise(fly_in_twin(policy, plan.task, exam, episodes, draw.rng()), exam)
+    return card | ({scores.SCORECARD: scores.mean_of([*card.values()])} if plan.scorecard else {})
 
 
 def rehearse(plan: Train) -> None:
@@ -90,8 +112,9 @@ def _open_env(plan: Train) -> Iterator[HoverVecEnv]:
         yield LinkVecEnv(recorded, algo.reward_scale, algo.action_repeat)
 
 
-def _judge(plan: Train) -> Judge | None:
+def _judge(plan: Train, watch: Watch) -> Judge | None:
     def examine(policy: Policy) -> scores.Metrics:
+        watch(policy)
         flights = fly_in_twin(
             policy, plan.task, plan.exam, plan.schedule.exam_episodes, Draw.CHECKPOINT.rng()
         )
@@ -107,4 +130,11 @@ def _begin(plan: Train) -> Run:
     run_folder.unfinish(plan.out)
     plan.save()
     mlflow.log_config(plan.stored())
+    mlflow.log_files([plan.out / plan.FILE])
+    if plan.sources:  # a resumed run keeps those that it began with
+        folder = plan.out / run_folder.SOURCE
+        for name, text in plan.sources.items():
+            write_atomic(folder / "conf" / name, text)
+        modules.copy(records.functions(plan.stored()), folder)
+        mlflow.log_folder(folder)
     return mlflow

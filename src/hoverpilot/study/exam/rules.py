@@ -18,6 +18,8 @@ class Draw(IntEnum):
     EXAM = 1
     CHECKPOINT = 2
     AUDIT = 3
+    TRIAL = 4  # what a search chooses its finalists by
+    FINAL = 5  # and its winner
 
     def rng(self, seed: int = 0) -> np.random.Generator:
         return np.random.default_rng(np.random.SeedSequence(seed, spawn_key=(self,)))

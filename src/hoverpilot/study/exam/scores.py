@@ -1,7 +1,7 @@
 """Marks flights against an exam."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,6 +11,7 @@ from hoverpilot.flight.flight import Flight
 from hoverpilot.study.exam.rules import Exam
 
 Metrics = dict[str, float | None]
+SCORECARD = "scorecard"
 LABELS = {
     "success_rate": "Success rate",
     "survival_rate": "Survival rate",
@@ -85,6 +86,24 @@ def summarise(flights: Iterable[Flight], exam: Exam) -> Metrics:
         "episodes": len(scores),
         **{f"ended_{reason}": count for reason, count in sorted((+endings).items())},
     }
+
+
+def mean_of(results: Sequence[Metrics], weights: Sequence[float] | None = None) -> Metrics:
+    """Several exams as one. An error leaves out an exam that nobody survived."""
+    merged: Metrics = {}
+    for name in LABELS:
+        values = np.ma.masked_invalid(np.array([one[name] for one in results], float))
+        merged[name] = float(np.ma.average(values, weights=weights)) if values.count() else None
+    counts = sorted({key for one in results for key in one if key == "episodes" or key.startswith("ended_")})
+    return merged | {key: sum(one.get(key) or 0 for one in results) for key in counts}
+
+
+def by_exam(metrics: Metrics) -> dict[str, Metrics]:
+    """The `<exam>/<metric>` keys of a run's metrics."""
+    exams: dict[str, Metrics] = {}
+    for exam, _, name in (key.rpartition("/") for key in metrics if "/" in key):
+        exams.setdefault(exam, {})[name] = metrics[f"{exam}/{name}"]
+    return exams
 
 
 def rank_key(metrics: Mapping[str, float | None]) -> tuple[float, float]:

@@ -1,82 +1,114 @@
-"""The report's figures, as inline SVG whose text is still text."""
+"""The report's figures of scores and curves."""
 
-import io
-import math
-import warnings
 from collections import Counter
 from collections.abc import Sequence
 
-import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import EngFormatter
+from matplotlib.ticker import EngFormatter, LogLocator, PercentFormatter
 
-from hoverpilot.common import run_folder
-from hoverpilot.common.files import read_json
-from hoverpilot.flight import CONTROLS
-from hoverpilot.flight.flight import Flight
-from hoverpilot.study.exam.scores import LABELS, errors
-from hoverpilot.study.report.comparison import Comparison, Design
-from hoverpilot.study.report.pictures import COLOURS, draw_boundary, tidy
-from hoverpilot.study.report.statistics import interquartile_mean
-from hoverpilot.task import Boundary
-
-WIDTH_IN = 10.5
-COLUMNS = 4
-STICK_TRACE_S = 8.0
+from hoverpilot.study.report.comparison import Design
+from hoverpilot.study.report.drawing import WIDTH_IN, colour, grid, svg, tidy
 
 
-def colour(index: int) -> str:
-    return COLOURS[index % len(COLOURS)]
-
-
-def curve(design: Design, key: str) -> tuple[np.ndarray, np.ndarray]:
-    """Steps, and (seeds, steps) values. A seed that has none yet at a step is NaN there."""
-    found = [own[key] for run in design.runs if key in (own := read_json(run.folder / run_folder.CURVES))]
-    steps = np.unique(np.concatenate([one["step"] for one in found] or [[]]))
-    return steps, np.array([np.interp(steps, one["step"], one["value"], left=np.nan) for one in found])
-
-
-def scores(comparison: Comparison, where: str | None) -> str:
-    figure = Figure(figsize=(WIDTH_IN, 0.9 + 0.32 * len(comparison.designs)), layout="constrained")
-    shown = ("success_rate", "position_rms_m", "settling_time_s", "stick_movement")
-    for axes, name in zip(figure.subplots(1, len(shown), sharey=True), shown, strict=True):
-        tidy(axes, title=LABELS[name])
-        for row, estimates in enumerate(comparison.estimates[where]):
-            estimate = estimates[name]
-            seeds = [seed for seed in estimate.seeds if seed is not None]
+def successes(designs: Sequence[Design], titles: dict[str | None, str]) -> str:
+    """Each seed's success rate in each exam."""
+    figure = Figure(figsize=(WIDTH_IN, 0.8 + 0.28 * len(designs)), layout="constrained")
+    panels = figure.subplots(1, len(titles), sharey=True, squeeze=False)[0]
+    for axes, (where, title) in zip(panels, titles.items(), strict=True):
+        tidy(axes, title=title).xaxis.set_major_formatter(PercentFormatter(1, 0))
+        for row, design in enumerate(designs):
+            estimate = design.estimates[where]["success_rate"]
             if estimate.interval:
                 axes.barh(
                     row, np.ptp(estimate.interval), 0.55, estimate.interval[0], color=colour(row), alpha=0.25
                 )
-            axes.plot(seeds, [row] * len(seeds), "o", color=colour(row), markersize=3.5, alpha=0.8)
-            if estimate.iqm is not None:
-                axes.plot([estimate.iqm] * 2, [row - 0.33, row + 0.33], color="black", linewidth=1.2)
-        top = 1.0 if name == "success_rate" else axes.dataLim.xmax if np.isfinite(axes.dataLim.xmax) else 1.0
-        axes.set_xlim(-0.04 * (top or 1), 1.05 * (top or 1))
-    figure.axes[0].set_yticks(
-        range(len(comparison.designs)), [d.name for d in comparison.designs], parse_math=False
-    )
-    figure.axes[0].set_ylim(len(comparison.designs) - 0.5, -0.5)
-    return _svg(figure)
+            axes.plot(
+                estimate.seeds, [row] * len(estimate.seeds), "o", color=colour(row), markersize=4, alpha=0.8
+            )
+            axes.plot([estimate.median] * 2, [row - 0.33, row + 0.33], color="black", linewidth=1.2)
+        # One design that never flies would squeeze the others into a corner.
+        seeds = [seed for one in designs for seed in one.estimates[where]["success_rate"].seeds if seed] or [
+            0.0
+        ]
+        low = min(min(seeds), 0.9) if min(seeds) > 0.3 else 0
+        axes.set_xlim(low - 0.08 * (1 - low), 1 + 0.05 * (1 - low))
+        for row, design in enumerate(designs):
+            if low and (lost := design.estimates[where]["success_rate"].seeds.count(0)):
+                axes.text(low, row, f"← {lost} at 0%", fontsize=8, va="center", color=colour(row))
+    panels[0].set_yticks(range(len(designs)), [design.name for design in designs], parse_math=False)
+    panels[0].set_ylim(len(designs) - 0.5, -0.5)
+    return svg(figure)
 
 
-def curves(designs: Sequence[Design], titles: dict[str, str]) -> str:
-    figure, panels = _grid(len(titles), 2.2)
+def trade_off(designs: Sequence[Design], where: str | None) -> str:
+    figure = Figure(figsize=(WIDTH_IN, 3.6), layout="constrained")
+    error, success = figure.subplots(1, 2, sharex=True)
+    tidy(error, "stick movement, /s", "horizontal error, m", "Lower left is better")
+    tidy(success, "stick movement, /s", "success rate", "Upper left is better")
+    success.yaxis.set_major_formatter(PercentFormatter(1, 0))
+    for axes, name in ((error, "position_rms_m"), (success, "success_rate")):
+        for index, design in enumerate(designs):
+            if seeds := [
+                (one["stick_movement"], one[name]) for one in design.metrics(where) if one["position_rms_m"]
+            ]:
+                middle = np.median(np.array(seeds, float), axis=0)
+                for seed in seeds:
+                    axes.plot(
+                        *np.transpose([middle, seed]),
+                        "-o",
+                        color=colour(index),
+                        markersize=3,
+                        linewidth=0.5,
+                        alpha=0.5,
+                    )
+                axes.plot(*middle, "o", color=colour(index), markersize=13, zorder=3)
+                axes.text(
+                    *middle,
+                    str(index + 1),
+                    color="white",
+                    fontsize=8,
+                    ha="center",
+                    va="center_baseline",
+                    zorder=4,
+                )
+    log_scale(error)
+    return svg(figure)
+
+
+def curves(designs: Sequence[Design], titles: dict[str, str], *, log: bool = False) -> str:
+    if not titles:
+        return ""
+    figure, panels = grid(len(titles), 2.1)
     for axes, (key, title) in zip(panels, titles.items(), strict=True):
         tidy(axes, "steps", title=title).xaxis.set_major_formatter(EngFormatter(sep=""))
         for index, design in enumerate(designs):
-            steps, values = curve(design, key)
-            if len(steps):
-                seen = [column[~np.isnan(column)] for column in values.T]
-                axes.fill_between(
-                    steps, [*map(min, seen)], [*map(max, seen)], color=colour(index), alpha=0.15, linewidth=0
-                )
+            steps, values = design.curve(key)
+            if len(steps) and not (log and not np.nansum(values)):
+                if len(designs) <= 6:
+                    band = np.nanmin(values, axis=0), np.nanmax(values, axis=0)
+                    axes.fill_between(steps, *band, color=colour(index), alpha=0.15, linewidth=0)
                 axes.plot(
-                    steps, [interquartile_mean(column) for column in seen], color=colour(index), linewidth=1.4
+                    steps,
+                    np.nanmean(values, axis=0),
+                    color=colour(index),
+                    linewidth=1.3,
+                    marker="." * (len(steps) < 3),
                 )
-    return _svg(figure)
+        if log or key.endswith("_m"):
+            log_scale(axes)
+    return svg(figure)
+
+
+def log_scale(axes: Axes) -> None:
+    """Where the values span enough to need it, so that small differences show beside large ones."""
+    low, high = axes.dataLim.intervaly
+    if 0 < 8 * low < high:
+        axes.set_yscale("log")
+        axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 100 * low else (1,)))
+        axes.yaxis.set_major_formatter("{x:g}")
+        axes.minorticks_off()
 
 
 def shares(designs: Sequence[Design], parts: Sequence[dict[str, float]]) -> str:
@@ -93,7 +125,7 @@ def shares(designs: Sequence[Design], parts: Sequence[dict[str, float]]) -> str:
                 widths,
                 0.7,
                 left,
-                color=matplotlib.colormaps["Set2"](index % 8),
+                color=colour(index, pale=True),
                 edgecolor="white",
             )
         )
@@ -109,7 +141,7 @@ def shares(designs: Sequence[Design], parts: Sequence[dict[str, float]]) -> str:
     figure.legend(
         [bar[0] for bar in bars], names, loc="outside lower center", ncols=4, frameon=False, fontsize=8
     )
-    return _svg(figure)
+    return svg(figure)
 
 
 def endings(design: Design, where: str | None) -> dict[str, float]:
@@ -132,65 +164,3 @@ def endings(design: Design, where: str | None) -> dict[str, float]:
             }
         )
     return dict(counts)
-
-
-def trajectories(designs: Sequence[Design], flights: Sequence[Sequence[Flight]]) -> str:
-    figure, panels = _grid(len(designs), 2.7)
-    for index, (axes, design, own) in enumerate(zip(panels, designs, flights, strict=True)):
-        tidy(axes, "east, m", "north, m" * (index % COLUMNS == 0), design.name)
-        draw_boundary(axes, Boundary(**design.runs[0].config["exam"]["boundary"]))
-        for flight in own:
-            north, east = (flight.states.position[:, :2] - flight.centre).T
-            axes.plot(east[::5], north[::5], color=colour(index), linewidth=0.7, alpha=0.7)
-            if flight.terminated:
-                axes.plot(east[-1], north[-1], "x", color="black", markersize=4)
-    return _svg(figure)
-
-
-def homing(designs: Sequence[Design], flights: Sequence[Sequence[Flight]]) -> str:
-    figure, panels = _grid(len(designs), 2.1, share=True)
-    for index, (axes, design, own) in enumerate(zip(panels, designs, flights, strict=True)):
-        tidy(axes, "time, s", "from the target, m" * (index % COLUMNS == 0), design.name)
-        for flight in own:
-            axes.plot(
-                flight.elapsed_s[::5],
-                np.hypot(*errors(flight))[::5],
-                color=colour(index),
-                linewidth=0.7,
-                alpha=0.7,
-            )
-        axes.set_ylim(0, 2.5)
-    return _svg(figure)
-
-
-def sticks(flights: Sequence[Sequence[Flight]]) -> str:
-    figure, panels = _grid(len(CONTROLS), 2.1)
-    for column, (axes, control) in enumerate(zip(panels, CONTROLS, strict=True)):
-        tidy(axes, "time, s", title=control)
-        for index, own in enumerate(flights):
-            for flight in own[:1]:
-                early = flight.elapsed_s <= STICK_TRACE_S
-                axes.plot(
-                    flight.elapsed_s[early], flight.actions[early, column], color=colour(index), linewidth=0.9
-                )
-    return _svg(figure)
-
-
-def _grid(count: int, row_height_in: float, *, share: bool = False) -> tuple[Figure, list[Axes]]:
-    rows = math.ceil(count / COLUMNS)
-    figure = Figure(figsize=(WIDTH_IN, rows * row_height_in), layout="constrained")
-    panels = list(figure.subplots(rows, COLUMNS, sharex=share, squeeze=False).flat)
-    for unused in panels[count:]:
-        unused.remove()
-    return figure, panels[:count]
-
-
-def _svg(figure: Figure) -> str:
-    text = io.StringIO()
-    with (
-        matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "hoverpilot"}),
-        warnings.catch_warnings(),
-    ):
-        warnings.filterwarnings("ignore", "Glyph .* missing")  # the browser's fonts will draw it
-        figure.savefig(text, format="svg", metadata=dict.fromkeys(("Date", "Creator", "Format", "Type")))
-    return text.getvalue()[text.getvalue().index("<svg") :]

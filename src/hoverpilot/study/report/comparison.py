@@ -1,5 +1,6 @@
 """Finished runs, grouped into designs and ranked by exam."""
 
+import itertools
 import json
 from collections import defaultdict
 from collections.abc import Sequence
@@ -8,49 +9,55 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from hoverpilot.common import run_folder
 from hoverpilot.common.files import read_json
 from hoverpilot.common.validation import flatten
-from hoverpilot.errors import FormatError
-from hoverpilot.study import records
-from hoverpilot.study.exam.scores import LABELS, Metrics, rank_key, show
-from hoverpilot.study.report import statistics
+from hoverpilot.errors import ConfigError
+from hoverpilot.study.exam.scores import LABELS, SCORECARD, Metrics, rank_key, show
+from hoverpilot.study.report import runs, statistics
+from hoverpilot.study.report.runs import Run
 
 # Settings that do not make a run a different design.
 _INCIDENTAL = (
-    "seed",
-    "out",
-    "resume",
-    "overrides",
-    "experiment",
-    "aircraft_file",
-    "schedule",
-    "algo.steps",
-    "pid",
-    "reward.boundary",
+    *("seed", "out", "resume", "rerun", "overrides", "experiment", "aircraft_file", "schedule"),
+    *("algo.steps", "pid", "reward.boundary", "scorecard", "draws"),
 )
+_SIMULATORS = ("realflight", "emulator", "twin")
 
 
-@dataclass(frozen=True)
-class Run:
-    folder: Path
-    config: dict[str, Any]
-    scores: dict[str, Metrics]  # by "simulator/exam", its own first
-    flights: dict[str, Path]
-    conditions: dict[str, dict[str, Any]]
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Design:
     name: str
+    settings: dict[str, Any]  # by dotted key
     runs: tuple[Run, ...]
 
     def metrics(self, where: str | None) -> list[Metrics]:
-        """Each seed's, in one exam, or with None, in whichever each took after training."""
-        return [run.scores[where or next(iter(run.scores))] for run in self.runs]
+        """Of each seed that took this exam, or with None, in whichever each took after training."""
+        return [own for run in self.runs if (own := run.scores.get(where or next(iter(run.scores))))]
 
-    def estimates(self, where: str | None) -> dict[str, statistics.Estimate]:
-        return {name: statistics.estimate([seed[name] for seed in self.metrics(where)]) for name in LABELS}
+    @cached_property
+    def estimates(self) -> dict[str | None, dict[str, statistics.Estimate]]:
+        places = dict.fromkeys([None, *(place for run in self.runs for place in run.scores)])
+        return {
+            where: {
+                name: statistics.estimate([seed[name] for seed in self.metrics(where)]) for name in LABELS
+            }
+            for where in places
+        }
+
+    def medians(self, where: str | None) -> Metrics:
+        return {name: value.median for name, value in self.estimates[where].items()}
+
+    def curve(self, key: str) -> tuple[np.ndarray, np.ndarray]:
+        """Steps, and (seeds, steps) values. A seed that has none yet at a step is NaN there."""
+        found = [run.curves[key] for run in self.runs if key in run.curves]
+        steps = np.unique(np.concatenate([one["step"] for one in found] or [[]]))
+        return steps, np.array([np.interp(steps, one["step"], one["value"], left=np.nan) for one in found])
+
+    def curve_keys(self, prefix: str = "") -> list[str]:
+        return list(dict.fromkeys(key for run in self.runs for key in run.curves if key.startswith(prefix)))
 
     @cached_property
     def audit(self) -> dict[str, Any] | None:
@@ -61,30 +68,50 @@ class Design:
 @dataclass(frozen=True)
 class Comparison:
     designs: tuple[Design, ...]  # best first
-    exams: tuple[str | None, ...]  # those that every run took; the first one ranks
+    ranked_by: str | None  # None if the runs share no exam
+    places: tuple[str, ...]  # every exam that anyone took, as simulator/exam or simulator/aircraft/exam
+    others: dict[str, dict[str, Metrics]]
     notes: tuple[str, ...]
+    baseline: Design | None  # if there is one, designs are tested only against it
 
     @cached_property
-    def estimates(self) -> dict[str | None, list[dict[str, statistics.Estimate]]]:
-        return {where: [design.estimates(where) for design in self.designs] for where in self.exams}
+    def duels(self) -> dict[tuple[Design, Design], statistics.Duel]:
+        """The higher-ranked of each pair comes first."""
+        pairs = [pair for pair in itertools.combinations(self.designs, 2) if self.baseline in (None, *pair)]
+        results = [(first.metrics(self.ranked_by), second.metrics(self.ranked_by)) for first, second in pairs]
+        return dict(zip(pairs, statistics.duels(results), strict=True))
 
-    def duel(self, first: Design, second: Design) -> statistics.Duel:
-        return statistics.duel(first.metrics(self.exams[0]), second.metrics(self.exams[0]))
+    @property
+    def on_scorecard(self) -> bool:
+        return self.ranked_by == f"twin/{SCORECARD}"
 
-    def verdicts(self) -> list[str]:
-        """Each design against the next one down."""
-        lines = []
-        for first, second in zip(self.designs, self.designs[1:], strict=False):
-            duel = self.duel(first, second)
-            odds = f"a seed of it wins with probability {duel.probability:.2f} (p = {duel.p_value:.3f})"
-            if duel.decided and duel.probability > 0.5:
-                lines.append(f"{first.name} beats {second.name}: {odds}.")
-            else:
-                lines.append(
-                    f"These seeds cannot tell {first.name} from {second.name}; "
-                    f"{odds.replace('of it', 'of the first')}."
-                )
-        return lines
+    @property
+    def scorecard_exams(self) -> list[str]:
+        shared = [run.conditions.get(f"twin/{SCORECARD}", ()) for one in self.designs for run in one.runs]
+        return [place for place in self.places if all(place in own for own in shared)]
+
+
+def differences(designs: Sequence[Design]) -> dict[str, list[Any]]:
+    """Each design's value of the settings in which they differ. A term that one lacks has a weight of 0."""
+    keys = dict.fromkeys(key for design in designs for key in design.settings)
+    table = {key: [design.settings.get(key) for design in designs] for key in keys}
+    differing = [key for key, values in table.items() if any(value != values[0] for value in values)]
+    rows = {}
+    for key in _telling(differing, spelt_out="reward"):
+        term, _, part = key.rpartition(".")
+        if key.startswith("reward.terms.") and part == "weight":
+            rows[key] = [value or 0 for value in table[key]]
+        elif key not in ("name", "reward.name"):
+            present = [
+                value
+                for design, value in zip(designs, table[key], strict=True)
+                if f"{term}.weight" in design.settings
+            ]
+            if not present or any(value != present[0] for value in present):
+                rows[key] = table[key]
+    return {
+        _short(key): values for key, values in rows.items() if any(value != values[0] for value in values)
+    }
 
 
 def spread(name: str, estimate: statistics.Estimate) -> str:
@@ -96,79 +123,65 @@ def spread(name: str, estimate: statistics.Estimate) -> str:
     return f"({', '.join(show(name, seed) for seed in estimate.seeds)})"
 
 
-def load(root: Path, within: Sequence[Path] = ()) -> Comparison:
+def load(
+    root: Path, within: Sequence[Path] = (), rank_by: str | None = None, baseline: str | None = None
+) -> Comparison:
     """The runs under `root`, or only those `within` some of its folders."""
-    found, notes = _find_runs(root, within or [root])
+    found = runs.find(root, within or [root])
     groups: dict[str, dict[int, Run]] = defaultdict(dict)
-    for run in found:
+    for run in found.runs:
         seeds = groups[json.dumps(_identity(run), sort_keys=True)]
         if seeds.setdefault(run.config["seed"], run) is not run:
-            notes.append(
+            found.notes.append(
                 f"{run.folder.relative_to(root)} repeats another run's settings and seed, and is left out."
             )
     members = [tuple(seeds[seed] for seed in sorted(seeds)) for seeds in groups.values()]
     identities = [_identity(group[0]) for group in members]
-    designs = [Design(_name(own, identities), group) for own, group in zip(identities, members, strict=True)]
+    designs = [
+        Design(_name(own, identities), own, group) for own, group in zip(identities, members, strict=True)
+    ]
 
-    shared = set.intersection(*(set(run.scores) for group in members for run in group))
-    # What happens over the Link matters more than what happens in the twin that trained it.
-    exams: list[str | None] = [
-        *sorted(
-            shared,
-            key=lambda where: (
-                ["realflight", "emulator", "twin"].index(where.split("/")[0]),
-                not where.endswith("/calm"),
-                where,
-            ),
-        )
-    ]
-    if not exams:
-        exams = [None]
-        notes.append("These runs took different exams, so their ranking is no fair comparison.")
-    notes += [
-        f"In {where}, the runs differ in their aircraft or their exam's settings, so some had an easier task."
-        for where in sorted(shared)
-        if any(run.conditions[where] != found[0].conditions[where] for run in found)
-    ]
-    designs.sort(
-        key=lambda design: rank_key({name: value.iqm for name, value in design.estimates(exams[0]).items()})
+    kept = [run for group in members for run in group]
+    places = sorted(
+        dict.fromkeys([*(place for run in kept for place in run.scores), *found.others]),
+        key=lambda place: (
+            not place.endswith(SCORECARD),
+            place.count("/"),
+            -_SIMULATORS.index(place.split("/")[0]),
+        ),
     )
-    return Comparison(tuple(designs), tuple(exams), tuple(notes))
-
-
-def _find_runs(root: Path, within: Sequence[Path]) -> tuple[list[Run], list[str]]:
-    found, notes = [], []
-    for folder in sorted(path.parent for top in within for path in top.rglob(run_folder.CURVES)):
-        if not (folder / run_folder.METRICS).is_file():
-            notes.append(f"{folder.relative_to(root)} did not finish, and is left out.")
-            continue
-        config = records.read_plan(folder)
-        where = records.place(config)
-        found.append(
-            Run(
-                folder,
-                config,
-                {where: read_json(folder / run_folder.METRICS)},
-                {where: folder / run_folder.FLIGHTS},
-                {where: records.conditions(config)},
-            )
+    shared = [place for place in places if all(place in run.scores for run in kept)]
+    where = _ranking_place(shared, rank_by)
+    if where is None:
+        found.notes.append("These runs took different exams, so their ranking is no fair comparison.")
+    if unequal := [
+        one for one in shared if any(run.conditions[one] != kept[0].conditions[one] for run in kept)
+    ]:
+        found.notes.append(
+            f"In {', '.join(unequal)}, the runs differ in their aircraft or their exam's settings, "
+            "so some had an easier task."
         )
-    if not found:
-        raise FormatError(f"No finished training runs in {root}. Give the out= folder of a sweep or a study.")
-    by_policy = defaultdict(list)
-    for run in found:
-        by_policy[run_folder.fingerprint(run.folder)].append(run)
-    for path in sorted(path for top in within for path in top.rglob(run_folder.EXAM)):
-        taken = read_json(path)
-        for run in by_policy[taken["policy_sha256"]] if path.with_name(run_folder.METRICS).is_file() else ():
-            if run.conditions.get(taken["where"], taken["sitting"]) != taken["sitting"]:
-                notes.append(
-                    f"{path.parent.relative_to(root)} is a second {taken['where']} exam, and is left out."
-                )
-            run.scores.setdefault(taken["where"], read_json(path.with_name(run_folder.METRICS)))
-            run.flights.setdefault(taken["where"], path.with_name(run_folder.FLIGHTS))
-            run.conditions.setdefault(taken["where"], taken["sitting"])
-    return found, notes
+    designs.sort(key=lambda design: rank_key(design.medians(where)))
+    start = next((design for design in designs if design.name == baseline), None)
+    return Comparison(tuple(designs), where, tuple(places), dict(found.others), tuple(found.notes), start)
+
+
+def _ranking_place(shared: Sequence[str], rank_by: str | None) -> str | None:
+    """Without a scorecard, what happens over the Link matters more than what happens in the twin."""
+    ordered = sorted(
+        shared,
+        key=lambda one: (
+            not one.endswith(SCORECARD),
+            _SIMULATORS.index(one.split("/")[0]),
+            not one.endswith("/calm"),
+        ),
+    )
+    matching = [place for place in ordered if rank_by in (None, place, place.rpartition("/")[2])]
+    if rank_by and not matching:
+        raise ConfigError(
+            f"rank_by={rank_by}: not every run has that. They share: {', '.join(shared) or 'none'}."
+        )
+    return next(iter(matching), None)
 
 
 def _under(key: str, prefixes: Sequence[str]) -> bool:
@@ -179,23 +192,24 @@ def _identity(run: Run) -> dict[str, Any]:
     return {key: value for key, value in flatten(run.config).items() if not _under(key, _INCIDENTAL)}
 
 
+def _telling(differing: Sequence[str], spelt_out: str = "") -> list[str]:
+    """Where a whole group differs, its name says it all; and an algorithm brings its own steps."""
+    groups = [
+        key.removesuffix(".name") for key in differing if key.endswith(".name") and key != f"{spelt_out}.name"
+    ]
+    implied = [*groups, "steps"] if "algo" in groups else groups
+    return [key for key in differing if key.endswith(".name") or not _under(key, implied)]
+
+
+def _short(key: str) -> str:
+    return key.removesuffix(".name").removeprefix("reward.terms.")
+
+
 def _name(own: dict[str, Any], everyone: Sequence[dict[str, Any]]) -> str:
     """The design's name, and whatever sets it apart from others of that name."""
     base = own["name"] or own["reward.name"]
     keys: set[str] = set()
     for other in everyone:
         if (other["name"] or other["reward.name"]) == base:
-            differing = {key for key in own.keys() | other.keys() if own.get(key) != other.get(key)}
-            # Where a whole group differs, its name says it all; and an algorithm brings its own steps.
-            groups = [key.removesuffix(".name") for key in differing if key.endswith(".name")]
-            implied = [*groups, "steps"] if "algo" in groups else groups
-            keys |= {key for key in differing if key.endswith(".name") or not _under(key, implied)}
-    return " ".join(
-        [
-            base,
-            *(
-                f"{key.removesuffix('.name').removeprefix('reward.terms.')}={own.get(key)}"
-                for key in sorted(keys)
-            ),
-        ]
-    )
+            keys |= {*_telling([key for key in own.keys() | other.keys() if own.get(key) != other.get(key)])}
+    return " ".join([base, *(f"{_short(key)}={own.get(key)}" for key in sorted(keys))])

@@ -4,9 +4,8 @@ import io
 from pathlib import Path
 
 import numpy as np
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.patches import Circle, Rectangle
+from matplotlib.patches import Circle
 from PIL import Image
 
 from hoverpilot.common import run_folder
@@ -17,46 +16,11 @@ from hoverpilot.flight.flight import Flight
 from hoverpilot.physics.fit.segments import Segments
 from hoverpilot.study.exam.rules import Exam
 from hoverpilot.study.exam.scores import errors
-from hoverpilot.task import Boundary, RewardConfig, Step, compute_reward
+from hoverpilot.study.report.drawing import COLOURS, colour, tidy
+from hoverpilot.task import RewardConfig, Step, compute_reward
 
-COLOURS = (
-    "#0072b2",
-    "#d55e00",
-    "#009e73",
-    "#cc79a7",
-    "#e69f00",
-    "#56b4e9",
-    "#555555",
-    "#8c6d31",
-    "#6a3d9a",
-    "#b2182b",
-)
 ANIMATION_S = 6.0
 ANIMATION_FPS = 10
-
-
-def tidy(axes: Axes, x: str = "", y: str = "", title: str = "") -> Axes:
-    axes.spines[["top", "right"]].set_visible(False)
-    axes.grid(color="#e6e9ee", linewidth=0.6)
-    axes.set_axisbelow(True)
-    axes.set_prop_cycle(color=COLOURS)
-    axes.tick_params(labelsize=8)
-    axes.set_xlabel(x, fontsize=9)
-    axes.set_ylabel(y, fontsize=9)
-    axes.set_title(title, fontsize=10, loc="left", parse_math=False)  # a user's name is never TeX
-    return axes
-
-
-def draw_boundary(axes: Axes, boundary: Boundary) -> None:
-    limit = boundary.limit_m
-    edge = (
-        Circle((0, 0), limit)
-        if boundary.shape == "cylinder"
-        else Rectangle((-limit, -limit), 2 * limit, 2 * limit)
-    )
-    edge.set(fill=False, linestyle="--", edgecolor="#555555", linewidth=0.8)
-    axes.add_patch(edge)
-    axes.set_aspect("equal")
 
 
 def of_flight(folder: Path, flight: Flight, exam: Exam) -> Path:
@@ -84,7 +48,9 @@ def of_training(folder: Path, flight: Flight, exam: Exam, reward: RewardConfig) 
     curves = read_json(folder / run_folder.CURVES)
     figure = Figure(figsize=(10, 4))
     terms, exams = figure.subplots(1, 2, gridspec_kw={"left": 0.07, "right": 0.98})
-    tidy(terms, "steps", title="Reward terms, mean a step")
+    tidy(terms, "steps", title="Reward terms, mean a step").set_prop_cycle(
+        color=[*map(colour, range(len(curves)))]
+    )
     tidy(exams, "steps", title="Exams along the way").set_ylim(-0.02, 1.02)
     for key, curve in curves.items():
         group, _, name = key.partition("/")
@@ -120,12 +86,12 @@ def of_fit(path: Path, held_out: Segments, fitted: Batch, unfitted: Batch) -> No
     names = ("north, m/s", "east, m/s", "down, m/s", "roll, rad/s", "pitch, rad/s", "yaw, rad/s")
     for column, (axes, name) in enumerate(zip(figure.subplots(6, sharex=True), names, strict=True)):
         tidy(axes, y=name)
-        for values, label, colour, width in (
+        for values, label, ink, width in (
             (held_out.flown, "flown", "#bbbbbb", 3.5),
             (unfitted, "unfitted twin", COLOURS[1], 0.8),
             (fitted, "fitted twin", COLOURS[0], 1.2),
         ):
-            axes.plot(held_out.times_s[shown].T, values[shown, :, column].T, color=colour, linewidth=width)[
+            axes.plot(held_out.times_s[shown].T, values[shown, :, column].T, color=ink, linewidth=width)[
                 0
             ].set_label(label)
     figure.axes[0].legend(ncols=3, frameon=False, loc="lower right", bbox_to_anchor=(1, 1))

@@ -1,0 +1,11 @@
+# @package _global_
+# `train recipe=algorithms reward=NAME`: does a design hold up under each algorithm?
+defaults:
+  - override /hydra/launcher: joblib
+
+hydra:
+  mode: MULTIRUN
+  sweeper:
+    params:
+      algo: ppo,sac,td3
+      seed: range(5)

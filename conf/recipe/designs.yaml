@@ -1,0 +1,11 @@
+# @package _global_
+# `train recipe=designs`: three designs, with enough seeds to settle their ranking.
+defaults:
+  - override /hydra/launcher: joblib
+
+hydra:
+  mode: MULTIRUN
+  sweeper:
+    params:
+      reward: balanced,aggressive,smooth
+      seed: range(5)

@@ -1,0 +1,6 @@
+# The exams that a policy takes after training in the twin. exam= joins them, in place of its namesake.
+defaults:
+  - /exam@calm: calm
+  - /exam@recovery: recovery
+  - /exam@gusts: gusts
+  - /exam@latency: latency

@@ -1,0 +1,1 @@
+"""Looking for a better reward design, with Optuna."""

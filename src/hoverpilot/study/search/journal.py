@@ -1,0 +1,128 @@
+"""A search's trials, in one file that workers on any machine share, and that outlives a kill."""
+
+import warnings
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import filelock
+import optuna
+from optuna.distributions import BaseDistribution, CategoricalDistribution, FloatDistribution
+from optuna.storages.journal import JournalFileBackend, JournalStorage
+from optuna.trial import FrozenTrial, TrialState
+
+from hoverpilot.study.exam import scores
+from hoverpilot.study.search.space import Range, rounded, value_of
+from hoverpilot.task import RewardConfig
+
+FILE = "optuna.log"
+WORST = 3.0
+optuna.logging.set_verbosity(optuna.logging.ERROR)
+warnings.filterwarnings("ignore", category=optuna.exceptions.ExperimentalWarning)
+
+
+@dataclass(frozen=True)
+class Trial:
+    number: int
+    outcome: str  # rejected, pruned, finished; or running
+    values: dict[str, Any]
+    cost: float
+    metrics: scores.Metrics | None
+
+
+def cost(metrics: scores.Metrics) -> float:
+    """Counting crashes again tells apart designs that never pass."""
+    return scores.cost(metrics) + 1 - (metrics["survival_rate"] or 0)
+
+
+class Journal:
+    def __init__(self, folder: Path, dimensions: dict[str, Range], seed: int = 0) -> None:
+        self._dimensions = dimensions
+        self.distributions = {key: _distribution(own) for key, own in dimensions.items()}
+        self.turn = filelock.FileLock(folder / f".{FILE}.turn")
+        # Optuna's own lock is a file that a kill leaves behind. This one is the system's.
+        lock: Any = filelock.FileLock(folder / f".{FILE}.lock")
+        self.study = optuna.create_study(
+            storage=JournalStorage(JournalFileBackend(str(folder / FILE), lock)),
+            sampler=optuna.samplers.TPESampler(seed=seed, multivariate=True, constant_liar=True),
+            pruner=optuna.pruners.SuccessiveHalvingPruner(min_resource=1, reduction_factor=2),
+            study_name="search",
+            load_if_exists=True,
+        )
+
+    def begin(self, start: RewardConfig) -> None:
+        """A new search tries the start first. A resumed one tries again what was cut short."""
+        if not self.study.trials:
+            params = {key: _nearest(own, value_of(start, key)) for key, own in self._dimensions.items()}
+            self.study.enqueue_trial(params)
+        for trial in self.study.get_trials(states=[TrialState.RUNNING]):
+            self.study.tell(trial.number, state=TrialState.FAIL)
+            self.study.enqueue_trial(trial.params)
+
+    def ask(self) -> tuple[optuna.Trial, dict[str, Any]]:
+        trial = self.study.ask(self.distributions)
+        return trial, self._values(trial.params)
+
+    def tell(self, trial: optuna.Trial, outcome: str, metrics: scores.Metrics | None = None) -> None:
+        trial.set_user_attr("outcome", outcome)
+        trial.set_user_attr("metrics", metrics)
+        if outcome == "finished" and metrics:
+            self.study.tell(trial, cost(metrics))
+        else:
+            self.study.tell(trial, state=TrialState.PRUNED)
+
+    def trials(self) -> list[Trial]:
+        states = [TrialState.RUNNING, TrialState.PRUNED, TrialState.COMPLETE]
+        return [self._read(trial) for trial in self.study.get_trials(deepcopy=False, states=states)]
+
+    def best(self) -> list[Trial]:
+        return sorted(
+            (trial for trial in self.trials() if trial.outcome == "finished"), key=lambda trial: trial.cost
+        )
+
+    def importances(self) -> dict[str, float]:
+        """Each dimension's share, by PED-ANOVA. Rejected and pruned trials count, as the worst."""
+        ranked = optuna.create_study()
+        ended = {trial.number: trial for trial in self.trials() if trial.outcome != "running"}
+        for trial in self.study.trials:
+            if own := ended.get(trial.number):
+                value = own.cost + WORST * (own.outcome != "finished")
+                ranked.add_trial(
+                    optuna.create_trial(params=trial.params, distributions=trial.distributions, value=value)
+                )
+        if len(ranked.trials) < 8:
+            return {}
+        evaluator = optuna.importance.PedAnovaImportanceEvaluator(target_quantile=0.25)
+        return optuna.importance.get_param_importances(ranked, evaluator=evaluator)
+
+    def _read(self, trial: FrozenTrial) -> Trial:
+        outcome = trial.user_attrs.get("outcome") if trial.state.is_finished() else "running"
+        metrics = trial.user_attrs.get("metrics")
+        return Trial(
+            trial.number,
+            str(outcome),
+            self._values(trial.params),
+            cost(metrics) if metrics else WORST,
+            metrics,
+        )
+
+    def _values(self, params: dict[str, Any]) -> dict[str, Any]:
+        ranges = self._dimensions
+        return {
+            key: value if ranges[key].choices else ranges[key].sign * rounded(value)
+            for key, value in params.items()
+        }
+
+
+def _distribution(own: Range) -> BaseDistribution:
+    if own.choices:
+        return CategoricalDistribution(own.choices)
+    low, high = own.sizes
+    return FloatDistribution(low, high, log=low > 0)
+
+
+def _nearest(own: Range, value: float | None) -> float | None:
+    if own.choices:
+        return value if value in own.choices else own.choices[0]
+    low, high = own.sizes
+    return high if value is None else min(max(own.sign * value, low), high)

@@ -1,0 +1,155 @@
+"""One MLflow run."""
+
+import contextlib
+import logging
+import time
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+from hoverpilot.common.validation import flatten
+from hoverpilot.study.tracking.store import brief, ui_address
+
+log = logging.getLogger(__name__)
+
+Point = tuple[str, float, int]  # key, value, step
+_MAX_METRICS, _MAX_PARAMS, _MAX_VALUE = 1000, 100, 6000  # MLflow's limits for one request
+_TRAINING_VIEW = "workflowType=machine_learning"  # or the UI opens on its page for GenAI traces
+
+
+class Run:
+    """As a context manager, it ends as FINISHED, FAILED or KILLED."""
+
+    def __init__(self, client: Any, info: Any) -> None:
+        self._client, self.id, self._experiment_id = client, info.run_id, info.experiment_id
+        self._unsent: list[Point] = []
+        self._warned = False
+
+    def __enter__(self) -> "Run":
+        return self
+
+    def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
+        self.end("FINISHED" if kind is None else "FAILED" if issubclass(kind, Exception) else "KILLED")
+
+    @property
+    def charts_url(self) -> str:
+        return f"{self._runs_url}/{self.id}/model-metrics?{_TRAINING_VIEW}"
+
+    @property
+    def _runs_url(self) -> str:
+        return f"{ui_address()}/#/experiments/{self._experiment_id}/runs"
+
+    @property
+    def designs_url(self) -> str:
+        """The charts of this run's summaries."""
+        query = f"searchFilter={quote(self._summaries)}&compareRunsMode=CHART&{_TRAINING_VIEW}"
+        return f"{self._runs_url}?{query}"
+
+    @property
+    def _summaries(self) -> str:
+        return f"tags.summary_of = '{self.id}'"
+
+    def add_summary(self, name: str, config: dict[str, Any], points: Iterable[Point]) -> None:
+        """A run for a whole design. It is not a child, as the UI folds those away."""
+        tags = {"command": "design", "design": name, "summary_of": self.id}
+        with self._surviving():
+            made = self._client.create_run(self._experiment_id, run_name=name, tags=tags)
+            with Run(self._client, made.info) as summary:
+                summary.log_config(config)
+                summary.log_points(points)
+
+    def delete_summaries(self) -> None:
+        with self._surviving():
+            for old in self._client.search_runs([self._experiment_id], self._summaries):
+                self._client.delete_run(old.info.run_id)
+
+    def tag(self, key: str, value: str) -> None:
+        with self._surviving():
+            self._client.set_tag(self.id, key, value)
+
+    def log_folder(self, folder: Path) -> None:
+        with self._surviving():
+            self._client.log_artifacts(self.id, str(folder), folder.name)
+
+    def fetch(self, folder: Path, *artifacts: str) -> Path | None:
+        """Download the first of these that the run has."""
+        for artifact in artifacts:
+            if artifact in [
+                one.path for one in self._client.list_artifacts(self.id, artifact.rpartition("/")[0])
+            ]:
+                folder.mkdir(parents=True, exist_ok=True)
+                return Path(self._client.download_artifacts(self.id, artifact, str(folder)))
+        return None
+
+    def log_config(self, config: dict[str, Any]) -> None:
+        """A parameter cannot change, so a new value for one goes in the tag `now.<key>`."""
+        from mlflow.entities import Param
+
+        values = {key: str(value)[:_MAX_VALUE] for key, value in flatten(config).items()}
+        with self._surviving():
+            logged = self._client.get_run(self.id).data.params
+            params = [Param(key, value) for key, value in values.items() if key not in logged]
+            for start in range(0, len(params), _MAX_PARAMS):
+                self._client.log_batch(self.id, params=params[start : start + _MAX_PARAMS])
+            for key in [key for key in values if logged.get(key, values[key]) != values[key]]:
+                self._client.set_tag(self.id, f"now.{key}", values[key])
+
+    def log_points(self, points: Iterable[Point]) -> None:
+        """Points that cannot be sent now go with the next ones."""
+        from mlflow.entities import Metric
+
+        self._unsent += points
+        now_ms = int(time.time() * 1000)
+        with self._surviving():
+            while batch := self._unsent[:_MAX_METRICS]:
+                self._client.log_batch(
+                    self.id, metrics=[Metric(key, value, now_ms, step) for key, value, step in batch]
+                )
+                del self._unsent[:_MAX_METRICS]
+
+    def log_scores(self, prefix: str, scores: Mapping[str, float | None], step: int = 0) -> None:
+        self.log_points(
+            (f"{prefix}/{name}", value, step) for name, value in scores.items() if value is not None
+        )
+
+    def log_files(self, paths: Iterable[Path], folder: str | None = None) -> None:
+        with self._surviving():
+            for path in paths:
+                self._client.log_artifact(self.id, str(path), folder)
+
+    def first_free(self, prefixes: Sequence[str], conditions: str) -> str:
+        """The first prefix that holds no scores from other `conditions`, which it then keeps for these."""
+        with self._surviving():
+            tags = self._client.get_run(self.id).data.tags
+            for prefix in prefixes:
+                if tags.get(f"conditions/{prefix}", conditions) == conditions:
+                    self._client.set_tag(self.id, f"conditions/{prefix}", conditions)
+                    return prefix
+        return prefixes[-1]
+
+    def reopen(self) -> None:
+        with self._surviving():
+            self._client.update_run(self.id, status="RUNNING")
+
+    def abandon(self) -> None:
+        """For a run whose process may have died without a word."""
+        with self._surviving():
+            if self._client.get_run(self.id).info.status == "RUNNING":
+                self.end("KILLED")
+
+    def end(self, status: str) -> None:
+        self.log_points([])
+        with self._surviving():
+            self._client.set_terminated(self.id, status)
+
+    @contextlib.contextmanager
+    def _surviving(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:  # whatever the store does, the work must not be lost to it
+            if not self._warned:
+                log.warning(
+                    "MLflow failed (%s). The work goes on, and out= will hold its results.", brief(error)
+                )
+            self._warned = True

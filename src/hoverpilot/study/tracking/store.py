@@ -1,0 +1,68 @@
+"""Where the store is, and keeping a SQLite one sound."""
+
+import contextlib
+import os
+import re
+import sqlite3
+import tempfile
+from pathlib import Path
+from urllib.parse import quote
+
+from hoverpilot.common.environment import environment
+
+STORE = "mlflow.db"
+
+
+def store_uri() -> str:
+    """Which stays true if the working folder changes."""
+    uri = os.environ.get("MLFLOW_TRACKING_URI") or f"sqlite:///{STORE}"
+    file, query = sqlite_file(uri), "".join(uri.partition("?")[1:])
+    return _sqlite_uri(file) + query if file else uri
+
+
+def sqlite_file(uri: str) -> Path | None:
+    from sqlalchemy import make_url
+
+    return Path(make_url(uri).database or STORE).resolve() if uri.startswith("sqlite:///") else None
+
+
+def _sqlite_uri(path: Path) -> str:
+    return f"sqlite:///{quote(path.as_posix(), safe='/:')}"
+
+
+def prepare(store: Path) -> None:
+    from mlflow import MlflowClient
+
+    if not store.exists():
+        # Built aside, because an interrupt during creation ruins a store. With no pool, it is closed after.
+        with (
+            tempfile.TemporaryDirectory(prefix=f".{store.name}-", dir=store.parent) as aside,
+            environment(MLFLOW_SQLALCHEMYSTORE_POOLCLASS="NullPool"),
+        ):
+            MlflowClient(_sqlite_uri(Path(aside, STORE))).get_experiment_by_name("")
+            Path(aside, STORE).replace(store)
+    # Artifact paths are absolute, so point ours back beside the store if its folder has moved.
+    # MLflow has no call for that, hence the SQL.
+    here = store.with_name("mlruns").as_uri()
+    with contextlib.closing(sqlite3.connect(store, timeout=60)) as database, database:
+        ours = (
+            "SELECT DISTINCT artifact_location FROM experiments WHERE artifact_location LIKE 'file:%/mlruns'"
+        )
+        for (old,) in database.execute(ours).fetchall():
+            if old != here:
+                database.execute(
+                    "UPDATE experiments SET artifact_location = ? WHERE artifact_location = ?", (here, old)
+                )
+                database.execute(
+                    "UPDATE runs SET artifact_uri = replace(artifact_uri, ?, ?)", (f"{old}/", f"{here}/")
+                )
+
+
+def ui_address() -> str:
+    """A tracking server's address without any password, or else where `mlflow ui` listens."""
+    uri = os.environ.get("MLFLOW_TRACKING_URI", "")
+    return re.sub(r"//[^/]*@", "//", uri).rstrip("/") if uri.startswith("http") else "http://127.0.0.1:5000"
+
+
+def brief(error: Exception) -> str:
+    return (str(error).strip().splitlines() or [repr(error)])[0][:160]

@@ -1,0 +1,145 @@
+"""Opens an experiment, and starts and finds its runs."""
+
+import contextlib
+import functools
+import os
+import re
+import subprocess
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+import filelock
+
+from hoverpilot.common import run_folder
+from hoverpilot.common.files import write_json
+from hoverpilot.errors import HoverPilotError
+from hoverpilot.study.tracking.run import Run
+from hoverpilot.study.tracking.store import STORE, brief, prepare, sqlite_file, store_uri
+
+_ENVIRONMENT = {
+    "MLFLOW_DISABLE_TELEMETRY": "true",
+    # With MLflow's own values, a server that is down blocks for four minutes.
+    "MLFLOW_HTTP_REQUEST_MAX_RETRIES": "1",
+    "MLFLOW_HTTP_REQUEST_TIMEOUT": "5",
+    "MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT": "true",
+    "MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR": "false",
+    "MLFLOW_LOGGING_LEVEL": "ERROR",
+}
+
+
+class Tracker:
+    """./mlflow.db, or MLFLOW_TRACKING_URI."""
+
+    def __init__(self, experiment: str | None) -> None:
+        """With no experiment, it only finds runs."""
+        for name, value in _ENVIRONMENT.items():
+            os.environ.setdefault(name, value)
+        from mlflow import MlflowClient
+
+        self._uri = store_uri()
+        self._shown = sqlite_file(self._uri) or self._uri.rpartition("@")[2]  # without any password
+        with self._starting(), contextlib.ExitStack() as stack:
+            artifacts = None
+            if store := sqlite_file(self._uri):
+                stack.enter_context(filelock.FileLock(f"{store}.lock", timeout=120))
+                prepare(store)
+                artifacts = store.with_name("mlruns").as_uri()
+            self._client = MlflowClient(self._uri)
+            self._experiment_id = "" if experiment is None else self._find_experiment(experiment, artifacts)
+
+    def start_run(self, name: str, tags: Mapping[str, object], parent: str | None = None) -> Run:
+        every = {**tags, **_git_tags(), "mlflow.parentRunId": parent}
+        with self._starting():
+            run = self._client.create_run(
+                self._experiment_id,
+                run_name=name,
+                tags={k: str(v) for k, v in every.items() if v is not None},
+            )
+        return Run(self._client, run.info)
+
+    def run_of(self, out: Path, name: str, tags: Mapping[str, object], parent: str | None = None) -> Run:
+        """The run that this folder began with, or else a new one."""
+        if run := self.find_run(run_folder.mlflow_run_id(out)):
+            run.reopen()
+            return run
+        run = self.start_run(name, tags, parent)
+        try:
+            write_json(out / run_folder.RUN, {"mlflow_run_id": run.id})
+        except OSError:
+            run.end("FAILED")
+            raise
+        return run
+
+    def find_run(self, run_id: str | None) -> Run | None:
+        from mlflow.exceptions import MlflowException
+
+        with self._starting():
+            try:
+                if run_id and (info := self._client.get_run(run_id).info).lifecycle_stage == "active":
+                    return Run(self._client, info)
+            except MlflowException as error:
+                if error.error_code != "RESOURCE_DOES_NOT_EXIST":
+                    raise
+        return None
+
+    def _find_experiment(self, name: str, artifacts: str | None) -> str:
+        from mlflow.exceptions import MlflowException
+
+        if (found := self._client.get_experiment_by_name(name)) is not None:
+            if found.lifecycle_stage != "active":
+                raise HoverPilotError(
+                    f"The experiment {name!r} has been deleted in the MLflow store at {self._shown}. Choose "
+                    f"another experiment=, or run `mlflow experiments restore -x {found.experiment_id}`."
+                )
+            return found.experiment_id
+        try:
+            # The tag opens the UI in its view for training runs.
+            return self._client.create_experiment(
+                name, artifacts, {"mlflow.experimentKind": "custom_model_development"}
+            )
+        except MlflowException as error:
+            if error.error_code != "RESOURCE_ALREADY_EXISTS":
+                raise
+            return self._client.get_experiment_by_name(name).experiment_id  # another job was quicker
+
+    @contextlib.contextmanager
+    def _starting(self) -> Iterator[None]:
+        try:
+            yield
+        except HoverPilotError:
+            raise
+        except Exception as error:
+            advice = f"Start the server, or unset MLFLOW_TRACKING_URI to use ./{STORE}."
+            if isinstance(self._shown, Path):
+                advice = "Check that its disk has space and can be written to, or set MLFLOW_TRACKING_URI."
+            raise HoverPilotError(
+                f"Cannot use the MLflow store at {self._shown}: {brief(error)}\n{advice}"
+            ) from None
+
+
+def fetch_sources(run_id: str) -> tuple[Path, Path] | None:
+    """Local folders that hold a training run's config.yaml, and its YAML and Python."""
+    run = Tracker(None).find_run(run_id) if re.fullmatch(r"[0-9a-f]{32}", run_id) else None
+    folder = Path("outputs", "fetched", run_id)
+    if not run or not (config := run.fetch(folder, run_folder.CONFIG, f"policy/{run_folder.CONFIG}")):
+        return None
+    return config.parent, run.fetch(folder, run_folder.SOURCE) or config.parent
+
+
+@functools.cache
+def _git_tags() -> dict[str, str]:
+    """Of the checkout that this code runs from, or else of the working folder."""
+
+    def git(*words: str) -> str:
+        return subprocess.check_output(
+            ["git", *words], cwd=folder, text=True, stderr=subprocess.DEVNULL
+        ).strip()
+
+    for folder in (Path(__file__).parent, Path.cwd()):  # noqa: B007
+        with contextlib.suppress(OSError, subprocess.SubprocessError):
+            commit, changes = (
+                git("rev-parse", "HEAD"),
+                git("--no-optional-locks", "status", "--porcelain", "-uno"),
+            )
+            return {"mlflow.source.git.commit": commit, "mlflow.source.git.dirty": str(bool(changes)).lower()}
+    return {}

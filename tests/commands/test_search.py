@@ -1,0 +1,100 @@
+import os
+import signal
+from pathlib import Path
+
+import pytest
+from support import QUICK, mlflow_run, read, running, sends_signals, task, wait_for, write
+
+from hoverpilot import config
+from hoverpilot.study.search.journal import Journal
+from hoverpilot.work import trials
+from hoverpilot.work.exam import Result
+
+SMALL = (*QUICK, "finalists=1", "final_seeds=1", "out=found")
+DESIGN = """defaults: [aggressive, _self_]
+terms:
+  height: {function: searched.height, weight: 0.1, params: {k: 1}}"""
+
+
+def journal(plan):
+    return Journal(plan.out, plan.search.dimensions(plan.reward))
+
+
+def test_the_default_space_is_every_weight_of_the_start():
+    plan = config.load_plan("search", ["reward=aggressive"])
+    ranges = {key: (own.low, own.high) for key, own in plan.search.dimensions(plan.reward).items()}
+    assert list(ranges) == [f"{name}.weight" for name in task("reward=aggressive").reward.terms]
+    assert ranges["terminal_penalty.weight"] == (-1000, -10)
+    assert ranges["stick_movement_penalty.weight"] == (0.001, 1)
+    assert (plan.rank_by, config.load_plan("search", ["exam=gusts"]).rank_by) == ("scorecard", "gusts")
+
+
+def test_a_search_writes_a_design_that_trains_with_the_users_own_term(hoverpilot):
+    write("mine/searched.py", "def height(step, k):\n    return k * step.state.altitude_m")
+    write("mine/reward/mine.yaml", DESIGN)
+    write(
+        "mine/search/narrow.yaml",
+        "defaults: [weights, _self_]\nfactor: 1.5\nterms: {height: {k: {choices: [1, 2]}}}",
+    )
+    printed = hoverpilot(
+        "search", "-cd", "mine", "reward=mine", "search=narrow", "hydra/launcher=basic", "trials=2", *SMALL
+    )
+    assert "2/2  trial1 finished" in printed
+    assert "is better than mine" in printed or "shown to be better than mine" in printed
+    assert Path("found/searched.py").is_file()
+    design = config.load_task(["reward=found"], "found").reward
+    assert all(term.weight == float(f"{term.weight:.2g}") for term in design.terms.values())
+    assert len(Path("found/reward/found.yaml").read_text("utf-8").splitlines()) == 2 + len(design.terms)
+    assert "height.weight" in Path("found/report.html").read_text("utf-8")
+
+    runs = [
+        mlflow_run(f"found/{one}")[1].data
+        for one in ("trials/0", "trials/1", "finals/start/0", "finals/trial1/0")
+    ]
+    assert {run.tags["mlflow.parentRunId"] for run in runs} == {read("found/run.json")["mlflow_run_id"]}
+    assert [run.params["draws"] for run in runs] == ["trial", "trial", "final", "final"]
+    assert len({run.params["seed"] for run in runs}) == 3
+    assert "Give a larger trials=" in hoverpilot("search", "-cd", "mine", "resume=found", status=2)
+
+
+def test_the_audit_rejects_before_training_and_poor_trials_are_pruned(monkeypatch, tmp_path):
+    plan, trained = config.load_plan("search", ["reward=naive", "trials=24", f"out={tmp_path}"]), []
+
+    def scores(own):
+        error = abs(own.reward.terms["position_penalty"].weight - 0.1)
+        return {"success_rate": 1, "survival_rate": 1, "position_rms_m": error}
+
+    def train(own, watch, **_):
+        trained.append(int(own.out.name))
+        for _ in range(own.schedule.exams):
+            watch(None)
+        return Result({f"scorecard/{key}": value for key, value in scores(own).items()}, None)
+
+    monkeypatch.setattr(trials, "train", train)
+    monkeypatch.setattr(trials, "scorecard", lambda _, own, *__: {"scorecard": scores(own)})
+    journal(plan).begin(plan.reward)
+    trials.work(plan, 0)
+    ended = journal(plan).trials()
+    assert ended[0].outcome == "rejected"
+    assert trained == [trial.number for trial in ended if trial.outcome != "rejected"]
+    assert len(trained) == 24
+    best = journal(plan).best()[0]
+    assert min(trial.cost for trial in ended if trial.outcome == "pruned") > best.cost
+    assert best.values["position_penalty.weight"] == pytest.approx(0.1, abs=0.02)
+
+
+@sends_signals
+def test_a_killed_search_resumes(hoverpilot):
+    arguments = ("-m", "hoverpilot.search", "search.factor=1.5", "trials=3", *SMALL)
+    with running(*arguments, start_new_session=True) as process:
+        wait_for(lambda: any(Path("found").glob("trials/*/config.yaml")), process)
+        os.killpg(process.pid, signal.SIGKILL)
+    cut = [
+        path.parent
+        for path in Path("found").glob("trials/*/config.yaml")
+        if not path.with_name("metrics.json").exists()
+    ]
+    hoverpilot("search", "resume=found", "hydra/launcher=basic")
+    assert len(list(Path("found").glob("trials/*/metrics.json"))) >= 3
+    assert {mlflow_run(folder)[1].info.status for folder in cut} == {"KILLED"}
+    assert Path("found/reward/found.yaml").is_file()
