@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs a sweep on a real one-node Slurm, in a network namespace that has only loopback.
+# Runs a sweep and a search on a real one-node Slurm, in a network namespace that has only loopback.
 # Needs root, Debian's slurmctld, slurmd, slurm-client, munge and iproute2, and hoverpilot on the PATH.
 set -euo pipefail
 [ "${1:-}" = inside ] || exec unshare -n "$0" inside
@@ -44,5 +44,7 @@ slurmd -D > slurmd.log 2>&1 &
 daemons+=($!)
 timeout 60 sh -c 'until sinfo -h -o %t | grep -qx idle; do sleep 1; done' || { tail ./*.log; exit 1; }
 
-hoverpilot train -m reward=balanced,smooth hydra/launcher=submitit_slurm out=sweep
+hoverpilot train -m reward=balanced,smooth recipe=smoke hydra/launcher=submitit_slurm out=sweep
+hoverpilot search recipe=smoke search.factor=2 trials=3 workers=2 finalists=1 final_seeds=1 \
+  hydra/launcher=submitit_slurm out=search
 scontrol show jobs | grep -o 'JobState=[A-Z]*'

@@ -1,6 +1,6 @@
 """PID pilot, unfitted policy and fitted policy on each JSBSim airframe, over a Link with mute flags.
 
-python benchmarks/transfer.py              every airframe, for the tables in docs/new-aircraft.md
+python benchmarks/transfer.py              every airframe, for the docs' tables
 python benchmarks/transfer.py OVERRIDE...  one autotune, such as simulator.clock=realtime
 """
 
@@ -19,11 +19,11 @@ from hoverpilot import factory
 from hoverpilot.__main__ import run as run_command
 from hoverpilot.emulator import Emulator
 from hoverpilot.flight.logs import load_flights
-from hoverpilot.study.exam.scores import rank_key, show
+from hoverpilot.study.exam.scores import show
 
 AIRFRAMES = ("giant", "pattern", "biplane", "profile", "sport", "park")
-EXAMS = ("calm", "recovery", "gusts", "latency")
-FLOORS = ("stands", "breaks")
+EXAMS = {"hold": ("calm", "recovery", "gusts", "latency"), "random": ("square", "torque_roll")}  # by routine
+ROLLS, WINDS = ("roll_left_deg_s", "roll_right_deg_s"), ("wind_worst_m_s", "wind_best_m_s")
 PILOTS = ("PID pilot", "Unfitted policy", "Fitted policy")
 LINK = ("simulator=emulator", "simulator.physics=jsbsim", "simulator.quirks.flags_stuck=true")
 COLLECTED = ("Rows on the ground", "Crashes, as printed / in the emulator")
@@ -61,23 +61,24 @@ def autotune(out: Path, *overrides: str) -> list[str]:
     return [f"{grounded} of {len(times)}", f"{crashes} / {emulators[0].events.count('crash')}"]
 
 
-def fly(folder: Path, airframe: str, floor: str) -> tuple[list[str], Scores]:
-    out = folder / f"{airframe} {floor}"
-    link = (*LINK, f"simulator.airframe={airframe}", f"simulator.quirks.floor={floor}")
-    collected = autotune(out, *link)
+def fly(folder: Path, airframe: str, routine: str) -> tuple[list[str], Scores]:
+    out, link = folder / f"{airframe} {routine}", (*LINK, f"simulator.airframe={airframe}")
+    collected = autotune(out, *link, f"routine={routine}")
     scores = {(PILOTS[2], "calm"): read(out / "evaluate/metrics.json")}
-    seats = (
-        ["policy=pid", f"aircraft_file={out / 'identify/aircraft.yaml'}"],
-        [f"policy={folder / 'unfitted'}"],
-        [f"policy={out}"],
-    )
-    for pilot, seat in zip(PILOTS, seats, strict=True):
-        for exam in EXAMS:
-            wanted = floor == FLOORS[0] or (pilot, exam) == (PILOTS[2], "recovery")
-            if wanted and (pilot, exam) not in scores:
-                scores[pilot, exam] = run("evaluate", out / f"{pilot} {exam}", *link, *seat, f"exam={exam}")
+    seats = {
+        PILOTS[0]: ["policy=pid", f"aircraft_file={out / 'identify/aircraft.yaml'}"],
+        PILOTS[1]: [f"policy={folder / 'unfitted'}"],
+        PILOTS[2]: [f"policy={out}"],
+    }
+    wanted = [(pilot, exam) for pilot in (PILOTS[2], PILOTS[0]) for exam in EXAMS[routine]]
+    for pilot, exam in [*wanted, (PILOTS[1], "calm")] if routine == "hold" else wanted:
+        if (pilot, exam) not in scores:
+            scores[pilot, exam] = run(
+                "evaluate", out / f"{pilot} {exam}", *link, *seats[pilot], f"exam={exam}"
+            )
+    scores["fit", ""] = read(out / "identify/metrics.json")
     for key, metrics in scores.items():
-        print(airframe, floor, *collected, *key, cell(metrics), flush=True)
+        print(airframe, routine, *collected, *key, cell(metrics) if key[1] else "", flush=True)
     return collected, scores
 
 
@@ -88,17 +89,12 @@ def cell(metrics: dict[str, Any]) -> str:
     return f"{succeeded} / {survived} / {show('m', metrics['position_rms_median_m'])}"
 
 
-def contest(scores: Scores, exam: str) -> list[str]:
-    row = {pilot: scores[pilot, exam] for pilot in PILOTS}
-    best = min(
-        row,
-        key=lambda pilot: (rank_key(row[pilot])[0], -row[pilot]["survival_rate"], rank_key(row[pilot])[1]),
-    )
-    return [*map(cell, row.values()), best if row[best]["survival_rate"] else "none"]
+def pair(metrics: dict[str, Any], *keys: str, form: str = ".0f") -> str:
+    return " / ".join(f"{metrics[key]:{form}}" if key in metrics else "-" for key in keys)
 
 
 def main() -> None:
-    trips = [(airframe, floor) for airframe in AIRFRAMES for floor in FLOORS]
+    trips = [(airframe, routine) for routine in EXAMS for airframe in AIRFRAMES]
     with scratch() as folder:
         if sys.argv[1:]:
             print(*autotune(folder / "out", *LINK, *sys.argv[1:]), sep="; ")
@@ -106,18 +102,27 @@ def main() -> None:
             return
         run("train", folder / "unfitted")
         results = Parallel(-1, batch_size=1)(delayed(fly)(folder, *trip) for trip in trips)
-    fitted, contests = [], []
-    for (airframe, floor), (collected, scores) in zip(trips, results, strict=True):
-        fitted.append([airframe, floor, *collected, *(cell(scores[PILOTS[2], exam]) for exam in EXAMS[:2])])
-        if floor == FLOORS[0]:
-            contests += [[airframe, exam, *contest(scores, exam)] for exam in EXAMS]
+    first, holding, moving = [], [], []
+    for (airframe, routine), (collected, scores) in zip(trips, results, strict=True):
+        fit = scores["fit", ""]
+        for pilot in (PILOTS[2], PILOTS[0]):
+            row = [airframe, pilot, *(cell(scores[pilot, exam]) for exam in EXAMS[routine])]
+            if routine == "hold":
+                holding.append(row)
+            else:
+                moving.append([*row, pair(scores[pilot, "torque_roll"], *ROLLS), pair(fit, *ROLLS)])
+        if routine == "hold":
+            first.append(
+                [airframe, *collected, pair(fit, *WINDS, form=".1f"), cell(scores[PILOTS[1], "calm"])]
+            )
+    about = ["Airframe", *COLLECTED, "Wind it can hold, worst / best side, m/s", "Unfitted policy, calm"]
     publish(
         "new-aircraft.md",
         "transfer",
-        table(["Airframe", "Floor", *COLLECTED, *EXAMS[:2]], fitted)
-        + "\n\nBeside other pilots, with `floor=stands`:\n\n"
-        + table(["Airframe", "Exam", *PILOTS, "Best"], contests),
+        f"{table(['Airframe', 'Pilot', *EXAMS['hold']], holding)}\n\n{table(about, first)}",
     )
+    rolls = ["Rolled, left / right, °/s", "The fit's limit"]
+    publish("routines.md", "transfer", table(["Airframe", "Pilot", *EXAMS["random"], *rolls], moving))
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 defaults:
   - base
   - env: default
+  - routine: hold
   - reward: balanced
   - algo: ppo
   - aircraft: trainer

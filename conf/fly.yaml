@@ -1,15 +1,19 @@
 defaults:
   - base
   - env: default
+  - routine: hold
   - simulator: realflight
   - aircraft: trainer
   - pid: default
+  - reward: balanced  # whose terms the view shows, unless the policy brings its own
   - _self_
 
-policy: ???
+policy: ???          # a train output, pid or human
 aircraft_file: null
 seconds: null        # in the air; default: until Ctrl-C
 seed: 0
+view: false          # a 3D scene in the browser, where you can drag the target
+view_port: 8080      # on loopback; if it is taken, the next
 
 env:
   episode_s: null

@@ -1,6 +1,7 @@
 # What gymnasium.make composes.
 defaults:
   - env: default
+  - routine: hold
   - reward: balanced
   - aircraft: trainer
   - _self_

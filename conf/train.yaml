@@ -1,6 +1,7 @@
 defaults:
   - base
   - env: default
+  - routine: hold
   - reward: balanced
   - algo: ppo
   - simulator: twin
@@ -23,7 +24,22 @@ experiment: hoverpilot  # in MLflow
 draws: exam          # of the exams' aircraft and starts; a search has its own: trial and final
 
 env:
-  conditions: {released: 0.85, cold: 0.15}
+  conditions:
+    released: 0.85
+    cold: 0.15
+    windy: 0.5
+    disturbance: {wind_m_s: [0.5, 2.3], gust_ratio: 0.25}
+
+# These two replace any of env.conditions that you have not set.
+on_a_fit:          # whose longer training has time for more wind
+  conditions: {released: 0.75, cold: 0.2, windy: 0.7, disturbance: {wind_m_s: [1.5, 2.3]}}
+with_a_routine:    # which is learnt in steady flight
+  conditions: {released: 0.3, windy: 0.2}
+  features:        # added to the observation
+    - {function: target_velocity_body, scale: 1}
+    - {function: target_acceleration_body, scale: 0.7}
+  roll_features:   # and these, if it rolls
+    - {function: target_spin, scale: 1.5, compress: true}
 
 schedule:
   curve_points: 40

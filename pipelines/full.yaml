@@ -1,6 +1,7 @@
 # The study behind the tables in docs/rewards.md: `make study`. It stays in the twin, on aircraft=trainer.
 designs:
   balanced: [reward=balanced]
+  tuned: [reward=tuned]
   aggressive: [reward=aggressive]
   smooth: [reward=smooth]
   resilient: [reward=resilient]

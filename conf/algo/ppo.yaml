@@ -22,9 +22,15 @@ params:  # the learner's keyword arguments, which count decisions
     log_std_init: -0.5
     optimizer_kwargs: {eps: 1e-5, fused: true}
 
-fitted:  # replaces the above on a fitted aircraft, whose recoveries take longer to learn than its hover
+fitted:  # replaces the above on a fitted aircraft, whose gusts and recoveries take longer to learn than its hover
+  envs: 1024
+  steps: 24_000_000
+  params: {batch_size: 2048, ent_coef: 0.001}
+
+routines:  # with a routine; on a fitted aircraft, `fitted` goes on top
   envs: 512
   steps: 12_000_000
+  params: {gamma: 0.955, gae_lambda: 0.92}
 
 one_aircraft:  # replaces the above over the Link
   steps: 60_000

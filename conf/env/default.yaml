@@ -15,11 +15,12 @@ conditions:
   tilt_deg: 22
   speed_m_s: 1.0
   spin_deg_s: 180
-  mildest: 0.1        # each episode scales those four, and the wind, by a draw from this to 1
+  mildest: 0.1        # each episode scales those four by a draw from this to 1
   released: 0         # the share that instead begin as the aircraft topples in still air, up to tilt_deg
   cold: 0             # the share of all that begin at the spawn, with the propeller stopped
   cold_room_m: 0.64   # between those and the ground
   released_s: 5       # how long both kinds last, so that the recovery is not lost among steady steps
+  windy: null         # the share in wind, of all but the released; null scales every one's wind by `mildest`
   spread: 0.25        # each parameter, as a share of it
   trim_spread: 0.12   # the same for hover throttle and the trims
   fitted_floor: 0.5   # a fitted parameter varies by this share of those,

@@ -4,3 +4,5 @@ defaults:
   - /exam@recovery: recovery
   - /exam@gusts: gusts
   - /exam@latency: latency
+  - /exam@square: square            # these two, only after training on a routine that moves or rolls
+  - /exam@torque_roll: torque_roll

@@ -15,11 +15,25 @@ from hoverpilot import (
     evaluate,
     fly,
     identify,
+    replay,
     search,
     train,
 )
 
-_MODULES = (train, evaluate, collect, identify, autotune, audit, compare, search, fly, doctor, emulate)
+_MODULES = (
+    train,
+    evaluate,
+    collect,
+    identify,
+    autotune,
+    audit,
+    compare,
+    search,
+    fly,
+    replay,
+    doctor,
+    emulate,
+)
 COMMANDS: dict[str, cli.Command] = {module.COMMAND.name: module.COMMAND for module in _MODULES}
 
 

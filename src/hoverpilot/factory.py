@@ -8,6 +8,7 @@ from typing import Any
 from hoverpilot import config
 from hoverpilot.common.background import logging_in_background
 from hoverpilot.config.plans import (
+    HUMAN,
     PID,
     EmulatedSimulator,
     Evaluate,
@@ -25,6 +26,7 @@ from hoverpilot.link import RFLinkClient
 from hoverpilot.physics.conditions import Disturbance
 from hoverpilot.physics.single import Physics, TwinPhysics
 from hoverpilot.pilots import Pilot
+from hoverpilot.pilots.human import Human
 from hoverpilot.pilots.pid import PidPilot
 from hoverpilot.pilots.policy import Policy
 
@@ -65,6 +67,8 @@ def make_emulator(overrides: Sequence[str] = (), **options: Any) -> LinkServer:
 
 
 def make_pilot(plan: Evaluate | Fly) -> Pilot:
+    if plan.policy == HUMAN:
+        return Human()
     return PidPilot(plan.aircraft.parameters, plan.pid) if plan.policy == PID else Policy.load(plan.policy)
 
 

@@ -1,13 +1,14 @@
 """Fly a policy until Ctrl-C, across the trainer's resets, and record the flights.
 
   hoverpilot fly policy=DIR                       in RealFlight
-  hoverpilot fly policy=pid simulator=emulator simulator.clock=realtime seconds=30
+  hoverpilot fly policy=DIR routine=square        or circle, climb, torque_roll, transmitter, or your own
+  hoverpilot fly policy=pid simulator=twin view=true
+  hoverpilot fly policy=human                     record your own flying
 
 The transmitter is given back when it stops.
 """
 
 import contextlib
-import math
 import sys
 import time
 
@@ -15,46 +16,44 @@ from rich.console import Console
 from rich.live import Live
 from rich.text import Text
 
-from hoverpilot import cli, factory
+from hoverpilot import cli
 from hoverpilot.common import run_folder
 from hoverpilot.config import plans
-from hoverpilot.envs.recording import RecordFlights
-from hoverpilot.pilots.flying import fly_for
+from hoverpilot.work.fly import Log, fly
 
 STATUS_EVERY_S = 0.5
 
 
 def run(plan: plans.Fly) -> None:
-    pilot = factory.make_pilot(plan)
     print(f"Flying for {plan.seconds:g} s." if plan.seconds else "Flying until Ctrl-C.")
-    flights = steps = late = late_before = 0
-    flown_s, line = 0.0, "Waiting for a ready aircraft"
+    log = Log()
     with (
         contextlib.suppress(KeyboardInterrupt),  # the usual way to land
-        factory.open_env(plan.simulator, plan.task, plan.seed) as hover,
-        RecordFlights(hover, plan.out / run_folder.FLIGHTS) as env,
         # Drawn by rich's own thread, so that the loop never waits for the console.
-        Live(console=Console(), get_renderable=lambda: Text(line), refresh_per_second=1 / STATUS_EVERY_S),
+        Live(console=Console(), get_renderable=_Status(log), refresh_per_second=1 / STATUS_EVERY_S),
     ):
-        for flown_s, info in fly_for(env, pilot, plan.seconds or math.inf):  # noqa: B007
-            lifecycle, now = info["episode_lifecycle"], time.perf_counter()
-            if lifecycle["phase"] == "started":
-                flights, late_before, shown_at, shown_steps = flights + 1, late, now, steps
-                continue
-            steps, late = steps + 1, late_before + lifecycle.get("late_steps", 0)
-            if now - shown_at >= STATUS_EVERY_S or info["termination_reason"]:
-                state = info["state_summary"]
-                line = (
-                    f"flight {flights}  error {state['horizontal_error_m']:.2f} m  tilt "
-                    f"{state['tilt_deg']:.0f}°  "
-                    f"{(steps - shown_steps) / max(now - shown_at, 1e-3):.0f} Hz  {late} late  "
-                    f"{info['termination_reason'] or ''}"
-                )
-                shown_at, shown_steps = now, steps
+        fly(plan, log)
     print(
-        f"\n{flights} flights, {flown_s:.0f} s in the air, {late} of {steps} steps late. Recorded in "
-        f"{plan.out / run_folder.FLIGHTS}."
+        f"\n{log.flights} flights, {log.flown_s:.0f} s in the air, {log.late} of {log.steps} steps late. "
+        f"Recorded in {plan.out / run_folder.FLIGHTS}."
     )
+
+
+class _Status:
+    def __init__(self, log: Log) -> None:
+        self._log, self._steps, self._shown_at = log, 0, time.perf_counter()
+
+    def __call__(self) -> Text:
+        log, now = self._log, time.perf_counter()
+        if log.latest is None:
+            return Text("Waiting for a ready aircraft")
+        rate_hz = (log.steps - self._steps) / max(now - self._shown_at, 1e-3)
+        self._steps, self._shown_at, state = log.steps, now, log.latest["state_summary"]
+        return Text(
+            f"flight {log.flights}  error {state['horizontal_error_m']:.2f} m  "
+            f"tilt {state['tilt_deg']:.0f}°  {rate_hz:.0f} Hz  {log.late} late  "
+            f"{log.latest.get('termination_reason') or ''}"
+        )
 
 
 COMMAND = cli.Command("fly", __doc__, run, [run_folder.FLIGHTS])

@@ -13,6 +13,7 @@ from hoverpilot import cli
 from hoverpilot.cli import terminal
 from hoverpilot.common import run_folder
 from hoverpilot.config import plans
+from hoverpilot.physics.envelope import roll_limits_deg_s, wind_limits_m_s
 
 log = logging.getLogger("hoverpilot.identify")
 _SHOWN = ("hover_throttle", "aileron_trim", "roll_authority", "pitch_authority", "yaw_authority", "delay_s")
@@ -38,6 +39,12 @@ def run(plan: plans.Identify) -> None:
         ("", "Fitted", "Unfitted"),
         [(name, f"{after[name]:.3f}", f"{before[name]:.3f}") for name in after],
     )
+    (worst, best), (left, right) = (
+        wind_limits_m_s(fit.aircraft.parameters),
+        roll_limits_deg_s(fit.aircraft.parameters),
+    )
+    print(f"Full throw holds a steady wind of {worst:.1f} m/s from any side, and {best:.1f} from the best.")
+    print(f"It can torque-roll at up to {left:.0f}°/s to the left and {right:.0f}°/s to the right.")
     if fit.mix:
         log.warning("%s", fit.mix)
 

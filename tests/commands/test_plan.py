@@ -16,7 +16,7 @@ FIT = f"aircraft_file={ROOT}/tests/releases/1c1a4a4/fit/aircraft.yaml"
 
 @pytest.mark.parametrize(
     ("where", "envs", "rate"),
-    [(("simulator=emulator", "algo.one_aircraft.params.n_steps=50"), 1, 1e-3), ((FIT,), 512, 4e-3)],
+    [(("simulator=emulator", "algo.one_aircraft.params.n_steps=50"), 1, 1e-3), ((FIT,), 1024, 4e-3)],
 )
 def test_what_ran_is_what_is_saved_and_logged(where, envs, rate, hoverpilot, monkeypatch):
     models, build = [], learner._build
@@ -37,7 +37,7 @@ def test_a_preset_replaces_defaults_and_not_what_the_user_set():
     assert [
         (one.algo.envs, one.steps)
         for one in (plan("train", FIT, "algo.envs=8"), plan("train", FIT, "algo.steps=9"))
-    ] == [(8, 12_000_000), (512, 9)]
+    ] == [(8, 24_000_000), (1024, 9)]
 
 
 def test_a_key_in_the_users_own_yaml_counts_as_set():

@@ -87,6 +87,12 @@ def test_launchers_run_jobs_side_by_side(launcher, hoverpilot):
     assert re.search(r" batch_size: '1'|timeout_min: 30", Path("sweep/multirun.yaml").read_text("utf-8"))
 
 
+def as_in_a_terminal():
+    """Its own process group, which heeds Ctrl-C even if the tests were started in the background."""
+    os.setsid()
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
 @sends_signals
 def test_a_stopped_joblib_sweep_saves_every_job_and_resumes(hoverpilot):
     endless = (
@@ -96,7 +102,7 @@ def test_a_stopped_joblib_sweep_saves_every_job_and_resumes(hoverpilot):
         "hydra.launcher.n_jobs=2",
         "out=sweep",
     )
-    with running("-m", "hoverpilot.train", "-m", *QUICK, *endless, start_new_session=True) as process:
+    with running("-m", "hoverpilot.train", "-m", *QUICK, *endless, preexec_fn=as_in_a_terminal) as process:
         wait_for(lambda: len(list(Path("sweep").glob("*/audit.json"))) == 2, process)
         time.sleep(1)  # into the training, and well before its first checkpoint
         os.killpg(process.pid, signal.SIGINT)

@@ -15,6 +15,7 @@ _GROUPS = (
     "simulator",
     "aircraft",
     "exam",
+    "routine",
     "env/observation",
     "env/boundary",
     "env/readiness",

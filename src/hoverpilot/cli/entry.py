@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import yaml
 from hydra.types import RunMode
@@ -52,33 +53,29 @@ def _run(command: Command, options: argparse.Namespace) -> None:
 def _run_one(
     app: App, composed: DictConfig, out: Path, overrides: list[str], options: argparse.Namespace
 ) -> None:
-    failures: list[Exception] = []
+    failures, plans = list[Exception](), list[Any]()
 
     def task(config: DictConfig) -> float | None:
         try:
-            plan = app.plan(config, out)
+            plans.append(plan := app.plan(config, out))
             launcher = Launcher(app, composed, plan.out.resolve(), overrides)
-            cost = app.run(plan, launcher) if app.command.launches else app.run(plan)
+            return app.run(plan, launcher) if app.command.launches else app.run(plan)
         except Exception as error:
             failures.append(error)
             if composed.hydra.callbacks:  # they are told of it, at the price of a line from Hydra before ours
                 raise
             return None
-        if app.command.next_command:
-            words = app.command.next_command(plan)
-            own = (
-                ["--config-dir", options.config_dir]
-                if options.config_dir and "--config-dir" not in words
-                else []
-            )
-            terminal.suggest(*words, *own)
-        return cost
 
     try:
         app.call(task, [*overrides, f"hydra.run.dir={literal(out if app.command.writes else '.')}"])
     finally:
         if failures:
             raise failures[0]
+    if app.command.next_command:
+        words = app.command.next_command(plans[0])
+        if options.config_dir and "--config-dir" not in words:
+            words += ["--config-dir", options.config_dir]
+        terminal.suggest(*words)
 
 
 def _show(app: App, flags: list[str], options: argparse.Namespace) -> None:

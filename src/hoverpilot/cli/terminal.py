@@ -14,7 +14,7 @@ from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, T
 from rich.table import Table
 from rich.text import Text
 
-from hoverpilot.config.plans import EmulatedSimulator, Examined, Plan, RealFlightSimulator, Simulator
+from hoverpilot.config.plans import Examined, Plan, Simulator, in_real_time
 from hoverpilot.study.exam.scores import LABELS, Metrics, by_exam, errors, show
 from hoverpilot.study.records import names_any
 from hoverpilot.work.exam import Result
@@ -59,6 +59,11 @@ def show_exam(pilot: str, plan: Examined, result: Result) -> None:
     exams = by_exam(metrics) or {plan.exam.name: metrics}
     rows = [(label, *(show(name, own[name]) for own in exams.values())) for name, label in LABELS.items()]
     table(f"{pilot}: {plan.episodes} episodes an exam, {plan.simulator.name}", ("", *exams), rows)
+    for name, own in exams.items():
+        if rates := [
+            f"{own[key]:.0f}°/s {side}" for side in ("left", "right") if (key := f"roll_{side}_deg_s") in own
+        ]:
+            print(f" In {name} it rolled at {' and '.join(rates)}.")
     if interrupted := metrics.get("interrupted_episodes"):
         print(f" Cut short by a pause, an outage or a reset, and flown again: {interrupted}")
     horizontal, height = errors(flight)
@@ -107,8 +112,7 @@ def show_charts(url: str) -> None:
 
 def announce(simulator: Simulator, flying_s: float, episodes: float, what: str = "This") -> None:
     """Say how long a job in real time will take."""
-    real_time = isinstance(simulator, EmulatedSimulator) and simulator.clock == "realtime"
-    if real_time or isinstance(simulator, RealFlightSimulator):
+    if in_real_time(simulator):
         print(f"{what} flies in real time: expect about {(flying_s + episodes * RESET_S) / 60:.1f} minutes.")
 
 

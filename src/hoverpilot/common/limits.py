@@ -13,4 +13,5 @@ BatchSize = Annotated[int, Gt(0), Le(1_000_000)]
 LAYERS, LAYER_WIDTH = 16, 4096
 JOBS = 10_000  # of a sweep, a study or a search
 Jobs = Annotated[int, Gt(0), Le(JOBS)]
+LEGS = 1000  # of a routine
 YAML_BYTES, YAML_DEPTH, YAML_VALUES = 1_000_000, 40, 20_000

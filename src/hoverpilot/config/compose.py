@@ -37,7 +37,17 @@ VERSION_BASE = "1.3"
 _built_in_stocks: dict[tuple[str, ...], Tree] = {}
 _starting: ContextVar["Composer | None"] = ContextVar("starting", default=None)
 # Built-ins that a user's folder may have had first, from a release without them. There, theirs wins.
-_YIELDING = ("reward/tuned.yaml", "recipe/*", "search/*", "search.yaml", "scorecard/*")
+_YIELDING = (
+    "reward/tuned.yaml",
+    "recipe/*",
+    "search/*",
+    "search.yaml",
+    "replay.yaml",
+    "scorecard/*",
+    "routine/*",
+    "exam/square.yaml",
+    "exam/torque_roll.yaml",
+)
 _EXPERIMENT_CLASH = {
     True: "experiment= names MLflow's experiment, but Hydra takes it for your experiment/ folder. "
     "Choose a file with +experiment=NAME, and set `experiment:` inside it; or rename the folder to recipe/.",
@@ -121,6 +131,8 @@ class Composer:
         tree["overrides"] = typed
         if isinstance(tree.get("reward"), dict):
             tree["reward"] = {"name": choices.get("reward") or "own", **tree["reward"]}
+        if isinstance(tree.get("routine"), dict):
+            tree["routine"] = {"name": choices.get("routine") or "own", **tree["routine"]}
         simulator = tree["simulator"] if isinstance(tree.get("simulator"), dict) else {}
         if (physics := simulator.get("physics")) in ("twin", "jsbsim") and (
             not simulator.get(f"{physics}_airframe") or names_any(typed, "simulator.airframe")

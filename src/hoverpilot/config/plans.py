@@ -26,7 +26,7 @@ from hoverpilot.study.exam.scores import SCORECARD
 from hoverpilot.study.search.space import Space
 from hoverpilot.task import RewardConfig
 
-PID = "pid"
+PID, HUMAN = BUILT_IN_PILOTS = "pid", "human"
 P = TypeVar("P", bound="Plan")
 
 
@@ -53,6 +53,10 @@ class RealFlightSimulator:
 
 
 Simulator = Annotated[TwinSimulator | EmulatedSimulator | RealFlightSimulator, Discriminator("name")]
+
+
+def in_real_time(simulator: Simulator) -> bool:
+    return simulator.clock == "realtime" if simulator.name == "emulator" else simulator.name == "realflight"
 
 
 @dataclass(frozen=True)
@@ -186,6 +190,22 @@ class Fly(Flying):
     simulator: Simulator
     policy: str
     seconds: Positive | None
+    reward: RewardConfig
+    view: bool
+    view_port: Port
+
+    @property
+    def task(self) -> Task:
+        """No term runs in the control loop."""
+        return Task(self.env, RewardConfig.none(self.env.boundary), self.aircraft)
+
+
+@dataclass(frozen=True)
+class Replay(Plan):
+    env: EnvConfig
+    reward: RewardConfig
+    flights: Path
+    view_port: Port
 
 
 @dataclass(frozen=True)
@@ -230,5 +250,18 @@ class Compare(Plan):
 
 BY_COMMAND: dict[str, type[Plan]] = {
     kind.__name__.lower(): kind
-    for kind in (Train, Evaluate, Collect, Identify, Autotune, Search, Audit, Compare, Fly, Doctor, Emulate)
+    for kind in (
+        Train,
+        Evaluate,
+        Collect,
+        Identify,
+        Autotune,
+        Search,
+        Audit,
+        Compare,
+        Fly,
+        Replay,
+        Doctor,
+        Emulate,
+    )
 }

@@ -23,6 +23,7 @@ _WHOLE = (
     "exam",
     "scorecard",
     "pid",
+    "routine",
 )  # groups, to replace and not merge
 _NOT_AGAIN = ("out", "resume", "rerun", "overrides", "aircraft_file")  # the plan holds the aircraft itself
 
@@ -46,6 +47,8 @@ def with_stored_plan(overrides: list[str]) -> list[str]:
         plan.pop(key, None)
     for part in [part for part in ("observation", "boundary", "readiness") if f"env.{part}" in typed]:
         del plan["env"][part]
+    if routine := plan["env"].pop("routine", None):
+        plan["routine"] = routine
     store, groups = ConfigStore.instance(), [group for group in _WHOLE if group in plan]
     for group in groups:
         store.store(NAME, _as_text(plan.pop(group)), group, package=group)

@@ -9,7 +9,7 @@ from typing import Any
 
 from hoverpilot.common import run_folder, user_code
 from hoverpilot.common.validation import Count, flatten, parse, plain
-from hoverpilot.config import plans
+from hoverpilot.config import plans, routines
 from hoverpilot.config.compose import Request
 from hoverpilot.config.yaml_files import read_yaml
 from hoverpilot.envs.settings import EnvConfig, Task
@@ -20,6 +20,7 @@ from hoverpilot.pilots.policy import Policy
 from hoverpilot.study import records
 from hoverpilot.study.exam.scores import SCORECARD
 from hoverpilot.study.records import Tree
+from hoverpilot.task.routine import Routine
 
 
 def resolve(kind: type[plans.P], request: Request, out: Path | None = None) -> plans.P:
@@ -29,38 +30,30 @@ def resolve(kind: type[plans.P], request: Request, out: Path | None = None) -> p
     if folder := request.tree.get("resume"):
         return _resumed(kind, request, Path(str(folder)))
     tree = _completed(request)
+    routine = routines.take(tree) if "routine" in tree else Routine()
     tree["out"] = out or tree.get("out") or "."
     keys = {own.name for own in fields(kind)}
-    over_link = _part(tree, "simulator").get("name") != "twin"
     if "episodes" in keys and tree.get("episodes") is None:
-        tree["episodes"] = records.usual_episodes(over_link)
+        tree["episodes"] = records.usual_episodes(_part(tree, "simulator").get("name") != "twin")
     if "steps" in keys:
-        fitting = kind is plans.Autotune
-        tree["scorecard"], tree["sources"] = (
-            _scorecard(tree) if fitting or not over_link else {},
-            request.sources,
-        )
-        algo = _checked(Algorithm, tree.get("algo"), "algo").settled(
-            over_link=over_link and not fitting,
-            on_a_fit=fitting or bool(_part(tree, "aircraft").get("uncertainty")),
-            was_set=request.sets,
-        )
-        tree["steps"] = algo.steps if tree.get("steps") is None else tree["steps"]
-        tree["algo"] = plain(algo) | {"steps": _checked(Count, tree["steps"], "steps")}
+        _settle_training(tree, request, routine, fitting=kind is plans.Autotune)
     if kind is plans.Search and tree.get("rank_by") is None:
         on_all = tree["scorecard"] and "exam" not in request.set_keys
         tree["rank_by"] = SCORECARD if on_all else _part(tree, "exam").get("name")
     if "collect_env" in keys:  # the trainer's own edge, where training's may be wider
         edge = _part(tree, "env" if request.sets("env.boundary") else "exam").get("boundary")
-        tree["collect_env"] = _part(tree, "env") | {"boundary": edge} | _part(tree, "collect_env")
+        tree["collect_env"] = (
+            _part(tree, "env") | {"boundary": edge, "routine": {}} | _part(tree, "collect_env")
+        )
         tree["collect_env"]["conditions"] = _part(tree, "env.conditions") | _part(
             tree, "collect_env.conditions"
         )
-    return _checked(kind, tree)
+    return routines.checked(_checked(kind, tree))
 
 
 def resolve_task(request: Request) -> Task:
     tree = _completed(request)
+    routines.take(tree)
     return _checked(Task, {key: tree[key] for key in tree if key not in ("overrides", "aircraft_file")})
 
 
@@ -70,10 +63,13 @@ def _completed(request: Request) -> Tree:
         if isinstance(value, float) and not math.isfinite(value):
             raise ConfigError(f"{key}: should be a finite number, not {value}")
     aircraft = None
-    if (folder := tree.get("init") or tree.get("policy")) and tree.get("policy") != plans.PID:
+    if (folder := tree.get("init") or tree.get("policy")) and tree.get("policy") not in plans.BUILT_IN_PILOTS:
         tree["env"] = _env_of_policy(request, Path(str(folder)))
         if "aircraft" not in request.set_keys and (file := Path(str(folder), run_folder.CONFIG)).is_file():
             aircraft = parse(Aircraft, _part(read_yaml(file), "aircraft"), file)
+        if tree.get("view") and not request.sets("reward") and Path(str(folder), run_folder.CONFIG).is_file():
+            stored = {"reward": _part(read_yaml(Path(str(folder), run_folder.CONFIG)), "reward")}
+            tree |= {} if records.functions(stored) else stored  # the user's own terms run only if asked for
     if path := tree.get("aircraft_file"):
         aircraft = parse(Aircraft, read_yaml(Path(str(path))), path)
     if aircraft is not None:
@@ -86,8 +82,33 @@ def _completed(request: Request) -> Tree:
     return tree
 
 
-def _scorecard(tree: Tree) -> Tree:
+def _settle_training(tree: Tree, request: Request, routine: Routine, *, fitting: bool) -> None:
+    """Presets replace defaults, and never what the user has set."""
+    over_link = _part(tree, "simulator").get("name") != "twin" and not fitting
+    on_a_fit = fitting or bool(_part(tree, "aircraft").get("uncertainty"))
+    algo = _checked(Algorithm, tree.get("algo"), "algo").settled(
+        over_link=over_link, on_a_fit=on_a_fit, on_a_routine=not routine.holds, was_set=request.sets
+    )
+    tree["steps"] = algo.steps if tree.get("steps") is None else tree["steps"]
+    tree["algo"] = plain(algo) | {"steps": _checked(Count, tree["steps"], "steps")}
+    for name, applies in (("on_a_fit", on_a_fit), ("with_a_routine", not routine.holds)):
+        preset = flatten(_part(tree.pop(name, None), "conditions"), "conditions.")
+        for key, value in preset.items() if applies and not tree.get("rerun") else ():
+            if not request.sets(f"env.{key}"):
+                _put(_part(tree, "env"), key, value)
+    tree["scorecard"], tree["sources"] = {} if over_link else _scorecard(tree, routine), request.sources
+
+
+def _put(tree: Tree, key: str, value: object) -> None:
+    *path, last = key.split(".")
+    for name in path:
+        tree = tree.setdefault(name, {})
+    tree[last] = value
+
+
+def _scorecard(tree: Tree, routine: Routine) -> Tree:
     exams = [_part(tree, f"scorecard.{key}") for key in _part(tree, "scorecard")]
+    exams = [exam for exam in exams if routines.suits(exam, routine)]
     return {str(exam.get("name")): exam for exam in [*exams, _part(tree, "exam")]} if exams else {}
 
 
@@ -109,11 +130,7 @@ def _with_changes(base: Tree, request: Request, group: str) -> Tree:
     """`base`, with each key under `group` that the user has set."""
     for key, value in flatten(_part(request.tree, group)).items():
         if any(f"{group}.{key}.".startswith(f"{own}.") for own in request.set_keys if own != group):
-            *path, last = key.split(".")
-            node = base
-            for name in path:
-                node = node.setdefault(name, {})
-            node[last] = value
+            _put(base, key, value)
     return base
 
 
@@ -139,7 +156,7 @@ def _resumed(kind: Any, request: Request, folder: Path) -> Any:
                 "`train init=` starts a new run from a policy."
             )
     if "scorecard" not in tree and before.simulator.name == "twin":
-        tree["scorecard"] = _scorecard(asked | {"exam": tree["exam"]})
+        tree["scorecard"] = _scorecard(asked | {"exam": tree["exam"]}, before.env.routine)
     for env in {"env", "collect_env"} & tree.keys():
         if "env.readiness" in request.set_keys:
             tree[env]["readiness"] = asked["env"]["readiness"]

@@ -1,5 +1,7 @@
 """RealFlight as the Link sees it: a clock, a controller, and an answer to each call. No sockets here."""
 
+import bisect
+import itertools
 import random
 import re
 import time
@@ -32,11 +34,11 @@ class Emulator:
         disturbance: Disturbance = _CALM,
         on_event: Callable[[str, float], None] = lambda kind, time_s: None,
     ) -> None:
-        self.quirks = config.quirks
+        self.quirks, self._script = config.quirks, config.transmitter
         self.lockstep = config.clock == "lockstep"
         self._on_event = on_event
         self._rng = random.Random(seed)
-        self.time_s = 100.0
+        self.time_s, self._run_s = 100.0, 0.0
         self._frame_s = self._draw_frame()
         self._owed_s = 0.0
         self._synced_at = time.perf_counter()
@@ -61,6 +63,13 @@ class Emulator:
     def outage(self) -> Mishap | None:
         kind, until = self._outage
         return kind if time.perf_counter() < until else None
+
+    def transmitter(self) -> tuple[float, ...]:
+        """The channels that the script has reached. Its last sticks stay."""
+        if not self._script:
+            return telemetry.TRANSMITTER
+        ends_s = list(itertools.accumulate(hold.seconds for hold in self._script[:-1]))
+        return tuple(RFControlAction(*self._script[bisect.bisect(ends_s, self._run_s)].sticks).to_channels())
 
     def suffer(self, mishap: Mishap) -> None:
         """Begin a mishap that lasts `quirks.outage_s` of wall time."""
@@ -117,13 +126,13 @@ class Emulator:
             self.trainer,
             time_s=self.time_s,
             speed=quirks.speed_multiplier,
-            channels=8 if quirks.eight_channels else 12,
+            transmitter=(transmitter := self.transmitter())[: 8 if quirks.eight_channels else 12],
             flags=not quirks.flags_stuck,
             locked=quirks.flickering_lock and self._rng.random() < 0.1,
             active=self._controlled,
             reset=self._reset_pressed,
         )
-        self._channels = [driven.get(number, idle) for number, idle in enumerate(telemetry.TRANSMITTER[:4])]
+        self._channels = [driven.get(number, idle) for number, idle in enumerate(transmitter[:4])]
         if self.lockstep and self._rng.random() >= quirks.repeated_times:
             self._run(self._frame_s + quirks.latency_s)
         reply = soap.encode_state(state)
@@ -139,7 +148,7 @@ class Emulator:
                 return
             dt, self._frame_s = self._frame_s, self._draw_frame()
             self._owed_s -= dt
-            self.time_s += dt
+            self.time_s, self._run_s = self.time_s + dt, self._run_s + dt
             if self._reset_pressed:
                 self._reset_pressed = False
                 self.trainer.spawn()

@@ -1,11 +1,11 @@
 """The emulator's settings. conf/simulator/ explains each."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Annotated, Literal
 
 from annotated_types import Ge, Le
 
-from hoverpilot.common.validation import NonNegative, Positive
+from hoverpilot.common.validation import Fraction, NonNegative, Positive, Stick
 from hoverpilot.flight import CONTROLS, Control
 
 
@@ -43,11 +43,20 @@ class Quirks:
 
 
 @dataclass(frozen=True)
+class Hold:
+    """The transmitter's sticks, for a while."""
+
+    seconds: Positive
+    sticks: tuple[Stick, Stick, Fraction, Stick]
+
+
+@dataclass(frozen=True)
 class EmulatorConfig:
     physics: Literal["twin", "jsbsim"]
     airframe: str | None
     clock: Literal["lockstep", "realtime"]
     quirks: Quirks
+    transmitter: tuple[Hold, ...] = field(default=(), kw_only=True)
 
     def __post_init__(self) -> None:
         if self.physics == "jsbsim" and self.quirks.never_resets:

@@ -18,7 +18,7 @@ def report(
     *,
     time_s: float,
     speed: float,
-    channels: int,
+    transmitter: tuple[float, ...],
     flags: bool,
     locked: bool,
     active: bool,
@@ -54,7 +54,7 @@ def report(
         *[NOT_FITTED] * 6,  # propeller and rotor speed, battery, fuel
     )  # fmt: skip
     return FlightAxisState(  # type: ignore[misc]
-        TRANSMITTER[:channels],
+        transmitter,
         *numbers,  # type: ignore[arg-type]
         m_isLocked=locked,
         m_hasLostComponents=flags and trainer.wrecked,

@@ -1,21 +1,30 @@
 """What the single-aircraft envs share: spaces, `info` and rendering."""
 
 import math
+from dataclasses import replace
 from typing import Any
 
 import gymnasium
 import numpy as np
 from gymnasium.spaces import Box
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
+from hoverpilot.envs.guide import Guide
 from hoverpilot.envs.settings import Task
 from hoverpilot.errors import ConfigError
 from hoverpilot.flight import Batch, Target
+from hoverpilot.flight.frames import norm
 from hoverpilot.flight.state import ACTION_HIGH, ACTION_LOW
 from hoverpilot.task import ObservationConfig, RewardBreakdown, Step, compute_reward, observe, terms
 
 Observation = NDArray[np.float32]
 Info = dict[str, Any]
+STILL = (0.0, 0.0, 0.0)
+
+
+def check_options(options: Info | None, *known: str) -> None:
+    if unknown := [key for key in options or {} if key not in known]:
+        raise ConfigError(f"reset() has no option {unknown[0]!r}. It takes: {', '.join(known)}.")
 
 
 def action_space() -> gymnasium.Space[Any]:
@@ -33,7 +42,7 @@ def summarise(step: Step) -> dict[str, Batch]:
         "horizontal_error_m": terms.horizontal_error_m(step),
         "altitude_m": step.state.altitude_m,
         "tilt_deg": terms.tilt_deg(step),
-        "speed_m_s": terms.speed_m_s(step),
+        "speed_m_s": norm(step.state.velocity),
         "spin_deg_s": np.degrees(step.state.rates[:, 0]),
     }
 
@@ -61,6 +70,7 @@ class HoverEnv(gymnasium.Env[Observation, NDArray[np.floating]]):
     """`current` is the latest `Step`, for pilots that make their own observation."""
 
     current: Step
+    guide: Guide
 
     def __init__(self, task: Task, render_mode: str | None = None) -> None:
         if render_mode not in (None, "rgb_array"):
@@ -72,6 +82,19 @@ class HoverEnv(gymnasium.Env[Observation, NDArray[np.floating]]):
         self._steps = 0
         self._flying = False
 
+    def set_target(
+        self,
+        target: ArrayLike,
+        *,
+        velocity: ArrayLike = STILL,
+        acceleration: ArrayLike = STILL,
+        spin_deg_s: float = 0.0,
+    ) -> None:
+        """Replace the routine until the next reset. North, east and up, from the ground under the spawn."""
+        self._require_episode()
+        place, motion = self.guide.set(target, velocity, acceleration, spin_deg_s)
+        self.current = replace(self.current, target=place, motion=motion)
+
     def render(self) -> Any:
         return draw(self.current, self.task) if self.render_mode else None
 
@@ -79,8 +102,10 @@ class HoverEnv(gymnasium.Env[Observation, NDArray[np.floating]]):
         if not self._flying:
             raise gymnasium.error.ResetNeeded("No episode is in the air: call reset().")
 
-    def _started(self, reason: str) -> tuple[Observation, Info]:
+    def _started(self, reason: str, options: Info | None) -> tuple[Observation, Info]:
         self._steps, self._flying = 0, True
+        if options and options.get("target") is not None:
+            self.set_target(options["target"])
         info = self._info("started") | {"episode_start_reason": reason}
         return observe(self.current, self.task.env.observation)[0], info
 

@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hoverpilot.envs.base import step_limit
-from hoverpilot.envs.settings import SPAWN_HEIGHT_M, Task
+from hoverpilot.envs.guide import Command, Guide
+from hoverpilot.envs.settings import Task
 from hoverpilot.flight import Batch
 from hoverpilot.flight.frames import nose_up
 from hoverpilot.flight.state import THROTTLE, throttle_stick
@@ -29,7 +30,8 @@ class Fleet:
         self.step_limits = np.zeros(count)
         self._floors_m = np.full(count, -np.inf)  # only a cold start has ground near
         self._dt = 1 / task.env.rate_hz
-        self._target = np.array(task.env.target or (0.0, 0.0, SPAWN_HEIGHT_M))
+        self._target = np.array(task.env.home)
+        self.guide = Guide(task.env, count)
         self._hold = task.controls.hold_inactive(np.array([0, 0, task.aircraft.parameters.hover_throttle, 0]))
         self._first_sticks = np.tile(self._hold, (count, 1))
         self._cold = task.env.conditions.cold * ("throttle" in task.env.controls)
@@ -38,18 +40,21 @@ class Fleet:
         """Begin a new episode for every aircraft."""
         self._rng = rng
         self._draw()
+        self.guide.begin(self._target, (0, 0), rng)
         self._place(np.arange(self.count))
-        self.current = Step.start(
-            self.twin.state(), self._target, self._first_sticks, centre=(0, 0), dt=self._dt
-        )
+        target, motion = self._command()
+        first = Step.start(self.twin.state(), target, self._first_sticks, centre=(0, 0), dt=self._dt)
+        self.current = replace(first, motion=motion)
 
     def restart(self, rows: NDArray[np.intp]) -> None:
         """Begin a new episode for some."""
         self._place(rows)
         step = self.current
         memory = Memory(step.memory.actions.copy(), step.memory.error_integral.copy())
-        state = self.twin.state()
-        self._forget(Step(state, step.action.copy(), step.target, memory, step.centre, step.dt), rows)
+        state, (target, motion) = self.twin.state(), self._command()
+        self._forget(
+            Step(state, step.action.copy(), target, memory, step.centre, step.dt, motion=motion), rows
+        )
 
     def hang(self, rows: NDArray[np.intp], places: Batch) -> None:
         """Before the first step, put some aircraft nose-up and at rest at (north, east, height)."""
@@ -70,13 +75,17 @@ class Fleet:
             self._place(restarting)
         state = self.twin.state()
         grounded = state.altitude_m < self._floors_m if self._cold else None
-        self.current = self.current.advance(state, actions.copy() if len(restarting) else actions, grounded)
+        actions = actions.copy() if len(restarting) else actions
+        self.current = self.current.advance(state, actions, grounded, self._command())
         if len(restarting):
             self._forget(self.current, restarting)
 
     @property
     def timed_out(self) -> NDArray[np.bool_]:
         return self.steps >= self.step_limits
+
+    def _command(self) -> Command:
+        return self.guide.command(self.steps * self._dt)
 
     def _draw(self) -> None:
         env, around = self.task.env, self._target * (1, 1, -1)
@@ -101,7 +110,10 @@ class Fleet:
             begin_otherwise(rows, let_go)
         cold = self._rng.random(count) < self._cold if self._cold else np.zeros(count, dtype=bool)
         if len(rows := np.flatnonzero(cold)):
-            spawns = draw_starts(self.task.aircraft, at_rest, around, env.controls, len(rows), self._rng)
+            windy = (
+                replace(at_rest, disturbance=env.conditions.disturbance) if env.conditions.windy else at_rest
+            )
+            spawns = draw_starts(self.task.aircraft, windy, around, env.controls, len(rows), self._rng)
             begin_otherwise(rows, spawns)
         self._starts, self._limits, self._colds = starts, limits, cold
 
@@ -131,3 +143,4 @@ class Fleet:
         self._first_sticks[rows, THROTTLE] = np.where(cold, opened, self._hold[THROTTLE])
         self._floors_m[rows] = np.where(cold, self._target[2] - env.conditions.cold_room_m, -np.inf)
         self.steps[rows] = 0
+        self.guide.restart(rows)

@@ -11,13 +11,14 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hoverpilot.envs.base import HoverEnv, Info, Observation
+from hoverpilot.envs.base import HoverEnv, Info, Observation, check_options
 from hoverpilot.envs.caretaker import Caretaker
+from hoverpilot.envs.guide import Command, Guide
 from hoverpilot.envs.lifecycle import Advice, Event, Lifecycle
 from hoverpilot.envs.pacer import POLL_S, Pacer
 from hoverpilot.envs.settings import Task
 from hoverpilot.errors import HoverPilotError
-from hoverpilot.flight import FlightState
+from hoverpilot.flight import Batch, FlightState
 from hoverpilot.link import FlightAxisState, LinkDown, LinkDropped, RFControlAction, SoapFault, soap
 from hoverpilot.task import Step, compute_reward
 from hoverpilot.task.controls import clip_action
@@ -61,7 +62,7 @@ class RealFlightEnv(HoverEnv):
         self._caretaker = Caretaker(task)
         self._sticks = self._flown = self._caretaker.hold  # the latest sent, and those before them
         self._lifecycle = Lifecycle(self._limits, task.env.boundary)
-        self._pacer = Pacer()
+        self._pacer, self.guide = Pacer(), Guide(task.env, 1)
         self._connected = self._ever_connected = False
         self._reports_control = False  # m-flightAxisControllerIsActive has been seen true
         self._in_control = False
@@ -69,20 +70,22 @@ class RealFlightEnv(HoverEnv):
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Observation, Info]:
         """Wait for a ready aircraft. The seed cannot reach RealFlight."""
+        check_options(options, "target")
         super().reset(seed=seed)
         self._flying = False
         state = self._wait_until_ready()
         assert self._lifecycle.home is not None and self._lifecycle.start_reason
         north, east, altitude_m = self._lifecycle.home
-        offset = self.task.env.target or (0.0, 0.0, altitude_m)
-        target = (north + offset[0], east + offset[1], offset[2])
+        self.guide.begin(self.task.env.target or (0.0, 0.0, altitude_m), (north, east), self.np_random)
         self._started_s = self._due_s = state.m_currentPhysicsTime_SEC
         self._damage_flag_stuck = state.m_hasLostComponents
         self.late_steps = 0
         dt = 1 / self.task.env.rate_hz
         held = self.task.controls.hold_inactive(np.array(astuple(self._sticks)))
-        self.current = Step.start(self._convert(state), target, held, centre=(north, east), dt=dt)
-        return self._started(self._lifecycle.start_reason)
+        transmitter, (target, motion) = self._command(state)
+        first = Step.start(self._convert(state), target, held, centre=(north, east), dt=dt)
+        self.current = replace(first, motion=motion, transmitter=transmitter)
+        return self._started(self._lifecycle.start_reason, options)
 
     def step(self, action: ArrayLike) -> tuple[Observation, float, bool, bool, Info]:
         self._require_episode()
@@ -90,7 +93,8 @@ class RealFlightEnv(HoverEnv):
         before = self.current
         state, truncation = self._fly_one_period(RFControlAction(*sticks.tolist()))
         if state is not None:
-            self.current = before.advance(self._convert(state), sticks[None])
+            transmitter, command = self._command(state)
+            self.current = before.advance(self._convert(state), sticks[None], None, command, transmitter)
         if truncation:  # the episode ends on the last state before the interruption
             self.current = replace(self.current, repositioned=np.array([truncation == "trainer_reset"]))
         if (airborne_until_s := self._lifecycle.ground.airborne_until_s) is not None:
@@ -236,6 +240,12 @@ class RealFlightEnv(HoverEnv):
             raise LinkDown(f"{fault}. Did RealFlight restart?") from None
         self._pacer.see(state.m_currentPhysicsTime_SEC, state.m_currentPhysicsSpeedMultiplier, asked_at)
         return state
+
+    def _command(self, state: FlightAxisState) -> tuple[Batch, Command]:
+        own = RFControlAction.from_channels(state.m_channelValues_0to1)
+        transmitter = np.array([(own.aileron, own.elevator, own.throttle, own.rudder)])
+        elapsed_s = np.array([state.m_currentPhysicsTime_SEC - self._started_s])
+        return transmitter, self.guide.command(elapsed_s, transmitter)
 
     def _convert(self, state: FlightAxisState) -> FlightState:
         converted = state.to_flight_state()

@@ -11,7 +11,7 @@ import numpy as np
 
 from hoverpilot.common.background import Background
 from hoverpilot.envs.base import HoverEnv, Info
-from hoverpilot.flight import FlightState, Target
+from hoverpilot.flight import Batch, FlightState, Target
 from hoverpilot.flight.flight import Flight
 from hoverpilot.task import Step
 
@@ -25,6 +25,17 @@ def in_the_air(steps: Sequence[Step], ending: Info) -> Sequence[Step]:
     return steps[: max(1, bisect_right(steps, until_s, key=lambda step: step.state.time_s.item()))]
 
 
+def commands_of(steps: Sequence[Step]) -> Batch | None:
+    if all(step.motion is None for step in steps):
+        return None
+    return np.hstack(
+        [
+            np.concatenate([step.target for step in steps]),
+            np.concatenate([step.target_motion for step in steps]),
+        ]
+    )
+
+
 def as_flight(steps: Sequence[Step], reason: str | None = None, terminated: bool = False) -> Flight:
     """The steps of one aircraft, in order."""
     first = steps[0]
@@ -36,6 +47,7 @@ def as_flight(steps: Sequence[Step], reason: str | None = None, terminated: bool
         1 / first.dt,
         reason,
         terminated,
+        commands_of(steps),
     )
 
 

@@ -31,11 +31,13 @@ _TURN = np.linspace(0, 2 * np.pi, 49)
 _CIRCLE = np.stack([np.cos(_TURN), np.sin(_TURN), 0 * _TURN], axis=1)
 
 
-def render_frame(step: Step, breakdown: RewardBreakdown, reward: RewardConfig) -> Image.Image:
-    """Draws the first aircraft of `step`."""
+def render_frame(
+    step: Step, breakdown: RewardBreakdown, reward: RewardConfig, route: Batch | None = None
+) -> Image.Image:
+    """Draws the first aircraft of `step`, and the `route` of its target if there is one."""
     image = Image.new("RGB", (SIZE[0] * _ZOOM, SIZE[1] * _ZOOM), "white")
     pen = ImageDraw.Draw(image)
-    _draw_scene(pen, step)
+    _draw_scene(pen, step, route)
     pen.rectangle([_SCENE_WIDTH * _ZOOM, 0, *image.size], fill="#f4f6f9")
     error_m, tilt_deg = terms.horizontal_error_m(step)[0], terms.tilt_deg(step)[0]
     _write(pen, 10, 14, f"error {error_m:.2f} m    tilt {tilt_deg:.0f} deg")
@@ -57,10 +59,15 @@ def render_frame(step: Step, breakdown: RewardBreakdown, reward: RewardConfig) -
     return image.reduce(_ZOOM)
 
 
-def _draw_scene(pen: ImageDraw.ImageDraw, step: Step) -> None:
+def _draw_scene(pen: ImageDraw.ImageDraw, step: Step, route: Batch | None) -> None:
     error, rotation = step.position_error[0], step.state.rotation[0]
     # The camera stays on the target until the aircraft would leave the picture.
     camera = error * max(0.0, 1 - 1.2 / max(float(np.linalg.norm(error)), 1e-9))
+
+    middle = np.zeros(3)
+    if route is not None:  # which stays still, for the aircraft to move along
+        route = (route - step.target[0]) * (1, 1, -1)
+        camera = middle = (route.min(axis=0) + route.max(axis=0)) / 2
 
     def project(points: Batch) -> list[tuple[float, float]]:
         pixels = ((points - camera) @ _VIEW.T * _PIXELS_PER_M + (_SCENE_WIDTH / 2, 128)) * _ZOOM
@@ -68,9 +75,11 @@ def _draw_scene(pen: ImageDraw.ImageDraw, step: Step) -> None:
 
     ground = np.array([0.0, 0.0, step.target[0, 2]])
     for radius in (0.25, 1.0, 2.0):
-        pen.line(project(_CIRCLE * radius + ground), fill=_FAINT, width=_ZOOM)
+        pen.line(project(_CIRCLE * radius + ground + middle * (1, 1, 0)), fill=_FAINT, width=_ZOOM)
     pen.line(project(np.array([ground * 0, ground])), fill=_FAINT, width=_ZOOM)
     pen.polygon(project(_CIRCLE * 0.12 + ground + error * (1, 1, 0)), fill="#aab3bf")
+    if route is not None:
+        pen.line(project(route), fill=_GREEN, width=_ZOOM)
     pen.line(project(_CIRCLE * 0.25), fill=_GREEN, width=2 * _ZOOM)
     panels = [(colour, np.array(corners) @ rotation.T + error) for colour, corners in _PANELS]
     for colour, corners in sorted(panels, key=lambda panel: -float(panel[1].mean(axis=0) @ _AWAY)):

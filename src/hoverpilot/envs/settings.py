@@ -1,6 +1,6 @@
 """What an env is made from. conf/env/ explains each setting."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Annotated, Literal
 
@@ -12,6 +12,7 @@ from hoverpilot.physics.aircraft import Aircraft
 from hoverpilot.physics.conditions import Conditions
 from hoverpilot.task import Boundary, ObservationConfig, RewardConfig
 from hoverpilot.task.controls import Controls
+from hoverpilot.task.routine import Routine
 
 Rate = Annotated[float, Ge(10), Le(125)]
 SPAWN_HEIGHT_M = 2.0
@@ -49,17 +50,23 @@ class EnvConfig:
     target: tuple[float, float, float] | None
     rate_hz: Rate
     episode_s: Positive | None
+    routine: Routine = field(default_factory=Routine)
 
     def __post_init__(self) -> None:
         if not self.controls or len(set(self.controls)) < len(self.controls):
             raise ValueError("controls must name at least one control, and each only once")
-        if not self.boundary.contains(*(self.target or (0, 0, SPAWN_HEIGHT_M))):
+        if not self.boundary.contains(*self.home):
             target = list(self.target) if self.target else f"(the spawn, {SPAWN_HEIGHT_M:g} m up)"
             raise ValueError(
                 f"env.target {target} is outside env.boundary: a {self.boundary.shape} reaching "
                 f"{self.boundary.limit_m:g} m from the spawn, between {self.boundary.min_altitude_m:g} "
                 f"and {self.boundary.max_altitude_m:g} m up"
             )
+        self.routine.require_within(self.boundary, self.home)
+
+    @property
+    def home(self) -> tuple[float, float, float]:
+        return self.target or (0.0, 0.0, SPAWN_HEIGHT_M)
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """HoverPilot/Twin-v0, for one aircraft and for many."""
 
+from dataclasses import replace
 from typing import Any
 
 import gymnasium
@@ -23,15 +24,18 @@ class TwinEnv(HoverEnv):
     def __init__(self, task: Task, render_mode: str | None = None) -> None:
         super().__init__(task, render_mode)
         self._fleet = Fleet(task, 1)
+        self.guide = self._fleet.guide
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Observation, Info]:
+        base.check_options(options, "target")
         super().reset(seed=seed)
         self._fleet.start(self.np_random)
         self.current = self._fleet.current
-        return self._started("twin_start")
+        return self._started("twin_start", options)
 
     def step(self, action: ArrayLike) -> tuple[Observation, float, bool, bool, Info]:
         self._require_episode()
+        self._fleet.current = self.current  # which set_target may have changed
         self._fleet.advance(clip_action(action, (4,))[None])
         self.current = self._fleet.current
         breakdown = compute_reward(self.current, self.task.reward)
@@ -58,6 +62,7 @@ class TwinVectorEnv(VectorEnv):
         self._ended: np.ndarray | None = None
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Observation, Info]:
+        base.check_options(options, "target", "reset_mask")
         super().reset(seed=seed)
         if options and "reset_mask" in options:
             self.fleet.restart(np.flatnonzero(options["reset_mask"]))
@@ -65,7 +70,23 @@ class TwinVectorEnv(VectorEnv):
         else:
             self.fleet.start(self.np_random)
             self._ended = np.zeros(0, dtype=int)
+        if options and options.get("target") is not None:
+            self.set_target(options["target"])
         return observe(self.fleet.current, self.task.env.observation), self._info()
+
+    def set_target(
+        self,
+        target: ArrayLike,
+        *,
+        velocity: ArrayLike = base.STILL,
+        acceleration: ArrayLike = base.STILL,
+        spin_deg_s: ArrayLike = 0.0,
+    ) -> None:
+        """As the single env's, for all the aircraft or for each. It lasts until `reset()`."""
+        if self._ended is None:
+            raise gymnasium.error.ResetNeeded("Call reset() before set_target().")
+        place, motion = self.fleet.guide.set(target, velocity, acceleration, spin_deg_s)
+        self.fleet.current = replace(self.fleet.current, target=place, motion=motion)
 
     def step(self, actions: ArrayLike) -> tuple[Observation, Any, Any, Any, Info]:
         if self._ended is None:

@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from hoverpilot.flight.frames import Batch
-from hoverpilot.flight.state import FlightState, Target
+from hoverpilot.flight.state import MOTION_SIZE, FlightState, Target
 
 
 @dataclass(frozen=True)
@@ -12,14 +14,24 @@ class Flight:
 
     states: FlightState
     actions: Batch
-    target: Target
+    target: Target  # at the start
     centre: tuple[float, float]  # of the boundary: north, east
     rate_hz: float
     termination_reason: str | None = None
     terminated: bool = False
+    commands: Batch | None = None  # if the target moved or rolled: each row's place, and then its motion
 
     def __len__(self) -> int:
         return len(self.states)
+
+    @property
+    def targets(self) -> Batch:
+        """(rows, 3) north, east and height."""
+        return np.tile(self.target, (len(self), 1)) if self.commands is None else self.commands[:, :3]
+
+    @property
+    def motion(self) -> Batch:
+        return np.zeros((len(self), MOTION_SIZE)) if self.commands is None else self.commands[:, 3:]
 
     @property
     def elapsed_s(self) -> Batch:

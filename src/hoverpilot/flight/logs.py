@@ -14,7 +14,7 @@ from hoverpilot.errors import FormatError, require_version
 from hoverpilot.flight.flight import Flight
 from hoverpilot.flight.state import CONTROLS, FlightState, Target
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # which added the command's columns. A flight that only holds is still written as 1.
 _HEADER = b"hoverpilot"
 _SCALARS = ("time_s", "altitude_m", "lost_components")
 _VECTORS = {
@@ -23,6 +23,11 @@ _VECTORS = {
     "quaternion": ("qw", "qx", "qy", "qz"),
     "rates": ("roll_rad_s", "pitch_rad_s", "yaw_rad_s"),
 }
+_COMMAND = (
+    *("target_north_m", "target_east_m", "target_altitude_m"),
+    *("target_north_m_s", "target_east_m_s", "target_down_m_s"),
+    *("target_north_m_s2", "target_east_m_s2", "target_down_m_s2", "target_roll_rad_s"),
+)
 
 
 class FlightWriter:
@@ -40,8 +45,10 @@ class FlightWriter:
         for field, names in _VECTORS.items():
             columns |= dict(zip(names, getattr(flight.states, field).T, strict=True))
         columns |= dict(zip(CONTROLS, flight.actions.T, strict=True))
+        if flight.commands is not None:
+            columns |= dict(zip(_COMMAND, flight.commands.T, strict=True))
         header = {
-            "format_version": FORMAT_VERSION,
+            "format_version": 1 if flight.commands is None else FORMAT_VERSION,
             "flight": self._number,
             "part": self._part,
             "target": flight.target._asdict(),
@@ -89,11 +96,12 @@ def _read(path: Path) -> tuple[Flight, int, int]:
         header = json.loads((table.schema.metadata or {})[_HEADER])
         require_version(header["format_version"], FORMAT_VERSION, path)
         state = {name: table[name].to_numpy() for name in _SCALARS}
-        for field, names in (_VECTORS | {"actions": CONTROLS}).items():
+        commanded = {"commands": _COMMAND} if header["format_version"] > 1 else {}
+        for field, names in (_VECTORS | {"actions": CONTROLS} | commanded).items():
             state[field] = np.column_stack([table[name].to_numpy() for name in names])
         if not len(table) or not all(np.isfinite(values).all() for values in state.values()):
             raise FormatError(f"{path} is empty or holds numbers that are not finite.")
-        actions = state.pop("actions")
+        actions, commands = state.pop("actions"), state.pop("commands", None)
         flight = Flight(
             FlightState(**state),
             actions,
@@ -102,6 +110,7 @@ def _read(path: Path) -> tuple[Flight, int, int]:
             header["rate_hz"],
             header["termination_reason"],
             header["terminated"],
+            commands,
         )
         return flight, header["flight"], header["part"]
     except (pa.ArrowException, OSError, KeyError, TypeError, json.JSONDecodeError) as error:
@@ -110,4 +119,7 @@ def _read(path: Path) -> tuple[Flight, int, int]:
 
 def _join(parts: Sequence[Flight]) -> Flight:
     states = FlightState.concatenate([part.states for part in parts])
-    return replace(parts[-1], states=states, actions=np.concatenate([part.actions for part in parts]))
+    actions, commands = np.concatenate([part.actions for part in parts]), None
+    if any(part.commands is not None for part in parts):
+        commands = np.concatenate([np.hstack([part.targets, part.motion]) for part in parts])
+    return replace(parts[-1], states=states, actions=actions, target=parts[0].target, commands=commands)

@@ -17,6 +17,8 @@ AILERON, ELEVATOR, THROTTLE, RUDDER = range(4)
 SURFACES = [AILERON, ELEVATOR, RUDDER]  # in the order of the rates that they drive
 ACTION_LOW = np.array([-1.0, -1.0, 0.0, -1.0])
 ACTION_HIGH = np.ones(4)
+# The columns of a target's motion, north-east-down: m/s, m/s², and the roll rate that is asked for, in rad/s.
+VELOCITY, ACCELERATION, SPIN, MOTION_SIZE = slice(0, 3), slice(3, 6), 6, 7
 
 
 def throttle_stick(power: float, sign: int) -> float:

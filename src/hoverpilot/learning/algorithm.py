@@ -1,7 +1,7 @@
 """A Stable-Baselines3 algorithm, as YAML describes it."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Annotated, Any
 
 from annotated_types import Ge
@@ -28,6 +28,7 @@ class Preset:
 class Budget:
     envs: limits.Aircraft
     steps: Count
+    params: dict[str, Any] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,7 @@ class Algorithm:
     # A plan has none left, as `settled` has used them.
     fitted: Budget | None
     one_aircraft: Preset | None
+    routines: Budget | None = None
 
     def __post_init__(self) -> None:
         user_code.require_importable(self.learner)
@@ -57,19 +59,29 @@ class Algorithm:
         """The discount for one of the task's steps. The learner's is for a decision."""
         return round(float(self.params.get("gamma", 0.99)) ** (1 / self.action_repeat), 4)
 
-    def settled(self, *, over_link: bool, on_a_fit: bool, was_set: Callable[[str], bool]) -> "Algorithm":
+    def settled(
+        self, *, over_link: bool, on_a_fit: bool, was_set: Callable[[str], bool], on_a_routine: bool = False
+    ) -> "Algorithm":
         """What will run. A preset replaces defaults, and never a key that the user has set."""
+        presets: list[Preset | Budget | None] = [self.one_aircraft]
+        if not over_link:  # the later one wins
+            presets = [
+                (self.routines or self.fitted) if on_a_routine else None,
+                self.fitted if on_a_fit else None,
+            ]
         envs, steps, params = 1 if over_link else self.envs, self.steps, self.params
-        if over_link and self.one_aircraft:
-            preset = self.one_aircraft.params.items()
-            params = params | {key: value for key, value in preset if not was_set(f"algo.params.{key}")}
-            steps = steps if was_set("algo.steps") else self.one_aircraft.steps
-            if "buffer_size" in params:  # an update in the air would drop the aircraft
-                params |= {"train_freq": [1, "episode"]}
-        elif on_a_fit and self.fitted:
-            envs = envs if was_set("algo.envs") else self.fitted.envs
-            steps = steps if was_set("algo.steps") else self.fitted.steps
-        return replace(self, envs=envs, steps=steps, params=params, fitted=None, one_aircraft=None)
+        for preset in filter(None, presets):
+            params = params | {
+                key: one for key, one in preset.params.items() if not was_set(f"algo.params.{key}")
+            }
+            steps = steps if was_set("algo.steps") else preset.steps
+            if isinstance(preset, Budget) and not was_set("algo.envs"):
+                envs = preset.envs
+        if over_link and "buffer_size" in params:  # an update in the air would drop the aircraft
+            params = params | {"train_freq": [1, "episode"]}
+        return replace(
+            self, envs=envs, steps=steps, params=params, fitted=None, one_aircraft=None, routines=None
+        )
 
 
 def _check(params: dict[str, Any], envs: int, prefix: str) -> None:

@@ -91,6 +91,7 @@ class TwinVecEnv(HoverVecEnv):
         if self.task.env.episode_s is not None:
             # Out of step, so that every rollout holds both starts and steady hovers.
             self.fleet.steps[:] = np.arange(self.num_envs) * self.fleet.step_limits // self.num_envs
+            self.fleet.restart(np.zeros(0, dtype=int))  # which brings each target up to its aircraft's time
         return observe(self.fleet.current, self.task.env.observation)
 
     def step_wait(self) -> Any:

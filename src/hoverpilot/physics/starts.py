@@ -78,7 +78,8 @@ def draw_starts(
 
     tilt = np.zeros((count, 3))
     tilt[:, 1:] = in_circle(np.radians(conditions.tilt_deg) * severity * np.sqrt(rng.random(count)))
-    wind = severity * rng.uniform(*conditions.disturbance.wind_m_s, count)
+    strength = severity if conditions.windy is None else rng.random(count) < conditions.windy
+    wind = strength * rng.uniform(*conditions.disturbance.wind_m_s, count)
 
     bodies = np.zeros(count, dtype=BODY)
     bodies["position"] = around + in_ball(conditions.offset_m)

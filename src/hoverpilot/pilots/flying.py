@@ -8,7 +8,7 @@ import numpy as np
 
 from hoverpilot.envs.base import HoverEnv, Info
 from hoverpilot.envs.fleet import Fleet
-from hoverpilot.envs.recording import as_flight
+from hoverpilot.envs.recording import as_flight, commands_of
 from hoverpilot.errors import HoverPilotError
 from hoverpilot.flight import Batch, FlightState
 from hoverpilot.flight.flight import Flight
@@ -57,10 +57,11 @@ def fly_fleet(pilot: Pilot, fleet: Fleet) -> list[Flight]:
             fleet.twin.halt(fallen)
         return fleet.current, bool((codes >= 0).all() or fleet.timed_out[0])
 
-    states, actions = zip(
-        *((step.state[:], step.action) for step in _fly(pilot, fleet.current, move)), strict=True
-    )
+    # Without the rest of each step, which is several times larger.
+    kept = [(step.state[:], step.action, commands_of([step])) for step in _fly(pilot, fleet.current, move)]
+    states, actions, commands = zip(*kept, strict=True)
     every_state, every_action = FlightState.concatenate(states), np.concatenate(actions)
+    every_command = None if commands[0] is None else np.concatenate(commands)
     return [
         replace(
             like,
@@ -68,6 +69,7 @@ def fly_fleet(pilot: Pilot, fleet: Fleet) -> list[Flight]:
             actions=every_action[np.arange(length) * count + row],
             termination_reason=FAILURES[code] if code >= 0 else "time_limit",
             terminated=bool(code >= 0),
+            commands=None if every_command is None else every_command[np.arange(length) * count + row],
         )
         for row, (code, length) in enumerate(zip(codes, lengths, strict=True))
     ]

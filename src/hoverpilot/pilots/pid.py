@@ -11,6 +11,7 @@ from hoverpilot.flight.state import ACTION_HIGH, ACTION_LOW, SURFACES, THROTTLE
 from hoverpilot.physics.aircraft import Parameters
 from hoverpilot.pilots import Rows
 from hoverpilot.task import Step
+from hoverpilot.task.course import LEAD_S
 
 
 @dataclass(frozen=True)
@@ -39,11 +40,14 @@ class PidPilot:
     def act(self, step: Step) -> Batch:
         a, gains, state = self.aircraft, self._gains, step.state
         self._error_sum = self._error_sum + step.position_error.clip(-0.5, 0.5) * step.dt
-        push = -(
+        push = step.target_acceleration - (
             self._proportional * step.position_error
             + self._integral * self._error_sum
-            + self._derivative * state.velocity
+            + self._derivative * step.velocity_error
         )
+        # The target's own speed through the air costs drag, and turns the nose.
+        air = state.to_body(step.target_velocity + LEAD_S * step.target_acceleration)
+        push += np.einsum("nij,nj->ni", state.rotation, air * (a.axial_drag, a.side_drag, a.belly_drag))
         push[:, :2] *= (gains.max_lean_m_s2 / np.maximum(norm(push[:, :2]), gains.max_lean_m_s2))[:, None]
         # Never ask for so little thrust that the tail loses its slipstream.
         push[:, 2] = np.minimum(push[:, 2], 0.4 * GRAVITY) - GRAVITY
@@ -51,6 +55,7 @@ class PidPilot:
         thrust = -push[:, 2] / GRAVITY / np.maximum(state.nose_up, 0.7)
 
         wanted = gains.attitude * np.stack([0 * along_nose, -belly, right], axis=1)
+        wanted[:, 0] = step.target_spin
         rate_error = wanted - state.rates
         authority = np.array([a.roll_authority, -a.pitch_authority, a.yaw_authority])
         windup = 0.5 * np.abs(authority)
@@ -59,6 +64,7 @@ class PidPilot:
         )
         damping = np.array([a.roll_damping, a.pitch_damping, a.yaw_damping])
         turn = gains.rate[0] * rate_error + self._rate_error_sum + damping * wanted
+        turn[:, 1:] += air[:, [2, 1]] * (a.pitch_weathervane, -a.yaw_weathervane)
 
         grid = np.linspace(-1, 1, 41)
         curve = grid * (1 - a.expo + a.expo * grid**2)

@@ -14,9 +14,11 @@ from hoverpilot.common.validation import Count, parse, plain
 from hoverpilot.envs.settings import EnvConfig, Rate
 from hoverpilot.errors import ConfigError, FormatError, require_version
 from hoverpilot.flight import Batch
+from hoverpilot.flight.state import VELOCITY
 from hoverpilot.pilots import Rows
-from hoverpilot.task import Feature, ObservationConfig, Step, observe
+from hoverpilot.task import Feature, ObservationConfig, Step, features, observe
 from hoverpilot.task.controls import Controls, to_unit
+from hoverpilot.task.course import LEAD_S
 
 FORMAT_VERSION = 1
 ACTIVATIONS: dict[str, Callable[[Batch], Batch]] = {
@@ -47,6 +49,13 @@ class Policy:
         """A policy keeps nothing between steps: its memory is in the `Step`."""
 
     def act(self, step: Step) -> Batch:
+        if step.motion is not None and not self.description.observation.sees(
+            features.target_acceleration_body
+        ):
+            # It only knows how to hold. Told the velocity early, it leans in time, with a third of the error.
+            motion = step.motion.copy()
+            motion[:, VELOCITY] += LEAD_S * step.target_acceleration
+            step = replace(step, motion=motion)
         last = to_unit(step.action)[:, self.description.controls.mask] if self._own_sticks else None
         return self._decide(observe(step, self.description.observation), last)
 

@@ -16,6 +16,10 @@ from hoverpilot.errors import FormatError
 from hoverpilot.learning.algorithm import Algorithm
 
 Tree = dict[str, Any]
+_UNUSED: list[tuple[str, object]] = [
+    *[("transmitter", []), ("routine", None), ("max_error_rms_m", None), ("spin_settle_s", 0)],
+    *[("cold", 0), ("cold_room_m", 0.64), ("windy", None)],
+]
 
 
 def read_plan(folder: Path, name: str = run_folder.CONFIG) -> Tree:
@@ -60,7 +64,13 @@ def conditions(plan: Tree) -> Tree:
     """The part of a plan that decides how hard its exam was."""
     flown = "aircraft" if plan["simulator"]["name"] == "twin" else "simulator"
     draws = {} if plan.get("draws", "exam") == "exam" else {"draws": plan["draws"]}
-    return {"exam": plan["exam"], flown: plan[flown], **draws}
+    # Keys that a release lacked count only where they are used, so that its results still compare.
+    return {"exam": _without_unused(plan["exam"]), flown: _without_unused(plan[flown]), **draws}
+
+
+def _without_unused(part: Tree) -> Tree:
+    kept = {key: value for key, value in part.items() if (key, value) not in _UNUSED}
+    return {key: _without_unused(value) if key == "conditions" else value for key, value in kept.items()}
 
 
 def own_exams(plan: Tree) -> dict[str, Tree]:

@@ -18,7 +18,21 @@ def error_integral_body(step: Step) -> Batch:
 
 
 def velocity_body(step: Step) -> Batch:
-    return step.state.to_body(step.state.velocity)
+    """Relative to the target, so that to a policy that only holds, a moving one feels like wind."""
+    return step.state.to_body(step.velocity_error)
+
+
+def target_velocity_body(step: Step) -> Batch:
+    return step.state.to_body(step.target_velocity)
+
+
+def target_acceleration_body(step: Step) -> Batch:
+    return step.state.to_body(step.target_acceleration)
+
+
+def target_spin(step: Step) -> Batch:
+    """The roll rate that is asked for, and how far the aircraft's is from it."""
+    return np.stack([step.target_spin, step.spin_error], axis=1)
 
 
 def gravity_body(step: Step) -> Batch:

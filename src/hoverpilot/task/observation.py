@@ -57,6 +57,14 @@ class ObservationConfig:
         if not self.features:
             raise ValueError("features is empty")
 
+    @property
+    def sees_spin(self) -> bool:
+        """Whether a policy with it can be told to roll."""
+        return self.sees(features.target_spin)
+
+    def sees(self, function: Callable[..., Batch]) -> bool:
+        return any(feature.function == function.__name__ for feature in self.features)
+
     @cached_property
     def size(self) -> int:
         return sum(feature.size for feature in self.features)

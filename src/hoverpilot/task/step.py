@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from hoverpilot.flight import Batch, FlightState
 from hoverpilot.flight.flight import Flight
-from hoverpilot.flight.state import frozen
+from hoverpilot.flight.state import ACCELERATION, MOTION_SIZE, SPIN, VELOCITY, frozen
 
 # Saved policies observe the memory, so these three are part of the policy format.
 HISTORY = 7
@@ -39,6 +39,8 @@ class Step:
     dt: float
     repositioned: NDArray[np.bool_] | None = None  # the trainer moved the aircraft right after `state`
     grounded: NDArray[np.bool_] | None = None  # it has met the ground, however high that is
+    motion: Batch | None = None  # (n, 7) of the target, as the `target_` properties read it; None is a hold
+    transmitter: Batch | None = None  # (n, 4) the user's own sticks, over the Link
 
     @classmethod
     def start(
@@ -59,17 +61,26 @@ class Step:
         memory = Memory(np.repeat(actions[:, None], HISTORY, axis=1), np.zeros((len(state), 3)))
         return cls(state, actions, targets, memory, each(targets[:, :2] if centre is None else centre, 2), dt)
 
-    def advance(self, state: FlightState, action: Batch, grounded: NDArray[np.bool_] | None = None) -> "Step":
+    def advance(
+        self,
+        state: FlightState,
+        action: Batch,
+        grounded: NDArray[np.bool_] | None = None,
+        command: tuple[Batch, Batch | None] | None = None,
+        transmitter: Batch | None = None,
+    ) -> "Step":
+        """`command` is the new target and its motion, if they have changed."""
         memory = Memory(
             np.concatenate([self.action[:, None], self.memory.actions[:, :-1]], axis=1),
             _integrate(self.memory.error_integral, self.position_error, self.dt),
         )
-        return Step(state, action, self.target, memory, self.centre, self.dt, None, grounded)
+        target, motion = command or (self.target, self.motion)
+        return Step(state, action, target, memory, self.centre, self.dt, None, grounded, motion, transmitter)
 
     @classmethod
     def replay(cls, flight: Flight) -> "Step":
         """A whole flight as one batch, with the memory that it had at each row."""
-        rows = cls.start(flight.states, flight.target, flight.actions, centre=flight.centre)
+        rows = cls.start(flight.states, flight.targets, flight.actions, centre=flight.centre)
         dt = 1 / flight.rate_hz
         integral = np.zeros((len(flight), 3))
         for row in range(1, len(flight)):
@@ -77,8 +88,13 @@ class Step:
         earlier = np.arange(len(flight))[:, None] - np.arange(1, HISTORY + 1)
         memory = Memory(flight.actions[np.maximum(earlier, 0)], integral)
         last = np.arange(len(flight)) == len(flight) - 1
-        endings = (last & (flight.termination_reason == why) for why in ("trainer_reset", "altitude_too_low"))
-        return cls(flight.states, flight.actions, rows.target, memory, rows.centre, dt, *endings)
+        moved, grounded = (
+            last & (flight.termination_reason == why) for why in ("trainer_reset", "altitude_too_low")
+        )
+        motion = None if flight.commands is None else flight.motion
+        return cls(
+            flight.states, flight.actions, rows.target, memory, rows.centre, dt, moved, grounded, motion
+        )
 
     @classmethod
     def concatenate(cls, steps: Sequence["Step"]) -> "Step":
@@ -90,15 +106,47 @@ class Step:
         state = FlightState.concatenate([step.state for step in steps])
         flags = [step.grounded for step in steps if step.grounded is not None]
         grounded = np.concatenate(flags) if flags else None
-        return cls(state, action, target, Memory(actions, integral), centre, steps[0].dt, None, grounded)
+        moving = any(step.motion is not None for step in steps)
+        motion = np.concatenate([step.target_motion for step in steps]) if moving else None
+        return cls(
+            state, action, target, Memory(actions, integral), centre, steps[0].dt, None, grounded, motion
+        )
 
     def __getitem__(self, rows: Any) -> "Step":
         """Select aircraft by slice, list or mask."""
         memory = Memory(self.memory.actions[rows], self.memory.error_integral[rows])
-        flags = (None if flag is None else flag[rows] for flag in (self.repositioned, self.grounded))
+        optional = (self.repositioned, self.grounded, self.motion, self.transmitter)
+        rest: list[Any] = [None if values is None else values[rows] for values in optional]
         return Step(
-            self.state[rows], self.action[rows], self.target[rows], memory, self.centre[rows], self.dt, *flags
+            self.state[rows], self.action[rows], self.target[rows], memory, self.centre[rows], self.dt, *rest
         )
+
+    @property
+    def target_motion(self) -> Batch:
+        return np.zeros((len(self.state), MOTION_SIZE)) if self.motion is None else self.motion
+
+    @property
+    def target_velocity(self) -> Batch:
+        """(n, 3) north-east-down."""
+        return self.target_motion[:, VELOCITY]
+
+    @property
+    def target_acceleration(self) -> Batch:
+        """(n, 3) as it will be `course.LEAD_S` from now, where that is known."""
+        return self.target_motion[:, ACCELERATION]
+
+    @property
+    def target_spin(self) -> Batch:
+        """(n,) the roll rate that is asked for, in rad/s to the right."""
+        return self.target_motion[:, SPIN]
+
+    @property
+    def velocity_error(self) -> Batch:
+        return self.state.velocity if self.motion is None else self.state.velocity - self.target_velocity
+
+    @property
+    def spin_error(self) -> Batch:
+        return self.state.rates[:, 0] if self.motion is None else self.state.rates[:, 0] - self.target_spin
 
     @cached_property
     def position_error(self) -> Batch:

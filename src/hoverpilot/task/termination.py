@@ -50,6 +50,17 @@ class Boundary:
             ("altitude_too_high", self.max_altitude_m - altitude_m, self.max_altitude_m),
         ]
 
+    def nearest_clear(self, place: Batch) -> Batch:
+        """The nearest (north, east, height) to `place` that the proximity penalty does not reach."""
+        reach = self.limit_m * (1 - self.margin_ratio)
+        scale = reach / max(float(np.hypot(*place[:2])), reach)
+        level = place[:2] * scale if self.shape == "cylinder" else place[:2].clip(-reach, reach)
+        low, high = (
+            self.min_altitude_m * (1 + self.margin_ratio),
+            self.max_altitude_m * (1 - self.margin_ratio),
+        )
+        return np.append(level, min(max(place[2], low), max(low, high)))
+
     def contains(self, north_m: float, east_m: float, altitude_m: float) -> bool:
         edges = self.edges(np.array([[north_m, east_m]]), np.array([altitude_m]))
         return all(left[0] > 0 for _, left, _ in edges)

@@ -32,13 +32,13 @@ def boundary_proximity(step: Step, boundary: Boundary) -> Batch:
 
 
 def spin_rad_s(step: Step) -> Batch:
-    """Rate of turn about the fuselage."""
-    return np.abs(step.state.rates[:, 0])
+    """Rate of turn about the fuselage, beyond what the routine asks."""
+    return np.abs(step.spin_error)
 
 
 def error_ahead_m(step: Step, seconds: float = 1.0) -> Batch:
     """Distance from the target over the ground, after `seconds` more at this velocity."""
-    return norm((step.position_error + seconds * step.state.velocity)[:, :2])
+    return norm((step.position_error + seconds * step.velocity_error)[:, :2])
 
 
 def spin_near_target_rad_s(step: Step) -> Batch:
@@ -47,8 +47,8 @@ def spin_near_target_rad_s(step: Step) -> Batch:
 
 
 def speed_m_s(step: Step) -> Batch:
-    """Speed over the ground, climb included."""
-    return norm(step.state.velocity)
+    """Speed relative to the target, climb included."""
+    return norm(step.velocity_error)
 
 
 def stick_change(step: Step) -> Batch:

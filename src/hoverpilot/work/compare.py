@@ -10,7 +10,7 @@ from hoverpilot.common import run_folder
 from hoverpilot.common.files import write_json
 from hoverpilot.config.plans import Compare
 from hoverpilot.errors import ConfigError
-from hoverpilot.study.report import comparison, page, tables
+from hoverpilot.study.report import comparison, drawing, page, tables
 from hoverpilot.study.tracking import Run, Tracker
 
 
@@ -73,5 +73,10 @@ def publish(compared: comparison.Comparison, out: Path, mlflow: Run, **page_part
                 for key, value in design.medians(place).items()
                 if value is not None
             ]
-        mlflow.add_summary(design.name, design.settings | {"rank": rank, "seeds": len(design.runs)}, points)
+        mlflow.add_summary(
+            design.name,
+            drawing.colour(rank - 1),
+            design.settings | {"rank": rank, "seeds": len(design.runs)},
+            points,
+        )
     return Ranking(compared, out / run_folder.REPORT, mlflow.designs_url)

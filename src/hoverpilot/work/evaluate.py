@@ -5,7 +5,7 @@ from pathlib import Path
 from hoverpilot import factory
 from hoverpilot.common import run_folder
 from hoverpilot.common.files import read_json, write_json
-from hoverpilot.config.plans import PID, Evaluate
+from hoverpilot.config.plans import BUILT_IN_PILOTS, Evaluate
 from hoverpilot.study import records
 from hoverpilot.study.exam.rules import Draw
 from hoverpilot.study.report import pictures
@@ -15,14 +15,18 @@ from hoverpilot.work.exam import Result, take_exam
 
 
 def evaluate(plan: Evaluate, progress: Progress = quietly) -> Result:
-    trained, stored = None if plan.policy == PID else Path(plan.policy), plan.stored()
+    trained, stored = None if plan.policy in BUILT_IN_PILOTS else Path(plan.policy), plan.stored()
     pilot, tracker, where = factory.make_pilot(plan), Tracker(plan.experiment), records.place(stored)
     mlflow = tracker.find_run(run_folder.mlflow_run_id(trained)) if trained else None
 
     result = take_exam(pilot, plan, Draw.EXAM.rng(plan.seed), progress)
     files = [pictures.of_flight(plan.out, result.first_flight, plan.exam), plan.out / run_folder.METRICS]
     plan.save()
-    whose = {"policy_sha256": trained and run_folder.fingerprint(trained), "where": where}
+    whose = {
+        "policy_sha256": trained and run_folder.fingerprint(trained),
+        "where": where,
+        "pilot": Path(plan.policy).name,
+    }
     write_json(
         plan.out / run_folder.EXAM, whose | {"sitting": records.conditions(stored)}
     )  # the format's word

@@ -115,10 +115,14 @@ def _open_env(plan: Train) -> Iterator[HoverVecEnv]:
 def _judge(plan: Train, watch: Watch) -> Judge | None:
     def examine(policy: Policy) -> scores.Metrics:
         watch(policy)
-        flights = fly_in_twin(
-            policy, plan.task, plan.exam, plan.schedule.exam_episodes, Draw.CHECKPOINT.rng()
+        exams = [plan.exam, *(one for one in plan.scorecard.values() if one.routine and one != plan.exam)]
+        episodes, draw = plan.schedule.exam_episodes, Draw.CHECKPOINT
+        metrics = scores.mean_of(
+            [
+                scores.summarise(fly_in_twin(policy, plan.task, one, episodes, draw.rng()), one)
+                for one in exams
+            ]
         )
-        metrics = scores.summarise(flights, plan.exam)
         return {name: metrics[name] for name in scores.LABELS}
 
     return Judge(examine, scores.cost) if plan.simulator.name == "twin" else None

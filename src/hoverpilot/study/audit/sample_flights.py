@@ -11,11 +11,13 @@ from hoverpilot.envs.settings import Task
 from hoverpilot.flight import Batch
 from hoverpilot.flight.flight import Flight
 from hoverpilot.flight.state import ACTION_HIGH, ACTION_LOW, AILERON, ELEVATOR, RUDDER, THROTTLE
+from hoverpilot.physics.envelope import roll_limits_deg_s
 from hoverpilot.pilots import Rows
 from hoverpilot.pilots.flying import fly_fleet
 from hoverpilot.pilots.pid import Gains, PidPilot
 from hoverpilot.study.exam.rules import Draw, Exam
 from hoverpilot.task import Step
+from hoverpilot.task.routine import Routine
 
 STEADY, OFF_CENTRE, OFF_HEIGHT = "steady hover", "off-centre hover", "off-height hover"
 DRIFT, SPIN, WOBBLE, HUGGING = "drift", "spin", "wobble", "boundary-hugging"
@@ -87,7 +89,13 @@ def fly(
         disturbance=exam.conditions.disturbance,
     )
     task = replace(
-        task, env=replace(task.env, conditions=nominal, episode_s=QUICK_S if quick else exam.duration_s)
+        task,
+        env=replace(
+            task.env,
+            conditions=nominal,
+            routine=_flyable(task),
+            episode_s=QUICK_S if quick else exam.duration_s,
+        ),
     )
     pilot = _Scripted(task, gains, kinds, _clumsy_sticks(task, action_repeat, rng))
     fleet = Fleet(task, len(kinds))
@@ -99,6 +107,13 @@ def fly(
         Sample(kind, [flights[row] for row in np.flatnonzero(kinds == kind)], kind in (STEADY, CLUMSY))
         for kind in _COUNTS
     ]
+
+
+def _flyable(task: Task) -> Routine:
+    """Its listed legs, with rolls that the aileron can give, so that a steady flight is a good one."""
+    left, right = (0.7 * rate for rate in roll_limits_deg_s(task.aircraft.parameters))
+    legs = [replace(leg, spin_deg_s=min(max(leg.spin_deg_s, -left), right)) for leg in task.env.routine.legs]
+    return Routine(task.env.routine.name, tuple(legs))
 
 
 def sort_own(flights: Sequence[Flight]) -> list[Sample]:

@@ -7,9 +7,10 @@ import numpy as np
 
 from hoverpilot.common import limits
 from hoverpilot.common.validation import NonNegative, Positive
-from hoverpilot.envs.settings import Task
+from hoverpilot.envs.settings import SPAWN_HEIGHT_M, Task
 from hoverpilot.physics.conditions import Conditions
 from hoverpilot.task import Boundary
+from hoverpilot.task.routine import Routine
 
 
 class Draw(IntEnum):
@@ -32,17 +33,22 @@ class Exam:
     window_s: Positive
     max_position_rms_m: Positive
     max_altitude_rms_m: Positive
-    max_spin_rms_deg_s: Positive
+    max_spin_rms_deg_s: Positive | None
     settled_position_m: Positive
     settled_altitude_m: Positive
     release_s: NonNegative
     release_tilt_deg: Positive
     boundary: Boundary
     conditions: Conditions
+    routine: Routine | None = None
+    max_error_rms_m: Positive | None = None  # in all three axes
+    spin_settle_s: NonNegative = 0.0  # the spin is not marked for this long after its command changes
 
     def __post_init__(self) -> None:
         if self.window_s > self.duration_s:
             raise ValueError("window_s must not be longer than duration_s")
+        if self.routine:
+            self.routine.require_within(self.boundary, (0, 0, SPAWN_HEIGHT_M))
 
     def set_up(self, task: Task) -> Task:
         env = replace(
@@ -50,6 +56,7 @@ class Exam:
             boundary=self.boundary,
             conditions=self.conditions,
             target=None,
+            routine=self.routine or Routine(),
             episode_s=self.duration_s,
         )
         return replace(task, env=env, reward=replace(task.reward, boundary=self.boundary))

@@ -8,6 +8,7 @@ import numpy as np
 
 from hoverpilot.flight import Batch
 from hoverpilot.flight.flight import Flight
+from hoverpilot.flight.state import SPIN
 from hoverpilot.study.exam.rules import Exam
 
 Metrics = dict[str, float | None]
@@ -32,34 +33,58 @@ class Score:
     spin_rms_deg_s: float
     settling_time_s: float
     stick_movement: float
+    rolled: dict[str, float]  # the mean rate while a roll was asked for, each way
 
 
 def errors(flight: Flight) -> tuple[Batch, Batch]:
     """Horizontal distance from the target and height above it, at each row."""
-    horizontal = np.hypot(*(flight.states.position[:, :2] - flight.target[:2]).T)
-    return horizontal, flight.states.altitude_m - flight.target.altitude_m
+    targets = flight.targets
+    horizontal = np.hypot(*(flight.states.position[:, :2] - targets[:, :2]).T)
+    return horizontal, flight.states.altitude_m - targets[:, 2]
+
+
+def spin_errors_deg_s(flight: Flight) -> Batch:
+    return np.degrees(flight.states.rates[:, 0] - flight.motion[:, SPIN])
+
+
+def _rms(values: Batch) -> float:
+    return float(np.sqrt(np.mean(values**2)))
 
 
 def score(flight: Flight, exam: Exam) -> Score:
     time_s = flight.elapsed_s
     horizontal, height = errors(flight)
     window = time_s > time_s[-1] - exam.window_s + 1e-9
-    position_m, altitude_m, spin_deg_s = (
-        float(np.sqrt(np.mean(values[window] ** 2)))
-        for values in (horizontal, height, np.degrees(flight.states.rates[:, 0]))
-    )
+    asked = flight.motion[:, SPIN]
+    changed_s = np.maximum.accumulate(np.where(np.diff(asked, prepend=0) != 0, time_s, -np.inf))
+    steady = window & (time_s - changed_s >= exam.spin_settle_s)
+    position_m, altitude_m = _rms(horizontal[window]), _rms(height[window])
+    spin_deg_s = _rms(spin_errors_deg_s(flight)[steady if steady.any() else window])
     survived = not flight.terminated
     within = (
         position_m <= exam.max_position_rms_m
         and altitude_m <= exam.max_altitude_rms_m
-        and spin_deg_s <= exam.max_spin_rms_deg_s
+        and np.hypot(position_m, altitude_m) <= (exam.max_error_rms_m or np.inf)
+        and spin_deg_s <= (exam.max_spin_rms_deg_s or np.inf)
     )
+    rolled = {
+        f"roll_{side}_deg_s": float(np.degrees(sign * flight.states.rates[rows, 0].mean()))
+        for side, sign in (("left", -1), ("right", 1))
+        if (rows := steady & (sign * asked > 0)).any()
+    }
     away = np.flatnonzero((horizontal > exam.settled_position_m) | (np.abs(height) > exam.settled_altitude_m))
     entry = away[-1] + 1 if len(away) else 0
     settling_s = float(time_s[entry]) if survived and entry < len(flight) else exam.duration_s
     movement = np.abs(np.diff(flight.actions, axis=0)).mean(axis=1).sum() / max(flight.duration_s, 1e-9)
     return Score(
-        survived, survived and within, position_m, altitude_m, spin_deg_s, settling_s, float(movement)
+        survived,
+        bool(survived and within),
+        position_m,
+        altitude_m,
+        spin_deg_s,
+        settling_s,
+        float(movement),
+        rolled,
     )
 
 
@@ -83,6 +108,10 @@ def summarise(flights: Iterable[Flight], exam: Exam) -> Metrics:
         "spin_rms_deg_s": over_survivors("spin_rms_deg_s"),
         "settling_time_s": float(np.mean([one.settling_time_s for one in scores])),
         "stick_movement": over_survivors("stick_movement"),
+        **{
+            key: float(np.mean([one.rolled[key] for one in scores if key in one.rolled]))
+            for key in sorted({key for one in scores for key in one.rolled})
+        },
         "episodes": len(scores),
         **{f"ended_{reason}": count for reason, count in sorted((+endings).items())},
     }

@@ -104,7 +104,7 @@ def curves(designs: Sequence[Design], titles: dict[str, str], *, log: bool = Fal
 def log_scale(axes: Axes) -> None:
     """Where the values span enough to need it, so that small differences show beside large ones."""
     low, high = axes.dataLim.intervaly
-    if 0 < 8 * low < high:
+    if 0 < 5 * low < high:
         axes.set_yscale("log")
         axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 100 * low else (1,)))
         axes.yaxis.set_major_formatter("{x:g}")

@@ -6,7 +6,7 @@ import numpy as np
 
 from hoverpilot.flight import CONTROLS, Batch
 from hoverpilot.flight.flight import Flight
-from hoverpilot.study.exam.scores import errors
+from hoverpilot.study.exam.scores import errors, spin_errors_deg_s
 from hoverpilot.study.report.charts import log_scale
 from hoverpilot.study.report.comparison import Design
 from hoverpilot.study.report.drawing import COLUMNS, colour, grid, svg, tidy
@@ -18,7 +18,7 @@ _TRACES: dict[str, Callable[[Flight], Batch]] = {
     "Horizontal error, m": lambda flight: errors(flight)[0],
     "Height error, m": lambda flight: np.abs(errors(flight)[1]),
     "Tilt, °": lambda flight: np.degrees(flight.states.tilt),
-    "Spin, °/s": lambda flight: np.degrees(np.abs(flight.states.rates[:, 0])),
+    "Spin, °/s": lambda flight: np.abs(spin_errors_deg_s(flight)),
 }
 
 
@@ -41,7 +41,7 @@ def from_above(designs: Sequence[Design], flights: Flights) -> str:
     paths = [
         [
             100
-            * (flight.states.position[:, :2] - flight.target[:2])[
+            * (flight.states.position[:, :2] - flight.targets[:, :2])[
                 flight.elapsed_s >= flight.duration_s - window_s
             ]
             for flight in own

@@ -33,6 +33,8 @@ def of_flight(folder: Path, flight: Flight, exam: Exam) -> Path:
     tidy(top, "east, m", "north, m", "From above; the dot is the start").plot(
         east, north, marker="o", markevery=[0]
     )
+    if flight.commands is not None:
+        top.plot(*(flight.targets - flight.target)[:, 1::-1].T, color=COLOURS[2], linestyle="--", linewidth=1)
     top.add_patch(Circle((0, 0), exam.max_position_rms_m, color=COLOURS[2], alpha=0.2))
     reach = 1.15 * max(0.5, np.abs(north).max(), np.abs(east).max())
     top.set(xlim=(-reach, reach), ylim=(-reach, reach), aspect="equal")
@@ -66,11 +68,12 @@ def of_training(folder: Path, flight: Flight, exam: Exam, reward: RewardConfig) 
     ]
 
 
-def animate(path: Path, flight: Flight, reward: RewardConfig) -> Path:
+def animate(path: Path, flight: Flight, reward: RewardConfig, seconds: float = ANIMATION_S) -> Path:
     steps = Step.replay(flight)
-    times = np.arange(0, min(ANIMATION_S, flight.duration_s) + 1e-9, 1 / ANIMATION_FPS)
+    times = np.arange(0, min(seconds, flight.duration_s) + 1e-9, 1 / ANIMATION_FPS)
     rows = np.searchsorted(flight.elapsed_s, times).clip(max=len(flight) - 1)
-    frames = [render_frame(steps[[row]], compute_reward(steps[[row]], reward), reward) for row in rows]
+    route = None if flight.commands is None else flight.targets[::5]
+    frames = [render_frame(steps[[row]], compute_reward(steps[[row]], reward), reward, route) for row in rows]
     palette = frames[0].quantize(48, Image.Quantize.FASTOCTREE)
     first, *rest = [frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames]
     first.save(

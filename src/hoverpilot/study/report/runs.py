@@ -69,16 +69,15 @@ def _add_evaluations(found: Found, root: Path, folders: Sequence[Path]) -> None:
     repeats = defaultdict(list)
     for folder, exam in exams.items():
         place = next(place for place in names[folder] if len(meanings[place]) == 1)
-        repeats[exam["policy_sha256"], place].append(folder)
+        pilot = "Human" if exam.get("pilot") == "human" else "PID pilot"
+        repeats[exam["policy_sha256"], pilot, place].append(folder)
     by_policy = defaultdict(list)
     for run in found.runs if folders else ():
         by_policy[run_folder.fingerprint(run.folder)].append(run)
-    for (policy, place), own in repeats.items():
+    for (policy, pilot, place), own in repeats.items():
         results = [read_json(folder / run_folder.METRICS) for folder in own]
         pooled = mean_of(results, [result["episodes"] for result in results])
         for run in by_policy[policy]:
             run.scores[place], run.conditions[place] = pooled, place
         if not by_policy[policy]:
-            found.others[place][f"the policy of {own[0].relative_to(root)}" if policy else "PID pilot"] = (
-                pooled
-            )
+            found.others[place][f"the policy of {own[0].relative_to(root)}" if policy else pilot] = pooled

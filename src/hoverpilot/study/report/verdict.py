@@ -8,7 +8,7 @@ from hoverpilot.study.report.comparison import Comparison, Design, differences
 from hoverpilot.study.report.statistics import MOST_SEEDS
 
 NOTABLE_SUCCESS, NOTABLE_RATIO = 0.02, 1.1
-MOST_SETTINGS = 4
+MOST_SETTINGS = MOST_LINES = 4
 
 
 def title(where: str | None) -> str:
@@ -47,11 +47,13 @@ def reasons(compared: Comparison) -> list[str]:
         else ""
     )
     errors = [show("position_rms_m", one["position_rms_m"]) for one in (ours, theirs)]
+    rates = [_success(one, where) for one in (first, rival)]
+    if rates[0] == rates[1] and ours["success_rate"] != theirs["success_rate"]:
+        rates = [f"{one['success_rate']:.1%}" for one in (ours, theirs)]
+    error = "" if "-" in errors else f", with a horizontal error of {errors[0]} m against {errors[1]} m"
     lines = [
-        f"It passes {_success(first, where)} of its episodes{exams and f' over {exams}'}, against "
-        f"{_success(rival, where)} for {rival.name}"
-        + f", with a horizontal error of {errors[0]} m against {errors[1]} m" * ("-" not in errors)
-        + "."
+        f"It passes {rates[0]} of its episodes{exams and f' over {exams}'}, against "
+        f"{rates[1]} for {rival.name}{error}."
     ]
     if gaps := _gaps(compared, first, rival):
         lines.append(f"It gains in {gaps}.")
@@ -71,7 +73,13 @@ def reasons(compared: Comparison) -> list[str]:
 def others(compared: Comparison) -> list[str]:
     """Each of the rest against the leader, or against the baseline."""
     lines, order = [], compared.designs
-    for design in [one for one in order[1:] if one is not _rival(compared)]:
+    rest = [one for one in order[1:] if one is not _rival(compared)]
+    if len(rest) > MOST_LINES:  # the tables have them all
+        duels = [compared.duels.get((order[0], one)) for one in rest]
+        settled = sum(bool(duel and duel.decided) for duel in duels)
+        summary = f"Of the other {len(rest)} designs, {order[0].name} is shown to beat {settled or 'none'}."
+        return [summary, *(flaw for one in rest for flaw in _flaws(one))]
+    for design in rest:
         ahead, behind = sorted((design, compared.baseline or order[0]), key=order.index)
         gaps = _gaps(compared, ahead, behind) if behind is design else ""
         if design.medians(compared.ranked_by)["survival_rate"] == 0:

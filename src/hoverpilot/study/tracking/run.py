@@ -50,9 +50,9 @@ class Run:
     def _summaries(self) -> str:
         return f"tags.summary_of = '{self.id}'"
 
-    def add_summary(self, name: str, config: dict[str, Any], points: Iterable[Point]) -> None:
+    def add_summary(self, name: str, colour: str, config: dict[str, Any], points: Iterable[Point]) -> None:
         """A run for a whole design. It is not a child, as the UI folds those away."""
-        tags = {"command": "design", "design": name, "summary_of": self.id}
+        tags = {"command": "design", "design": name, "summary_of": self.id, "mlflow.runColor": colour}
         with self._surviving():
             made = self._client.create_run(self._experiment_id, run_name=name, tags=tags)
             with Run(self._client, made.info) as summary:

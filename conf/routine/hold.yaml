@@ -1,0 +1,2 @@
+# The target stays at the hover point.
+legs: []

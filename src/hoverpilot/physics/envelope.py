@@ -1,0 +1,47 @@
+"""What an aircraft's controls can and cannot do in a steady hover, from the twin's own equations."""
+
+import math
+
+from hoverpilot.physics.aircraft import Parameters
+
+FASTEST_WIND_M_S, FASTEST_ROLL_DEG_S = 20.0, 1080.0
+
+
+def roll_limits_deg_s(a: Parameters) -> tuple[float, float]:
+    """At full aileron, left and right. The propeller's torque helps one and fights the other."""
+    trim = a.roll_authority * _curved(a.aileron_trim, a)
+    left, right = (
+        math.degrees(_balance(abs(a.roll_authority) + side * trim, a.roll_damping, a.spin_drag))
+        for side in (1, -1)
+    )
+    return min(left, FASTEST_ROLL_DEG_S), min(right, FASTEST_ROLL_DEG_S)
+
+
+def wind_limits_m_s(a: Parameters) -> tuple[float, float]:
+    """The steady wind in which full throw just stops the nose from weathervaning: from the worst side, and
+    from the best. At best it comes on the diagonal, where the elevator and the rudder share the load."""
+    axes = (
+        (a.pitch_authority, a.elevator_trim, a.pitch_weathervane),
+        (a.yaw_authority, a.rudder_trim, a.yaw_weathervane),
+    )
+
+    def wind(crossflow: float) -> float:
+        return min(_balance(crossflow, 1, a.airspeed_gain), FASTEST_WIND_M_S)
+
+    worst, best = (
+        [
+            abs(authority) * (1 + side * abs(_curved(trim, a))) / max(abs(vane), 1e-3)
+            for authority, trim, vane in axes
+        ]
+        for side in (-1, 1)
+    )
+    return wind(min(worst)), wind(math.hypot(*best))
+
+
+def _curved(stick: float, a: Parameters) -> float:
+    return stick * (1 - a.expo + a.expo * stick**2)
+
+
+def _balance(push: float, linear: float, square: float) -> float:
+    """The x at which linear × x + square × x² equals `push`."""
+    return 2 * push / max(linear + math.sqrt(max(linear**2 + 4 * square * push, 0)), 1e-9)

@@ -1,0 +1,117 @@
+"""The aircraft, its target and trail, the boundary, and a panel of sticks and reward terms."""
+
+import contextlib
+import html
+import io
+from collections import deque
+from collections.abc import Iterable
+
+import numpy as np
+import viser
+
+from hoverpilot.errors import ConfigError
+from hoverpilot.flight import CONTROLS, Batch
+from hoverpilot.task import Boundary, RewardConfig, Step, compute_reward, terms
+from hoverpilot.task.controls import to_unit
+from hoverpilot.task.course import UP_TO_DOWN
+from hoverpilot.view.airplane import Airplane
+
+HOST = "127.0.0.1"
+FRAME_S = 1 / 30
+TRAIL_POINTS = 450
+WORLD = "/ned"  # its children are in north-east-down, from the ground at the boundary's centre
+_NED_IN_Z_UP = (0.0, 0.5**0.5, 0.5**0.5, 0.0)
+_GREEN, _RED, _BLUE = "#009e73", "#d55e00", "#0072b2"
+
+
+class Scene:
+    def __init__(self, reward: RewardConfig, port: int) -> None:
+        with contextlib.redirect_stdout(io.StringIO()):  # its banner
+            self.server = viser.ViserServer(HOST, port, "HoverPilot", verbose=False)
+        self.url, self._reward = f"http://{HOST}:{self.server.get_port()}", reward
+        self.server.gui.configure_theme(
+            show_logo=False, show_share_button=False, control_layout="collapsible"
+        )
+        camera = self.server.initial_camera
+        camera.position, camera.look_at = (-0.9, -3.0, 3.0), (0.0, 0.0, 2.0)
+        scene = self.server.scene
+        scene.add_grid(
+            "/ground", 2 * reward.boundary.limit_m, 2 * reward.boundary.limit_m, cell_size=1, section_size=1
+        )
+        scene.add_frame(WORLD, show_axes=False, wxyz=_NED_IN_Z_UP)
+        scene.add_line_segments(f"{WORLD}/boundary", _cage(reward.boundary), (213, 94, 0), thickness=0.015)
+        scene.add_label(f"{WORLD}/north", "north", position=(reward.boundary.limit_m, 0, 0))
+        self.airplane = Airplane(scene, f"{WORLD}/airplane")
+        self.target = scene.add_icosphere(
+            f"{WORLD}/target", 0.25, (0, 158, 115), opacity=0.3, cast_shadow=False
+        )
+        self._trail = scene.add_line_segments(f"{WORLD}/trail", np.zeros((1, 2, 3)), (0, 114, 178))
+        self._points: deque[Batch] = deque(maxlen=TRAIL_POINTS)
+        self.panel = self.server.gui.add_html("Waiting for a ready aircraft", order=1000)
+
+    def show(self, step: Step) -> None:
+        place = np.append(step.from_centre[0], -step.state.altitude_m[0])
+        self._points.append(place)
+        points = np.array([self._points[0], *self._points])
+        with self.server.atomic():
+            self.airplane.show(place, step.state.quaternion[0], step.action[0])
+            self.target.position = target_of(step) * UP_TO_DOWN
+            self._trail.points = np.stack([points[:-1], points[1:]], axis=1)
+            self.panel.content = self._describe(step)
+
+    def clear_trail(self) -> None:
+        self._points.clear()
+
+    def _describe(self, step: Step) -> str:
+        spin, asked = np.degrees([step.state.rates[0, 0], step.target_spin[0]])
+        sticks = zip(CONTROLS, to_unit(step.action)[0], [_BLUE] * 4, strict=True)
+        text = (
+            f"<p>Error {terms.horizontal_error_m(step)[0]:.2f} m, height {step.state.altitude_m[0]:.2f} m"
+            f"<br>Roll {spin:z.0f}°/s, asked {asked:z.0f}°/s</p><b>Sticks</b>{_bars(sticks)}"
+        )
+        try:
+            breakdown = compute_reward(step, self._reward)
+        except ConfigError as error:  # a broken term must not cost the picture
+            text += f"<p>{html.escape(str(error))}</p>"
+        else:
+            signed = {
+                name: self._reward.terms[name].sign * float(value[0])
+                for name, value in breakdown.terms.items()
+            }
+            text += f"<b>Reward, {html.escape(self._reward.name)}: {breakdown.reward[0]:+.2f}</b>"
+            text += _bars(
+                (name.removesuffix("_penalty"), value, _GREEN if value > 0 else _RED)
+                for name, value in signed.items()
+            )
+        return f'<div style="padding:0 .8em .5em;font-size:13px">{text}</div>'
+
+
+def target_of(step: Step) -> Batch:
+    """North and east of the boundary's centre, and height."""
+    return step.target[0] - (*step.centre[0], 0)
+
+
+def _bars(rows: Iterable[tuple[str, float, str]]) -> str:
+    cells = []
+    for name, value, colour in rows:
+        low, high = sorted((50, 50 + 50 * min(max(value, -1), 1)))
+        bar = f"linear-gradient(to right, #eef1f5 {low:.0f}%, {colour} 0 {high:.0f}%, #eef1f5 0)"
+        cells.append(
+            f"<tr><td>{html.escape(name)}</td><td style='width:40%'>"
+            f"<div style='height:9px;background:{bar}'></div></td>"
+            f"<td style='text-align:right;width:3.2em'>{value:z.2f}</td></tr>"
+        )
+    return f"<table style='width:100%;margin-bottom:.7em'>{''.join(cells)}</table>"
+
+
+def _cage(boundary: Boundary) -> Batch:
+    """(segments, 2, 3): the outline at the floor and at the ceiling, and posts between."""
+    sides = 48 if boundary.shape == "cylinder" else 4
+    angles = 2 * np.pi * (np.arange(sides) + 0.5) / sides
+    reach = boundary.limit_m * (1 if boundary.shape == "cylinder" else 2**0.5)
+    low, high = (
+        np.stack([reach * np.cos(angles), reach * np.sin(angles), np.full(sides, -height)], axis=1)
+        for height in (boundary.min_altitude_m, boundary.max_altitude_m)
+    )
+    rings = [np.stack([ring, np.roll(ring, 1, axis=0)], axis=1) for ring in (low, high)]
+    return np.concatenate([*rings, np.stack([low, high], axis=1)[:: max(1, sides // 12)]])

@@ -1,0 +1,67 @@
+import contextlib
+import re
+import time
+import urllib.request
+from dataclasses import replace
+
+import numpy as np
+import psutil
+import pytest
+from support import plan, running, sends_signals, step, task
+
+from hoverpilot.flight.logs import load_flights
+from hoverpilot.view import live
+from hoverpilot.view.scene import Scene
+from hoverpilot.work import fly
+
+
+def test_the_scene_shows_the_surfaces_the_target_and_the_terms_as_text():
+    scene = Scene(replace(task().reward, name="<i>mine"), 0)
+    try:
+        scene.show(replace(step(north=1, altitude=3), action=np.array([[1, 0.5, 0.6, 0]])))
+        assert scene.airplane.body.position == pytest.approx([1, 0, -3])
+        assert scene.target.position == pytest.approx([0, 0, -2])
+        turned = {
+            name: np.degrees(2 * np.arcsin(hinge.wxyz[2])) for name, hinge in scene.airplane.hinges.items()
+        }
+        assert turned == pytest.approx(
+            {"right aileron": -40, "left aileron": 40, "elevator": 20, "rudder": 0}
+        )
+        assert re.search(r"&lt;i&gt;mine.*position.*-1\.40", scene.panel.content)
+    finally:
+        scene.server.stop()
+
+
+def test_a_drag_eases_the_target_over_and_the_twin_keeps_real_time(monkeypatch, tmp_path):
+    class Dragged:
+        url, latest, wish = "", None, live.Wish(np.array([50.0, 0, 2]), -90)
+
+    monkeypatch.setattr(fly, "LiveView", lambda *_: contextlib.nullcontext(Dragged()))
+    asked = plan("fly", "policy=pid", "simulator=twin", "view=true", "seconds=1")
+    slept = []
+    monkeypatch.setattr(time, "sleep", slept.append)
+    fly.fly(replace(asked, out=tmp_path), fly.Log(), print)
+    (flown,) = load_flights(tmp_path)
+    assert 0.2 < flown.targets[-1, 0] < 0.8
+    assert np.diff(flown.targets[:, 0]).max() < fly.DRAG_M_S / 50
+    assert np.degrees(flown.motion[-1, 6]) == pytest.approx(-90)
+    assert len(slept) == len(flown)
+
+
+@sends_signals
+def test_it_serves_on_loopback_and_a_frozen_view_does_not_hold_the_flight():
+    arguments = ("policy=pid", "simulator=twin", "view=true", "view_port=0", "seconds=3", "out=out")
+    with running("-m", "hoverpilot.fly", *arguments) as process:
+        url = next(line for line in process.stdout if "The view is at" in line).split()[-1]
+        assert b"<html" in urllib.request.build_opener(urllib.request.ProxyHandler({})).open(url).read()
+        listening = [
+            (child, one.laddr.ip)
+            for child in psutil.Process(process.pid).children()
+            for one in child.net_connections()
+            if one.status == psutil.CONN_LISTEN
+        ]
+        assert [address for _, address in listening] == ["127.0.0.1"]
+        listening[0][0].suspend()
+        assert process.wait(60) == 0
+    assert load_flights("out")[0].duration_s == pytest.approx(3)
+    assert not listening[0][0].is_running()
