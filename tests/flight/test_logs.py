@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -33,9 +35,9 @@ def test_parts_join_and_a_new_writer_replaces_nothing(tmp_path):
 
 def test_a_newer_format_is_refused(tmp_path, monkeypatch):
     with monkeypatch.context() as later:
-        later.setattr(logs, "FORMAT_VERSION", 2)
-        logs.save_flights(tmp_path, [support.flight([0])])
-    with pytest.raises(FormatError, match="format version 2"):
+        later.setattr(logs, "FORMAT_VERSION", 3)
+        logs.save_flights(tmp_path, [replace(support.flight([0]), commands=np.zeros((1, 10)))])
+    with pytest.raises(FormatError, match="format version 3"):
         logs.load_flights(tmp_path)
 
 
