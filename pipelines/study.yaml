@@ -12,5 +12,5 @@ collect: {simulator: emulator, overrides: [seconds=120]}
 train: {simulator: twin, overrides: [steps=3200000, algo.envs=256, algo.params.batch_size=1024]}  # `autotune` takes more
 evaluate: {simulator: emulator, overrides: []}
 
-# For every stage whose simulator is the emulator.
-emulator: [simulator.physics=jsbsim, simulator.airframe=sport]
+# For every stage whose simulator is the emulator. On an easy airframe such as sport, most designs score alike.
+emulator: [simulator.physics=jsbsim, simulator.airframe=giant]
