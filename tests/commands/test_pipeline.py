@@ -76,13 +76,16 @@ def test_an_experiment_reruns_only_what_it_changes_and_shows_its_weight():
     assert "reward/position_penalty" in Path("dvc_plots/index.html").read_text("utf-8")
 
 
-def test_an_experiment_in_a_copy_trains_that_copys_config_and_source():
+@pytest.mark.parametrize("mode", ["--temp", "--queue"])
+def test_an_experiment_in_a_copy_trains_that_copys_config_and_source(mode):
     project(TWIN_ONLY)
     source = Path("src/hoverpilot/pipeline.py")
     source.write_text(
         source.read_text("utf-8").replace('{"rank": scores', '{"edited": 1, "rank": scores'), "utf-8"
     )
-    dvc("exp", "run", "--temp", "--name", "light", "-S", f"{WEIGHT}=0.5")
+    dvc("exp", "run", mode, "--name", "light", "-S", f"{WEIGHT}=0.5")
+    if mode == "--queue":
+        dvc("exp", "run", "--run-all")
     (row,) = [
         row
         for row in csv.DictReader(io.StringIO(dvc("exp", "show", "--csv")))
