@@ -6,7 +6,8 @@ defaults:
   - choices/autotune
   - _self_
 
-seconds: 60  # in the air; on JSBSim, twice as much gives the same fit
+# Unless you give an init=, or change the algo or the network, training begins from the generalist.
+seconds: 24  # in the air
 
 schedule:
   exams: 1  # keep the last policy: a calm exam cannot tell which recovers best

@@ -6,7 +6,7 @@ defaults:
   - pid: default
   - _self_
 
-probe: false   # also fly short pulses and crash once
+probe: false   # also hover, stirring the sticks, and crash once
 listen_s: 0.3
 probe_s: 6
 aircraft_file: null

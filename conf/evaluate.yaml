@@ -8,7 +8,7 @@ defaults:
   - pid: default
   - _self_
 
-policy: ???          # a train output, pid or human
+policy: ???          # a folder, runs:/ID, models:/NAME/VERSION, generalist, pid, human or module:function
 aircraft_file: null
 episodes: null       # default: 100 in the twin, 10 over the Link
 seed: 0

@@ -8,7 +8,7 @@ defaults:
   - reward: balanced  # whose terms the view shows, unless the policy brings its own
   - _self_
 
-policy: ???          # a train output, pid or human
+policy: generalist   # as evaluate's
 aircraft_file: null
 seconds: null        # in the air; default: until Ctrl-C
 seed: 0

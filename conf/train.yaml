@@ -16,11 +16,13 @@ aircraft_file: null  # an aircraft.yaml from `identify`, in place of aircraft=
 seed: 0
 steps: null          # default: algo.steps; algo.fitted.steps on a fit; algo.one_aircraft.steps over the Link
 episodes: null       # of the final exam; default: 100 in the twin, 10 over the Link
-init: null           # a policy to start from
+init: null           # a policy to start from; with `generalist`, its teacher, told of this aircraft
 resume: null         # a run to continue
 rerun: null          # an MLflow run id or a run's folder, to run again
 name: null           # of the design, in MLflow and in reports; default: the reward's
 experiment: hoverpilot  # in MLflow
+body_axes: null      # a fixed first layer for the classic observation; default: wherever that is used
+student: null        # recipe=generalist sets it
 draws: exam          # of the exams' aircraft and starts; a search has its own: trial and final
 
 env:

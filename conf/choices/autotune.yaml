@@ -1,5 +1,5 @@
 # @package _global_
 defaults:
   - override /simulator: emulator
-  - override /reward: resilient
+  - override /reward: versatile
   - override /env/boundary: wide

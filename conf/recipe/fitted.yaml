@@ -1,5 +1,5 @@
 # @package _global_
-# `train recipe=fitted aircraft_file=FILE`: the training that `autotune` does.
+# `train recipe=fitted aircraft_file=FILE`: from nothing, for a marginal aircraft.
 defaults:
   - override /reward: resilient
   - override /env/boundary: wide

@@ -1,4 +1,4 @@
-# For a marginal aircraft: in an upset, only the ground lost counts. `autotune` uses it.
+# For a marginal aircraft: in an upset, only the ground lost counts.
 defaults: [balanced, _self_]
 
 terms:

@@ -3,8 +3,7 @@
   hoverpilot collect simulator=realflight out=flights
   hoverpilot collect simulator=emulator simulator.physics=jsbsim seconds=60
 
-The pilot finds each control's sign and trim by itself, then hovers while it stirs all four.
-seconds= counts time in the air. An early crash or two is normal, and those flights count too.
+The generalist flies it about, while all four sticks are stirred. seconds= counts time in the air.
 """
 
 import sys

@@ -1,9 +1,11 @@
-"""Examine a trained policy, or the PID pilot.
+"""Examine a trained policy, or any other pilot.
 
   hoverpilot evaluate policy=DIR                       100 calm episodes in the twin
   hoverpilot evaluate policy=DIR simulator=realflight  10 over the Link
   hoverpilot evaluate policy=pid exam=recovery simulator=emulator simulator.physics=jsbsim
+  hoverpilot evaluate policy=generalist aircraft=any
 
+policy= also takes runs:/ID, models:/NAME/VERSION, human, and module:function for a pilot of your own.
 Also: episodes= seed= aircraft= aircraft_file=
 The scores go to metrics.json and onto the policy's MLflow run.
 """

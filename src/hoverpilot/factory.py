@@ -7,6 +7,7 @@ from typing import Any
 
 from hoverpilot import config
 from hoverpilot.common.background import logging_in_background
+from hoverpilot.config import policies
 from hoverpilot.config.plans import (
     HUMAN,
     PID,
@@ -27,6 +28,7 @@ from hoverpilot.physics.conditions import Disturbance
 from hoverpilot.physics.single import Physics, TwinPhysics
 from hoverpilot.pilots import Pilot
 from hoverpilot.pilots.human import Human
+from hoverpilot.pilots.own import OwnPilot
 from hoverpilot.pilots.pid import PidPilot
 from hoverpilot.pilots.policy import Policy
 
@@ -67,9 +69,11 @@ def make_emulator(overrides: Sequence[str] = (), **options: Any) -> LinkServer:
 
 
 def make_pilot(plan: Evaluate | Fly) -> Pilot:
-    if plan.policy == HUMAN:
-        return Human()
-    return PidPilot(plan.aircraft.parameters, plan.pid) if plan.policy == PID else Policy.load(plan.policy)
+    if folder := policies.folder(plan.policy):
+        return Policy.load(folder)
+    if plan.policy == PID:
+        return PidPilot(plan.aircraft.parameters, plan.pid)
+    return Human() if plan.policy == HUMAN else OwnPilot(plan.policy)
 
 
 def make_physics(simulator: EmulatedSimulator) -> Physics:

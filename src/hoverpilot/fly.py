@@ -1,6 +1,7 @@
 """Fly a policy until Ctrl-C, across the trainer's resets, and record the flights.
 
-  hoverpilot fly policy=DIR                       in RealFlight
+  hoverpilot fly                                  whatever aircraft is in RealFlight, with the generalist
+  hoverpilot fly policy=DIR                       a policy of your own
   hoverpilot fly policy=DIR routine=square        or circle, climb, torque_roll, transmitter, or your own
   hoverpilot fly policy=pid simulator=twin view=true
   hoverpilot fly policy=human                     record your own flying

@@ -33,6 +33,7 @@ WRITES = (
     run_folder.FLIGHTS,
     run_folder.RUN,
     run_folder.SWEEP,
+    run_folder.TEACHER,
 )
 
 

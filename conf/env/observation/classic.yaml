@@ -1,4 +1,5 @@
-# 12 values in RealFlight's own units and signs. Hard to learn from: roll and azimuth jump about in a hover.
+# 12 values in RealFlight's own units and signs. Roll and azimuth jump about in a hover, so a policy first
+# turns them into body axes.
 name: classic
 features:
   - function: realflight_position

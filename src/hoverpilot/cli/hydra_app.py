@@ -14,8 +14,8 @@ from omegaconf import DictConfig
 
 from hoverpilot.cli.command import Command
 from hoverpilot.common.environment import environment
+from hoverpilot.config import policies
 from hoverpilot.config.compose import VERSION_BASE, Composer
-from hoverpilot.config.plans import BUILT_IN_PILOTS
 from hoverpilot.config.quoting import PATH_KEYS
 from hoverpilot.config.resolve import resolve
 from hoverpilot.config.yaml_files import explained
@@ -50,7 +50,9 @@ class App:
         with contextlib.chdir(job.runtime.cwd):
             request = self.composer.request_of(self.command.name, config, job)
             if moved:
-                paths = [key for key in PATH_KEYS if request.tree.get(key) not in (None, *BUILT_IN_PILOTS)]
+                paths = [
+                    key for key in PATH_KEYS if (one := request.tree.get(key)) and policies.is_local(one)
+                ]
                 whole = {key: str(Path(str(request.tree[key])).absolute()) for key in paths}
                 request, out = replace(request, tree=request.tree | whole), out.absolute()
             return resolve(self.command.plan, request, out)

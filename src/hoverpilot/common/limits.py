@@ -11,6 +11,7 @@ Repeats = Annotated[int, Gt(0), Le(256)]  # held steps, threads, critics
 Transitions = Annotated[int, Gt(0), Le(10_000_000)]  # in a rollout or a replay buffer
 BatchSize = Annotated[int, Gt(0), Le(1_000_000)]
 LAYERS, LAYER_WIDTH = 16, 4096
+Width = Annotated[int, Gt(0), Le(LAYER_WIDTH)]
 JOBS = 10_000  # of a sweep, a study or a search
 Jobs = Annotated[int, Gt(0), Le(JOBS)]
 LEGS = 1000  # of a routine

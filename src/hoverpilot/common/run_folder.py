@@ -27,6 +27,7 @@ AUDIT = "audit.json"
 REPORT = "report.html"
 FLIGHTS = "flights"
 SOURCE = "source"  # the YAML and the user's Python that a run began with
+TEACHER = "teacher"  # of a policy with memory
 AIRCRAFT = "aircraft.yaml"
 AUTOTUNE = "autotune.yaml"
 SWEEP = "multirun.yaml"  # Hydra's

@@ -1,11 +1,12 @@
 """The ranges of settings, and the one function that turns plain data into checked dataclasses."""
 
 import functools
+import operator
 import reprlib
 from typing import Annotated, Any, TypeVar, overload
 
 from annotated_types import Ge, Gt, Le, Lt
-from pydantic import ConfigDict, TypeAdapter, ValidationError
+from pydantic import ConfigDict, Field, TypeAdapter, ValidationError
 
 from hoverpilot.errors import ConfigError
 
@@ -17,6 +18,7 @@ Stick = Annotated[float, Ge(-1), Le(1)]
 Count = Annotated[int, Gt(0)]
 Seed = Annotated[int, Ge(0), Lt(2**32)]
 Port = Annotated[int, Ge(0), Le(65535)]
+IF_SET = Field(exclude_if=operator.not_)  # for a key that an older format lacks
 
 T = TypeVar("T")
 _RULES = ConfigDict(extra="forbid", allow_inf_nan=False, coerce_numbers_to_str=True)

@@ -39,6 +39,10 @@ _starting: ContextVar["Composer | None"] = ContextVar("starting", default=None)
 # Built-ins that a user's folder may have had first, from a release without them. There, theirs wins.
 _YIELDING = (
     "reward/tuned.yaml",
+    "reward/versatile.yaml",
+    "aircraft/any.yaml",
+    "env/observation/full.yaml",
+    "export.yaml",
     "recipe/*",
     "search/*",
     "search.yaml",
@@ -63,6 +67,7 @@ class Request:
     tree: Tree
     set_keys: Sequence[str]  # by the user, whether typed or in their own YAML
     sources: dict[str, str] = field(default_factory=dict)  # the text of each file that went into it
+    choices: dict[str, str] = field(default_factory=dict)  # by group
 
     def sets(self, *keys: str) -> bool:
         return names_any(self.set_keys, *keys)
@@ -141,7 +146,7 @@ class Composer:
         if isinstance(tree.get("experiment"), dict):
             raise ConfigError("experiment is MLflow's name. Begin your own file with `# @package _global_`.")
         sources = self._sources(hydra_node.job.config_name, typed) if "steps" in tree else {}
-        return Request(tree, sorted({*map(key_of, typed), *differing}), sources)
+        return Request(tree, sorted({*map(key_of, typed), *differing}), sources, dict(choices))
 
     def _sources(self, name: str, overrides: list[str]) -> dict[str, str]:
         with self.alone():

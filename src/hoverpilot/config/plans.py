@@ -15,7 +15,7 @@ from hoverpilot.common.validation import Count, Port, Positive, Seed, plain
 from hoverpilot.emulator.settings import EmulatorConfig
 from hoverpilot.envs.settings import EnvConfig, Task
 from hoverpilot.flight import CONTROLS
-from hoverpilot.learning.algorithm import Algorithm, Schedule
+from hoverpilot.learning.algorithm import Algorithm, Schedule, Student
 from hoverpilot.physics.aircraft import Aircraft
 from hoverpilot.physics.conditions import Disturbance
 from hoverpilot.physics.fit.segments import FitSettings
@@ -122,9 +122,26 @@ class Train(Examined):
     scorecard: dict[str, Exam] = field(default_factory=dict)  # by name, with `exam` among them
     draws: Literal["exam", "trial", "final"] = "exam"
     rerun: str | None = None
+    student: Student | None = None
+    body_axes: bool = False
     # These two are not stored with the rest.
     parent_run: str | None = None  # in MLflow
     sources: dict[str, str] = field(default_factory=dict)  # the text of the YAML that it was composed from
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.body_axes and not self.env.observation.is_classic:
+            raise ValueError("body_axes needs env/observation=classic, unchanged")
+        sticks = [one for one in self.env.observation.features if one.is_recent_actions]
+        if self.student and not (
+            (self.simulator.name, self.algo.learner, self.init) == ("twin", "stable_baselines3.PPO", None)
+            and len(self.env.controls) == len(CONTROLS)
+            and [(one.scale, one.compress) for one in sticks] == [(1, False)]
+        ):
+            raise ValueError(
+                "student: its teacher is PPO in the twin, with no init=, all four controls, and "
+                "recent_actions unscaled in its observation"
+            )
 
     @property
     def design(self) -> str:
@@ -144,8 +161,6 @@ class Autotune(Train):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if self.init:
-            raise ValueError("init= belongs to `train`.")
         if len(self.env.controls) < len(CONTROLS):
             raise ValueError("env.controls: a fit needs all four. With fewer, use `train` on its own.")
         if self.seconds < self.fit.min_seconds:
@@ -163,6 +178,7 @@ class Search(Train):
     rank_by: str
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         if self.simulator.name != "twin":
             raise ValueError(
                 "simulator: a search trains dozens of policies, which only the twin has time for"
@@ -198,6 +214,11 @@ class Fly(Flying):
     def task(self) -> Task:
         """No term runs in the control loop."""
         return Task(self.env, RewardConfig.none(self.env.boundary), self.aircraft)
+
+
+@dataclass(frozen=True)
+class Export(Plan):
+    policy: str
 
 
 @dataclass(frozen=True)
@@ -260,6 +281,7 @@ BY_COMMAND: dict[str, type[Plan]] = {
         Audit,
         Compare,
         Fly,
+        Export,
         Replay,
         Doctor,
         Emulate,

@@ -47,6 +47,8 @@ def with_stored_plan(overrides: list[str]) -> list[str]:
         plan.pop(key, None)
     for part in [part for part in ("observation", "boundary", "readiness") if f"env.{part}" in typed]:
         del plan["env"][part]
+    if "env.observation" in typed:
+        plan.pop("body_axes", None)
     if routine := plan["env"].pop("routine", None):
         plan["routine"] = routine
     store, groups = ConfigStore.instance(), [group for group in _WHOLE if group in plan]

@@ -3,20 +3,21 @@
 import copy
 import math
 import re
-from dataclasses import fields
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
 from hoverpilot.common import run_folder, user_code
 from hoverpilot.common.validation import Count, flatten, parse, plain
-from hoverpilot.config import plans, routines
+from hoverpilot.config import plans, policies, routines
 from hoverpilot.config.compose import Request
 from hoverpilot.config.yaml_files import read_yaml
 from hoverpilot.envs.settings import EnvConfig, Task
 from hoverpilot.errors import ConfigError
 from hoverpilot.learning.algorithm import Algorithm
 from hoverpilot.physics.aircraft import Aircraft
-from hoverpilot.pilots.policy import Policy
+from hoverpilot.pilots.network import BODY_AXES
+from hoverpilot.pilots.policy import GENERALIST, Policy
 from hoverpilot.study import records
 from hoverpilot.study.exam.scores import SCORECARD
 from hoverpilot.study.records import Tree
@@ -29,8 +30,12 @@ def resolve(kind: type[plans.P], request: Request, out: Path | None = None) -> p
         raise ConfigError("rerun= works on the command line, and not from a YAML file.")
     if folder := request.tree.get("resume"):
         return _resumed(kind, request, Path(str(folder)))
+    if kind is plans.Autotune and _suits_the_generalist(request):
+        request = replace(request, tree=request.tree | {"init": GENERALIST})
     tree = _completed(request)
     routine = routines.take(tree) if "routine" in tree else Routine()
+    if kind is plans.Export and not tree.get("out") and policies.is_local(tree.get("policy")):
+        out = Path(str(tree["policy"]))
     tree["out"] = out or tree.get("out") or "."
     keys = {own.name for own in fields(kind)}
     if "episodes" in keys and tree.get("episodes") is None:
@@ -48,7 +53,28 @@ def resolve(kind: type[plans.P], request: Request, out: Path | None = None) -> p
         tree["collect_env"]["conditions"] = _part(tree, "env.conditions") | _part(
             tree, "collect_env.conditions"
         )
-    return routines.checked(_checked(kind, tree))
+    return _one_aircraft(routines.checked(_checked(kind, tree)))
+
+
+def _suits_the_generalist(request: Request) -> bool:
+    """Whether training can begin from its teacher, as nothing that shapes the network was changed."""
+    shaping = (
+        "env.observation",
+        "env.controls",
+        "env.rate_hz",
+        "algo.action_repeat",
+        "algo.params.policy_kwargs",
+    )
+    return request.choices.get("algo") == "ppo" and not request.sets("init", *shaping)
+
+
+def _one_aircraft(plan: Any) -> Any:
+    """Behind the emulator, and for a fit, the seed chooses one of a family."""
+    if airframe := getattr(getattr(plan, "simulator", None), "twin_airframe", None):
+        plan = replace(plan, simulator=replace(plan.simulator, twin_airframe=airframe.member(plan.seed)))
+    if isinstance(plan, plans.Collect | plans.Autotune):
+        plan = replace(plan, aircraft=plan.aircraft.member(plan.seed))
+    return plan
 
 
 def resolve_task(request: Request) -> Task:
@@ -63,12 +89,14 @@ def _completed(request: Request) -> Tree:
         if isinstance(value, float) and not math.isfinite(value):
             raise ConfigError(f"{key}: should be a finite number, not {value}")
     aircraft = None
-    if (folder := tree.get("init") or tree.get("policy")) and tree.get("policy") not in plans.BUILT_IN_PILOTS:
-        tree["env"] = _env_of_policy(request, Path(str(folder)))
-        if "aircraft" not in request.set_keys and (file := Path(str(folder), run_folder.CONFIG)).is_file():
-            aircraft = parse(Aircraft, _part(read_yaml(file), "aircraft"), file)
-        if tree.get("view") and not request.sets("reward") and Path(str(folder), run_folder.CONFIG).is_file():
-            stored = {"reward": _part(read_yaml(Path(str(folder), run_folder.CONFIG)), "reward")}
+    if "env" in tree and (folder := _policy_folder(tree)):
+        tree["env"], run = _env_of_policy(request, folder), folder / run_folder.CONFIG
+        if "aircraft" not in request.set_keys and run.is_file():
+            aircraft = parse(Aircraft, _part(read_yaml(run), "aircraft"), run)
+        elif "aircraft" not in request.set_keys and (file := folder / run_folder.AIRCRAFT).is_file():
+            aircraft = parse(Aircraft, read_yaml(file), file)
+        if tree.get("view") and not request.sets("reward") and run.is_file():
+            stored = {"reward": _part(read_yaml(run), "reward")}
             tree |= {} if records.functions(stored) else stored  # the user's own terms run only if asked for
     if path := tree.get("aircraft_file"):
         aircraft = parse(Aircraft, read_yaml(Path(str(path))), path)
@@ -82,13 +110,28 @@ def _completed(request: Request) -> Tree:
     return tree
 
 
+def _policy_folder(tree: Tree) -> Path | None:
+    if init := tree.get("init"):
+        return policies.folder(str(init)) or Path(str(init))
+    return policies.folder(str(tree["policy"])) if tree.get("policy") else None
+
+
 def _settle_training(tree: Tree, request: Request, routine: Routine, *, fitting: bool) -> None:
     """Presets replace defaults, and never what the user has set."""
     over_link = _part(tree, "simulator").get("name") != "twin" and not fitting
     on_a_fit = fitting or bool(_part(tree, "aircraft").get("uncertainty"))
+    first = Policy.load(folder).description if (folder := _policy_folder(tree)) else None
     algo = _checked(Algorithm, tree.get("algo"), "algo").settled(
-        over_link=over_link, on_a_fit=on_a_fit, on_a_routine=not routine.holds, was_set=request.sets
+        over_link=over_link,
+        on_a_fit=on_a_fit,
+        on_a_routine=not routine.holds,
+        from_a_teacher=bool(first and first.memory),
+        was_set=request.sets,
     )
+    if tree.get("body_axes") is None:
+        classic = _checked(EnvConfig, tree.get("env"), "env").observation.is_classic
+        as_it_ran = tree.get("rerun") and not records.names_any(tree["overrides"], "env.observation")
+        tree["body_axes"] = BODY_AXES in first.layers if first else classic and not as_it_ran
     tree["steps"] = algo.steps if tree.get("steps") is None else tree["steps"]
     tree["algo"] = plain(algo) | {"steps": _checked(Count, tree["steps"], "steps")}
     for name, applies in (("on_a_fit", on_a_fit), ("with_a_routine", not routine.holds)):

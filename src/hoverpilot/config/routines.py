@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from hoverpilot.common.validation import parse, plain
-from hoverpilot.config import plans
+from hoverpilot.config import plans, policies
 from hoverpilot.envs.settings import SPAWN_HEIGHT_M
 from hoverpilot.errors import ConfigError
 from hoverpilot.study.records import Tree
@@ -51,7 +51,7 @@ def checked(plan: Any) -> Any:
         raise ConfigError("A transmitter needs `fly` or `evaluate`, with simulator=realflight or emulator.")
     if pilot == plans.HUMAN and routine.transmitter:
         raise ConfigError("The sticks can fly the aircraft (policy=human) or steer the target, but not both.")
-    can_roll = pilot in plans.BUILT_IN_PILOTS or plan.env.observation.sees_spin
+    can_roll = bool(pilot and not policies.folder(pilot)) or plan.env.observation.sees_spin
     if routine.transmitter and routine.rolls and not can_roll:
         log.warning("This policy cannot roll, so the aileron does nothing. %s", _how_to_train(plan))
         routine = replace(routine, transmitter=replace(routine.transmitter, spin_deg_s=0))

@@ -10,7 +10,7 @@ from hoverpilot.envs.guide import Command, Guide
 from hoverpilot.envs.settings import Task
 from hoverpilot.flight import Batch
 from hoverpilot.flight.frames import nose_up
-from hoverpilot.flight.state import THROTTLE, throttle_stick
+from hoverpilot.flight.state import THROTTLE
 from hoverpilot.physics.starts import Starts, draw_starts
 from hoverpilot.task import Memory, Step
 
@@ -46,14 +46,16 @@ class Fleet:
         first = Step.start(self.twin.state(), target, self._first_sticks, centre=(0, 0), dt=self._dt)
         self.current = replace(first, motion=motion)
 
-    def restart(self, rows: NDArray[np.intp]) -> None:
+    def restart(self, rows: NDArray[np.intp], same_aircraft: NDArray[np.bool_] | None = None) -> None:
         """Begin a new episode for some."""
-        self._place(rows)
+        self._place(rows, same_aircraft)
         step = self.current
-        memory = Memory(step.memory.actions.copy(), step.memory.error_integral.copy())
+        memory = Memory(
+            step.memory.actions.copy("K"), step.memory.error_integral.copy("K"), step.memory.previous
+        )
         state, (target, motion) = self.twin.state(), self._command()
         self._forget(
-            Step(state, step.action.copy(), target, memory, step.centre, step.dt, motion=motion), rows
+            Step(state, step.action.copy("K"), target, memory, step.centre, step.dt, motion=motion), rows
         )
 
     def hang(self, rows: NDArray[np.intp], places: Batch) -> None:
@@ -66,16 +68,18 @@ class Fleet:
         self.twin.halt(rows)
         self.current = replace(self.current, state=self.twin.state())
 
-    def advance(self, actions: Batch, restarting: NDArray[np.intp] = _NOBODY) -> None:
+    def advance(
+        self, actions: Batch, restarting: NDArray[np.intp] = _NOBODY, dt: float | None = None
+    ) -> None:
         """Fly one step. Restarting some in the same call saves copying the whole fleet's state twice."""
         actions = self.task.controls.hold_inactive(actions)
-        self.twin.advance(actions, self._dt, self._rng)
+        self.twin.advance(actions, dt or self._dt, self._rng)
         self.steps += 1
         if len(restarting):
             self._place(restarting)
         state = self.twin.state()
         grounded = state.altitude_m < self._floors_m if self._cold else None
-        actions = actions.copy() if len(restarting) else actions
+        actions = actions.copy("K") if len(restarting) else actions
         self.current = self.current.advance(state, actions, grounded, self._command())
         if len(restarting):
             self._forget(self.current, restarting)
@@ -129,17 +133,21 @@ class Fleet:
         sticks[:, THROTTLE] = starts.aircraft["hover_throttle"]
         return sticks
 
-    def _place(self, rows: NDArray[np.intp]) -> None:
+    def _place(self, rows: NDArray[np.intp], same_aircraft: NDArray[np.bool_] | None = None) -> None:
         if len(self._starts) < len(rows):
             self._draw()
         starts, self._starts = self._starts[: len(rows)], self._starts[len(rows) :]
         self.step_limits[rows], self._limits = self._limits[: len(rows)], self._limits[len(rows) :]
         cold, self._colds = self._colds[: len(rows)], self._colds[len(rows) :]
-        sticks, env, sign = self._hanging(starts), self.task.env, self.task.aircraft.parameters.throttle_sign
-        sticks[cold, THROTTLE] = throttle_stick(0.0, sign)
+        env, believed_sign = self.task.env, np.full(len(rows), self.task.aircraft.parameters.throttle_sign)
+        if same_aircraft is not None:
+            starts.aircraft[same_aircraft] = self.twin.aircraft[rows[same_aircraft]]
+            believed_sign[same_aircraft] = starts.aircraft["throttle_sign"][same_aircraft]
+        sticks = self._hanging(starts)
+        sticks[cold, THROTTLE] = starts.aircraft["throttle_sign"][cold] < 0
         self.twin.place(rows, starts, sticks)
         # As over the Link, a cold start finds the throttle already open.
-        opened = throttle_stick(env.readiness.spawn_throttle, sign)
+        opened = 0.5 + believed_sign * (env.readiness.spawn_throttle - 0.5)
         self._first_sticks[rows, THROTTLE] = np.where(cold, opened, self._hold[THROTTLE])
         self._floors_m[rows] = np.where(cold, self._target[2] - env.conditions.cold_room_m, -np.inf)
         self.steps[rows] = 0

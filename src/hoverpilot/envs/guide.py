@@ -22,7 +22,7 @@ class Guide:
     def begin(self, home: ArrayLike, centre: tuple[float, float], rng: np.random.Generator) -> None:
         """A new episode for all. `home` is as `env.target` gives it: from the ground under `centre`."""
         self._origin, self._rng = np.array([*centre, 0.0]), rng
-        self._home = np.tile(self._origin + home, (self._count, 1))
+        self._home = np.asfortranarray(np.tile(self._origin + home, (self._count, 1)))
         self._follower, self._steered_s = Follower(np.asarray(home), self._boundary), 0.0
         self._set: tuple[Batch, Batch] | None = None
         self.restart(np.arange(self._count))

@@ -1,6 +1,5 @@
 """Rotations. Quaternions are (w, x, y, z), Hamilton, from body (forward-right-down) to north-east-down."""
 
-import functools
 import itertools
 
 import numpy as np
@@ -19,19 +18,17 @@ _PAIRS = list(itertools.combinations_with_replacement("wxyz", 2))
 _FIRST = np.array(["wxyz".index(a) for a, _ in _PAIRS])
 _SECOND = np.array(["wxyz".index(b) for _, b in _PAIRS])
 _SIGNS = np.array([[e.count(f"+{a}{b}") - e.count(f"-{a}{b}") for e in _ENTRIES] for a, b in _PAIRS], float)
-_ROW_OF_ENTRY = np.repeat(np.arange(3), 3)
-_SUM_COLUMNS = np.tile(np.eye(3), (3, 1))
-_ones = functools.cache(np.ones)
 
 
 def rotation_matrix(quaternion: Batch) -> Batch:
     """(n, 4) to (n, 3, 3); the columns are the body's axes in the world."""
-    return (quaternion.take(_FIRST, 1) * quaternion.take(_SECOND, 1)).dot(_SIGNS).reshape(-1, 3, 3)
+    parts = quaternion.T
+    return _SIGNS.T.dot(parts.take(_FIRST, 0) * parts.take(_SECOND, 0)).T.reshape(-1, 3, 3)
 
 
 def to_body(rotation: Batch, world: Batch) -> Batch:
     """(n, 3) vectors in the body's axes."""
-    return (world.take(_ROW_OF_ENTRY, 1) * rotation.reshape(-1, 9)).dot(_SUM_COLUMNS)
+    return np.einsum("jin,in->jn", rotation.T, world.T).T
 
 
 def multiply(a: Batch, b: Batch) -> Batch:
@@ -63,4 +60,4 @@ def euler_angles(rotation: Batch) -> tuple[Batch, Batch, Batch]:
 
 def norm(vectors: Batch) -> Batch:
     """The length of each row."""
-    return np.sqrt((vectors * vectors).dot(_ones(vectors.shape[1])))
+    return np.sqrt(np.einsum("ni,ni->n", vectors, vectors))

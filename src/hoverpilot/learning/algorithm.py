@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from annotated_types import Ge
 
 from hoverpilot.common import limits, user_code
 from hoverpilot.common.validation import Count, Fraction, NonNegative, Positive, parse
 
+Precision = Literal["highest", "medium"]
 _RANGES: dict[str, Any] = {
     **dict.fromkeys(("gamma", "gae_lambda", "tau"), Fraction),
     **dict.fromkeys(("buffer_size", "n_steps"), limits.Transitions),
@@ -31,6 +32,12 @@ class Budget:
     params: dict[str, Any] = field(default_factory=dict)
 
 
+@dataclass(frozen=True, kw_only=True)
+class HeadStart(Budget):
+    reward_scale: Positive
+    matmul_precision: Precision
+
+
 @dataclass(frozen=True)
 class Algorithm:
     name: str
@@ -47,6 +54,8 @@ class Algorithm:
     fitted: Budget | None
     one_aircraft: Preset | None
     routines: Budget | None = None
+    matmul_precision: Precision = "highest"
+    head_start: HeadStart | None = None
 
     def __post_init__(self) -> None:
         user_code.require_importable(self.learner)
@@ -60,7 +69,13 @@ class Algorithm:
         return round(float(self.params.get("gamma", 0.99)) ** (1 / self.action_repeat), 4)
 
     def settled(
-        self, *, over_link: bool, on_a_fit: bool, was_set: Callable[[str], bool], on_a_routine: bool = False
+        self,
+        *,
+        over_link: bool,
+        on_a_fit: bool,
+        was_set: Callable[[str], bool],
+        on_a_routine: bool = False,
+        from_a_teacher: bool = False,
     ) -> "Algorithm":
         """What will run. A preset replaces defaults, and never a key that the user has set."""
         presets: list[Preset | Budget | None] = [self.one_aircraft]
@@ -69,19 +84,26 @@ class Algorithm:
                 (self.routines or self.fitted) if on_a_routine else None,
                 self.fitted if on_a_fit else None,
             ]
+        own: dict[str, Any] = {}
+        if from_a_teacher and (start := self.head_start):
+            presets = [start, self.one_aircraft if over_link else None]
+            own = {
+                key: getattr(start, key)
+                for key in ("reward_scale", "matmul_precision")
+                if not was_set(f"algo.{key}")
+            }
         envs, steps, params = 1 if over_link else self.envs, self.steps, self.params
         for preset in filter(None, presets):
             params = params | {
                 key: one for key, one in preset.params.items() if not was_set(f"algo.params.{key}")
             }
             steps = steps if was_set("algo.steps") else preset.steps
-            if isinstance(preset, Budget) and not was_set("algo.envs"):
+            if isinstance(preset, Budget) and not (over_link or was_set("algo.envs")):
                 envs = preset.envs
         if over_link and "buffer_size" in params:  # an update in the air would drop the aircraft
             params = params | {"train_freq": [1, "episode"]}
-        return replace(
-            self, envs=envs, steps=steps, params=params, fitted=None, one_aircraft=None, routines=None
-        )
+        used: dict[str, Any] = dict.fromkeys(("fitted", "one_aircraft", "routines", "head_start"))
+        return replace(self, envs=envs, steps=steps, params=params, **own, **used)
 
 
 def _check(params: dict[str, Any], envs: int, prefix: str) -> None:
@@ -106,3 +128,28 @@ class Schedule:
     exams: Annotated[int, Ge(0)]
     exam_episodes: limits.Episodes
     checkpoint_every_s: NonNegative
+
+
+@dataclass(frozen=True)
+class Student:
+    """How a policy with memory learns from its teacher. conf/recipe/generalist.yaml explains each key."""
+
+    layers: tuple[limits.Width, limits.Width, limits.Width]
+    memory: limits.Width
+    rounds: Count
+    aircraft: limits.Aircraft
+    lesson_steps: limits.Repeats
+    lessons_kept: limits.Repeats
+    updates: Count
+    batch: Count
+    learning_rate: Positive
+    directions_weight: NonNegative
+    facts_weight: NonNegative
+    first_flights: Fraction
+    same_aircraft: Fraction
+    noise: NonNegative
+
+    def __post_init__(self) -> None:
+        parse(limits.Transitions, self.aircraft * self.lesson_steps * self.lessons_kept, "the steps kept")
+        if self.batch > self.aircraft:
+            raise ValueError("batch must not be more than aircraft")

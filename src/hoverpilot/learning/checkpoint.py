@@ -62,29 +62,39 @@ def _temperatures(model: Any) -> dict[str, torch.Tensor]:
 def _learnt(model: Any) -> dict[str, np.ndarray]:
     parts = model.get_parameters()
     tensors = {f"policy/{name}": value for name, value in parts.pop("policy").items()} | _temperatures(model)
+    learnt = {name: value.detach().numpy() for name, value in tensors.items()}
     for name, optimiser in parts.items():
-        for index, state in optimiser["state"].items():
-            tensors |= {f"{name}/{index}/{key}": value for key, value in state.items()}
-    return {name: value.detach().numpy() for name, value in tensors.items()}
+        learnt |= optimiser_tensors(name, optimiser)
+    return learnt
+
+
+def optimiser_tensors(name: str, state_dict: dict[str, Any]) -> dict[str, np.ndarray]:
+    states = state_dict["state"].items()
+    return {f"{name}/{index}/{key}": value.numpy() for index, state in states for key, value in state.items()}
+
+
+def load_optimiser(name: str, state_dict: dict[str, Any], tensors: dict[str, np.ndarray]) -> dict[str, Any]:
+    indices = {key.partition("/")[0] for key in _under(f"{name}/", tensors)}
+    return state_dict | {"state": {int(index): _under(f"{name}/{index}/", tensors) for index in indices}}
+
+
+def _under(prefix: str, tensors: dict[str, np.ndarray]) -> dict[str, torch.Tensor]:
+    found = {name: values for name, values in tensors.items() if name.startswith(prefix)}
+    return {name.removeprefix(prefix): torch.from_numpy(values) for name, values in found.items()}
 
 
 def _load(model: Any, header: dict[str, Any], tensors: dict[str, np.ndarray]) -> None:
-    def under(prefix: str) -> dict[str, torch.Tensor]:
-        found = {name: values for name, values in tensors.items() if name.startswith(prefix)}
-        return {name.removeprefix(prefix): torch.from_numpy(values) for name, values in found.items()}
-
     parts = model.get_parameters()
     for name in parts.keys() - {"policy"}:
-        indices = {key.partition("/")[0] for key in under(f"{name}/")}
-        parts[name] |= {"state": {int(index): under(f"{name}/{index}/") for index in indices}}
-    model.set_parameters(parts | {"policy": under("policy/")})
+        parts[name] = load_optimiser(name, parts[name], tensors)
+    model.set_parameters(parts | {"policy": _under("policy/", tensors)})
     for name, variable in _temperatures(model).items():
         variable.data.copy_(torch.from_numpy(tensors[name]))
     model.num_timesteps, model._n_updates = header["steps"], header["updates"]
     if "buffer" in header:
         buffer = model.replay_buffer
         buffer.pos, buffer.full = header["buffer"]["pos"], header["buffer"]["full"]
-        for name, values in under("buffer/").items():
+        for name, values in _under("buffer/", tensors).items():
             getattr(buffer, name)[: len(values)] = values.numpy()
         # The episodes that were in the air are over, and n-step returns must not run on into new ones.
         cut = buffer.dones[buffer.pos - 1] == 0

@@ -18,34 +18,27 @@ from torch import nn
 
 from hoverpilot.common.validation import parse
 from hoverpilot.errors import ConfigError
-from hoverpilot.learning import checkpoint
+from hoverpilot.learning import checkpoint, convert
 from hoverpilot.learning.algorithm import Algorithm
 from hoverpilot.learning.vec_env import HoverVecEnv, LinkVecEnv
-from hoverpilot.pilots.policy import ACTIVATIONS, FORMAT_VERSION, Description, Policy
+from hoverpilot.pilots.policy import Policy
 
 
 class Learner:
-    def __init__(self, algorithm: Algorithm, env: HoverVecEnv, seed: int) -> None:
+    def __init__(self, algorithm: Algorithm, env: HoverVecEnv, seed: int, body_axes: bool = False) -> None:
         torch.set_num_threads(algorithm.threads)
+        torch.set_float32_matmul_precision(algorithm.matmul_precision)
         torch.distributions.Distribution.set_default_validate_args(False)  # the env refuses NaN anyway
         self.env = env
         self._updates_from: tuple[int, int] | None = None
         try:
-            self.model = _build(algorithm, env, seed)
+            self.model = build(
+                algorithm, env, seed, convert.body_axes_at(env.task.env.home[2]) if body_axes else {}
+            )
         except (TypeError, ValueError, AssertionError, AttributeError, ImportError) as error:
             raise ConfigError(f"algo: cannot build {algorithm.learner} from algo.params: {error}") from None
         self.model.set_logger(Logger(None, []))
-        layers = _actor_layers(self.model.policy)
-        config = env.task.env
-        self._description = Description(
-            FORMAT_VERSION,
-            type(self.model).__name__,
-            layers,
-            config.observation,
-            env.task.controls,
-            config.rate_hz,
-            env.action_repeat,
-        )
+        self.description = convert.to_policy(self.model, env).description
         self._start_at_trim()
 
     @property
@@ -54,12 +47,11 @@ class Learner:
         return self.model.num_timesteps * self.env.action_repeat
 
     def policy(self) -> Policy:
-        weights = {name: tensor.numpy().copy() for name, tensor in self.model.policy.state_dict().items()}
-        return Policy(self._description, weights)
+        return convert.to_policy(self.model, self.env)
 
     def start_from(self, policy: Policy) -> None:
         """Take over a policy's weights."""
-        theirs, ours = policy.description, self._description
+        theirs, ours = policy.description, self.description
         for key, saved, wanted in (
             ("algo", theirs.algorithm, ours.algorithm),
             ("env/observation", theirs.observation, ours.observation),
@@ -71,7 +63,7 @@ class Learner:
                 raise ConfigError(
                     f"init: the policy was trained with another {key}; its config.yaml says which."
                 )
-        self.model.policy.load_state_dict({name: torch.tensor(w) for name, w in policy.weights.items()})
+        convert.load_weights(self.model, policy)
 
     def skip_random_warm_up(self) -> None:
         """Off-policy learners fill their buffer with random sticks. A trained policy should fly instead."""
@@ -92,8 +84,8 @@ class Learner:
 
     def _start_at_trim(self) -> None:
         """Centre the untrained policy on the hover's trim, not on half throttle."""
-        layers = self._description.layers
-        trim = self.env.task.controls.learner_trim
+        layers = self.description.layers
+        trim = self.env.first_action
         squashed = layers[-1] == "Tanh"
         bias = torch.tensor(np.arctanh(trim.clip(-0.95, 0.95)) if squashed else trim)
         last = layers[-2 if squashed else -1]
@@ -106,7 +98,8 @@ def _shapes(policy: Policy) -> tuple[object, ...]:
     return policy.description.layers, {name: values.shape for name, values in policy.weights.items()}
 
 
-def _build(algorithm: Algorithm, env: HoverVecEnv, seed: int) -> Any:
+def build(algorithm: Algorithm, env: HoverVecEnv, seed: int, network: dict[str, Any]) -> Any:
+    """`network` goes on top of its `policy_kwargs`."""
     learner = pkgutil.resolve_name(algorithm.learner)
     if not (inspect.isclass(learner) and issubclass(learner, OnPolicyAlgorithm | OffPolicyAlgorithm)):
         raise TypeError("it is not a Stable-Baselines3 algorithm")
@@ -119,6 +112,7 @@ def _build(algorithm: Algorithm, env: HoverVecEnv, seed: int) -> Any:
     policy_kwargs = params["policy_kwargs"] = dict(params.get("policy_kwargs") or {})
     if "activation_fn" in policy_kwargs:
         policy_kwargs["activation_fn"] = getattr(nn, policy_kwargs["activation_fn"])
+    policy_kwargs |= network
     if rate := params.get("learning_rate"):
         params["learning_rate"] = LinearSchedule(rate, rate * algorithm.final_learning_rate_ratio, 1.0)
     if algorithm.action_noise:
@@ -128,28 +122,8 @@ def _build(algorithm: Algorithm, env: HoverVecEnv, seed: int) -> Any:
         params["train_freq"] = (1, "episode")  # even if its YAML did not show it to be off-policy
     elif "episode" in str(params.get("train_freq")):
         raise ValueError("in the twin, train_freq counts steps and not episodes")
-    build: Any = learner
-    return build("MlpPolicy", env, seed=seed, device="cpu", **params)
-
-
-def _actor_layers(policy: nn.Module) -> tuple[str, ...]:
-    """The path from observation to deterministic action."""
-    modules = dict(policy.named_modules())
-    path = (
-        ("actor.latent_pi", "actor.mu") if "actor" in modules else ("mlp_extractor.policy_net", "action_net")
-    )
-    layers = [
-        name if isinstance(module, nn.Linear) else type(module).__name__
-        for part in path
-        if part in modules
-        for name, module in modules[part].named_modules(prefix=part)
-        if not isinstance(module, nn.Sequential)
-    ]
-    if unknown := [layer for layer in layers if layer not in modules and layer not in ACTIVATIONS]:
-        raise ConfigError(f"algo: a saved policy can hold {', '.join(ACTIVATIONS)}, but not {unknown[0]}.")
-    if policy.squash_output and layers[-1] != "Tanh":
-        layers.append("Tanh")
-    return tuple(layers)
+    make: Any = learner
+    return make("MlpPolicy", env, seed=seed, device="cpu", **params)
 
 
 def _bootstrap(model: OnPolicyAlgorithm, rewards: np.ndarray, dones: np.ndarray, infos: list[Any]) -> None:

@@ -98,11 +98,15 @@ class Training:
         if new_best or self.best is None:
             self._learner.policy().save(self._out)
         self.best = new_best or self.best
-        curves: dict[str, dict[str, list[float]]] = {}
-        for key, value, step in self.points:
-            curve = curves.setdefault(key, {"step": [], "value": []})
-            curve["step"].append(step)
-            curve["value"].append(value)
-        write_json(self._out / run_folder.CURVES, curves)
+        write_curves(self._out, self.points)
         self._log(self.points[self._logged :])
         self._logged, self._saved_at = len(self.points), time.monotonic()
+
+
+def write_curves(out: Path, points: list[Point]) -> None:
+    curves: dict[str, dict[str, list[float]]] = {}
+    for key, value, step in points:
+        curve = curves.setdefault(key, {"step": [], "value": []})
+        curve["step"].append(step)
+        curve["value"].append(value)
+    write_json(out / run_folder.CURVES, curves)

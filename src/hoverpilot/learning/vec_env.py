@@ -56,6 +56,11 @@ class HoverVecEnv(VecEnv):
         actions = Box(-1.0, 1.0, (len(task.env.controls),), np.float32)
         super().__init__(count, observation_space(task.env.observation), actions)
 
+    @property
+    def first_action(self) -> Batch:
+        """What an untrained policy should centre on."""
+        return self.task.controls.learner_trim
+
     def step_async(self, actions: np.ndarray) -> None:
         if np.count_nonzero(np.isnan(actions)):
             raise Diverged("its actions are NaN")
@@ -92,15 +97,15 @@ class TwinVecEnv(HoverVecEnv):
             # Out of step, so that every rollout holds both starts and steady hovers.
             self.fleet.steps[:] = np.arange(self.num_envs) * self.fleet.step_limits // self.num_envs
             self.fleet.restart(np.zeros(0, dtype=int))  # which brings each target up to its aircraft's time
-        return observe(self.fleet.current, self.task.env.observation)
+        return self._observe(np.arange(self.num_envs))
 
     def step_wait(self) -> Any:
-        fleet, config = self.fleet, self.task.env.observation
+        fleet = self.fleet
         reward, code = self._fly()
         failed = code >= 0
         done = failed | fleet.timed_out
-        observation = observe(fleet.current, config)
-        infos: list[dict[str, Any]] = [{}] * self.num_envs
+        observation = self._observe()
+        infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
         if len(ended := np.flatnonzero(done)):
             for row in ended:  # SB3 wants a dict for each ending
                 infos[row] = {
@@ -109,8 +114,11 @@ class TwinVecEnv(HoverVecEnv):
                 }
             self.tally.endings.update(_ENDINGS[index] for index in code[ended])
             fleet.restart(ended)
-            observation = observe(fleet.current, config)
+            observation = self._observe(ended)
         return observation, (reward * self._reward_scale).astype(np.float32), done, infos
+
+    def _observe(self, restarted: np.ndarray | None = None) -> Observation:
+        return observe(self.fleet.current, self.task.env.observation)
 
     def _fly(self) -> tuple[Batch, np.ndarray]:
         """Each aircraft's reward up to its first failure, and that failure's code."""

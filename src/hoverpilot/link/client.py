@@ -58,6 +58,11 @@ class RFLinkClient:
     def step(self, action: RFControlAction | None = None) -> FlightAxisState:
         """Set the sticks and return the state from before they act. None drives no channel."""
         if action is not self._action:
+            if not isinstance(action, RFControlAction | None):
+                raise TypeError(
+                    f"step() takes an RFControlAction, not a {type(action).__name__}. "
+                    "`RFControlAction(*sticks)` makes one, and `hoverpilot.Autopilot` flies a policy."
+                )
             self._action, self._request = action, _drive(action) if action else WATCH
         try:
             reply = self._post(soap.EXCHANGE, self._request)

@@ -1,13 +1,14 @@
 """An aircraft, as the twin knows it: accelerations per stick, which telemetry can tell apart."""
 
 from dataclasses import MISSING, dataclass, field, fields
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
 from annotated_types import Ge, Le
 
-from hoverpilot.common.validation import Fraction, NonNegative, OpenFraction, Positive, Stick
+from hoverpilot.common.validation import IF_SET, Fraction, NonNegative, OpenFraction, Positive, Stick
 from hoverpilot.errors import require_version
+from hoverpilot.physics.family import Family
 
 FORMAT_VERSION = 1
 MAX_DELAY_S = 0.25
@@ -73,11 +74,22 @@ class Aircraft:
     name: str
     parameters: Parameters
     uncertainty: dict[str, NonNegative] = field(default_factory=dict)  # one standard deviation
+    family: Annotated[Family | None, IF_SET] = None  # to draw from, in place of `parameters`
 
     def __post_init__(self) -> None:
         require_version(self.format_version, FORMAT_VERSION, "it")
         if unknown := sorted(set(self.uncertainty) - set(NAMES)):
             raise ValueError(f"uncertainty.{unknown[0]} is not a parameter")
+
+    def member(self, seed: int) -> "Aircraft":
+        """One aircraft of the family, for a job that must keep to one."""
+        if self.family is None:
+            return self
+        drawn: dict[str, Any] = {
+            k: v.item() for k, v in self.family.draw(1, np.random.default_rng(seed)).items()
+        }
+        drawn["throttle_sign"] = int(drawn["throttle_sign"])
+        return Aircraft(self.format_version, f"{self.name}-{seed}", Parameters(**drawn))
 
 
 def as_records(parameters: Parameters, count: int = 1) -> np.ndarray:

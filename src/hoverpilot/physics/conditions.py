@@ -60,6 +60,17 @@ def draw_aircraft(
     aircraft: Aircraft, conditions: Conditions, count: int, rng: np.random.Generator
 ) -> np.ndarray:
     drawn = as_records(aircraft.parameters, count)
+    if aircraft.family:
+        for name, values in aircraft.family.draw(count, rng).items():
+            drawn[name] = values
+    else:
+        _vary(drawn, aircraft, conditions, rng)
+    drawn["delay_s"] += rng.uniform(*conditions.disturbance.extra_delay_s, count)
+    return drawn
+
+
+def _vary(drawn: np.ndarray, aircraft: Aircraft, conditions: Conditions, rng: np.random.Generator) -> None:
+    count = len(drawn)
     for name in NAMES:
         size = abs(getattr(aircraft.parameters, name))
         # A parameter that is left out draws nothing, so adding one to the twin changes no exam's aircraft.
@@ -79,5 +90,3 @@ def draw_aircraft(
         drawn[name] += conditions.force_bias_m_s2 * rng.uniform(-1, 1, count)
     drawn["hover_throttle"] = drawn["hover_throttle"].clip(0.02, 0.98)
     drawn["expo"] = drawn["expo"].clip(0, 1)
-    drawn["delay_s"] += rng.uniform(*conditions.disturbance.extra_delay_s, count)
-    return drawn

@@ -1,4 +1,8 @@
-"""The twin's equations of motion, compiled by numba. All in one file, as numba's cache tracks only one."""
+"""The twin's equations of motion, compiled by numba. All in one file, as numba's cache tracks only one.
+
+Aircraft fly in blocks that hold each quantity side by side. A loop over `i` with no call and no branch in it
+then compiles to vector instructions.
+"""
 
 import math
 from typing import Any
@@ -7,20 +11,58 @@ import numba
 import numpy as np
 
 from hoverpilot.flight.state import AILERON, ELEVATOR, GRAVITY, RUDDER, THROTTLE
+from hoverpilot.physics.aircraft import PARAMETERS
 from hoverpilot.physics.conditions import GUST_TIME_S
+from hoverpilot.physics.starts import BODY
 
 SUBSTEP_S = 0.005
 QUEUE = 64  # commands in transit: half a second of them, at the emulator's 125 Hz
+LANES = 32  # aircraft in a block
 ROLL, PITCH, YAW = range(3)
 Record = Any  # one element of a structured array
 Vector = tuple[float, float, float]
 
-COMMAND = np.dtype([("arrives_s", float), ("sticks", float, 4)])
+_WORK = np.dtype(
+    [("sticks", float, 4), *((name, float) for name in ("h", "until", "servo_gain", "motor_gain"))]
+)
+BLOCK = np.dtype(
+    [
+        (name, float, (*part[name].shape, LANES))
+        for part in (BODY, PARAMETERS, _WORK)
+        for name in part.names or ()
+    ]
+)
+COMMAND = np.dtype([("arrives_s", float, LANES), ("sticks", float, (4, LANES))])
+_BODY_SIZE, _PARAMETERS_SIZE = BODY.itemsize // 8, PARAMETERS.itemsize // 8
+_CHANGING = BODY.fields["wind"][1] // 8  # type: ignore[index]  # a body's values before this one
 
 _OPTIONS = {"cache": True, "nogil": True, "error_model": "numpy", "fastmath": {"contract", "arcp", "afn"}}
 # Without numba's runtime, which would count references at every array access. These allocate nothing.
 # `_nrt` is private, and numba has no public switch for it.
 _jit = numba.njit(**_OPTIONS, _nrt=False, forceinline=True)
+_loop = numba.njit(**_OPTIONS, _nrt=False)
+
+
+@_jit
+def _exp(x: float) -> float:
+    """Within 1e-9. The library's would stop the loop from becoming vectors."""
+    x = max(x, -40.0) / 64
+    y = 1 + x * (1 + x * (1 / 2 + x * (1 / 6 + x * (1 / 24 + x * (1 / 120 + x * (1 / 720 + x / 5040))))))
+    for _ in range(6):
+        y *= y
+    return y
+
+
+@_jit
+def _power(x: float, exponent: float) -> float:
+    """As `_exp`, from a twentieth of the hover's motor speed to twenty times it."""
+    root = math.sqrt(math.sqrt(max(x, 0.0)))
+    z = (root - 1) / (root + 1)
+    s = z * z
+    atanh = z * (
+        1 + s * (1 / 3 + s * (1 / 5 + s * (1 / 7 + s * (1 / 9 + s * (1 / 11 + s * (1 / 13 + s / 15))))))
+    )
+    return _exp(8 * atanh * exponent) * (x > 0)
 
 
 @_jit
@@ -29,10 +71,9 @@ def _expo(stick: float, expo: float) -> float:
 
 
 @_jit
-def _motor_demand(throttle: float, a: Record) -> float:
-    if a.throttle_sign < 0:
-        return (1 - throttle) / (1 - a.hover_throttle)
-    return throttle / a.hover_throttle
+def _motor_demand(throttle: float, hover_throttle: float, sign: float) -> float:
+    closed = 1.0 * (sign < 0)
+    return (throttle - closed) / (hover_throttle - closed)
 
 
 @_jit
@@ -42,78 +83,91 @@ def _rotate(w: float, x: float, y: float, z: float, vx: float, vy: float, vz: fl
 
 
 @_jit
-def _arrived(queue: np.ndarray, newest: int, start: float, h: float) -> tuple[float, float, float, float]:
+def _receive(b: Record, count: int, queue: np.ndarray, newest: int) -> None:
     """The sticks, averaged over a substep. The average keeps a fit smooth in the delay."""
-    aileron = elevator = throttle = rudder = 0.0
-    until = start + h
+    for i in range(count):
+        b.until[i] = b.time_s[i] + b.h[i]
+        for control in range(4):
+            b.sticks[control, i] = 0.0
     for age in range(QUEUE):
-        command = queue[(newest - age) & (QUEUE - 1)]
-        since = start if age == QUEUE - 1 else max(command.arrives_s, start)
-        if since < until:
-            share = (until - since) / h
-            aileron += share * command.sticks[AILERON]
-            elevator += share * command.sticks[ELEVATOR]
-            throttle += share * command.sticks[THROTTLE]
-            rudder += share * command.sticks[RUDDER]
-            until = since
-        if until <= start:
+        command, waiting = queue[(newest - age) & (QUEUE - 1)], 0
+        for i in range(count):
+            arrives_s = -np.inf if age == QUEUE - 1 else command.arrives_s[i]
+            since = min(max(arrives_s, b.time_s[i]), b.until[i])
+            share, b.until[i] = (b.until[i] - since) / b.h[i], since
+            for control in range(4):
+                b.sticks[control, i] += share * command.sticks[control, i]
+            waiting += since > b.time_s[i]
+        if not waiting:
             break
-    return aileron, elevator, throttle, rudder
 
 
 @_jit
-def _servo(position: float, stick: float, a: Record, gain: float, h: float) -> float:
-    most = a.servo_rate * h
-    return position + min(max(gain * (_expo(stick, a.expo) - position), -most), most)
+def _actuate(b: Record, i: int) -> float:
+    """One substep of the servos and the motor. Returns the motor's change."""
+    most = b.servo_rate[i] * b.h[i]
+    for axis in range(3):
+        wanted = _expo(b.sticks[RUDDER if axis == YAW else axis, i], b.expo[i])
+        b.surfaces[axis, i] += min(max(b.servo_gain[i] * (wanted - b.surfaces[axis, i]), -most), most)
+    demand = _motor_demand(b.sticks[THROTTLE, i], b.hover_throttle[i], b.throttle_sign[i])
+    spool = b.motor_gain[i] * (demand - b.motor[i])
+    b.motor[i] += spool
+    b.time_s[i] += b.h[i]
+    return spool
 
 
 @_jit
-def _move(b: Record, a: Record, spool: float, h: float) -> None:
+def _move(b: Record, i: int, spool: float) -> None:
     """One semi-implicit Euler substep of the rigid body."""
-    qw, qx, qy, qz = b.quaternion[0], b.quaternion[1], b.quaternion[2], b.quaternion[3]
-    p, q, r = b.rates[ROLL], b.rates[PITCH], b.rates[YAW]
-    north, east, down = b.velocity[0], b.velocity[1], b.velocity[2]
-    air_north, air_east = north - b.wind[0] - b.gust[0], east - b.wind[1] - b.gust[1]
-    u, v, w = _rotate(qw, -qx, -qy, -qz, air_north, air_east, down - b.wind[2] - b.gust[2])
+    h, motor, expo = b.h[i], b.motor[i], b.expo[i]
+    qw, qx, qy, qz = b.quaternion[0, i], b.quaternion[1, i], b.quaternion[2, i], b.quaternion[3, i]
+    p, q, r = b.rates[ROLL, i], b.rates[PITCH, i], b.rates[YAW, i]
+    north, east, down = b.velocity[0, i], b.velocity[1, i], b.velocity[2, i]
+    air_north, air_east = north - b.wind[0, i] - b.gust[0, i], east - b.wind[1, i] - b.gust[1, i]
+    u, v, w = _rotate(qw, -qx, -qy, -qz, air_north, air_east, down - b.wind[2, i] - b.gust[2, i])
 
-    thrust = max(b.motor, 0.0) ** a.thrust_exponent
-    blast = max(thrust + a.climb_gain * u * b.motor, 0.0)  # on the surfaces; the trims cancel the propeller
-    roll = a.roll_authority * (blast * b.surfaces[ROLL] - thrust * _expo(a.aileron_trim, a.expo))
-    pitch = -a.pitch_authority * (blast * b.surfaces[PITCH] - thrust * _expo(a.elevator_trim, a.expo))
-    yaw = a.yaw_authority * (blast * b.surfaces[YAW] - thrust * _expo(a.rudder_trim, a.expo))
+    thrust = _power(motor, b.thrust_exponent[i])
+    blast = max(thrust + b.climb_gain[i] * u * motor, 0.0)  # on the surfaces; the trims cancel the propeller
+    roll = b.roll_authority[i] * (blast * b.surfaces[ROLL, i] - thrust * _expo(b.aileron_trim[i], expo))
+    pitch = -b.pitch_authority[i] * (blast * b.surfaces[PITCH, i] - thrust * _expo(b.elevator_trim[i], expo))
+    yaw = b.yaw_authority[i] * (blast * b.surfaces[YAW, i] - thrust * _expo(b.rudder_trim[i], expo))
 
     # Drag, damping and weathervaning grow with the air over the surfaces.
-    wash = b.motor + a.airspeed_gain * math.sqrt(u * u + v * v + w * w)
+    wash = motor + b.airspeed_gain[i] * math.sqrt(u * u + v * v + w * w)
     v, w = wash * v, wash * w
-    roll_damping = (a.roll_damping * wash + a.spin_drag * abs(p)) * p
-    pitch_damping, yaw_damping = a.pitch_damping * wash * q, a.yaw_damping * wash * r
+    roll_damping = (b.roll_damping[i] * wash + b.spin_drag[i] * abs(p)) * p
+    pitch_damping, yaw_damping = b.pitch_damping[i] * wash * q, b.yaw_damping[i] * wash * r
 
-    forward = GRAVITY * thrust - a.axial_drag * u
-    side = a.side_bias * thrust - a.side_drag * v - a.tail_lever_m * yaw + a.damping_lever_m * yaw_damping
-    belly = (
-        a.belly_bias * thrust - a.belly_drag * w + a.tail_lever_m * pitch - a.damping_lever_m * pitch_damping
-    )
+    lever, damping_lever = b.tail_lever_m[i], b.damping_lever_m[i]
+    forward = GRAVITY * thrust - b.axial_drag[i] * u
+    side = b.side_bias[i] * thrust - b.side_drag[i] * v - lever * yaw + damping_lever * yaw_damping
+    belly = b.belly_bias[i] * thrust - b.belly_drag[i] * w + lever * pitch - damping_lever * pitch_damping
     # A held axis loses its force and its share of gravity, so nothing moves along it.
     _, gravity_side, gravity_belly = _rotate(qw, -qx, -qy, -qz, 0.0, 0.0, GRAVITY)
-    side -= b.held[RUDDER] * (side + gravity_side)
-    belly -= b.held[ELEVATOR] * (belly + gravity_belly)
+    side -= b.held[RUDDER, i] * (side + gravity_side)
+    belly -= b.held[ELEVATOR, i] * (belly + gravity_belly)
     to_north, to_east, to_down = _rotate(qw, qx, qy, qz, forward, side, belly)
-    b.velocity[0] = north + h * to_north
-    b.velocity[1] = east + h * to_east
-    b.velocity[2] = (down + h * (to_down + GRAVITY)) * (1 - b.held[THROTTLE])
-    b.position[0] += h * (north + b.velocity[0]) / 2
-    b.position[1] += h * (east + b.velocity[1]) / 2
-    b.position[2] += h * (down + b.velocity[2]) / 2
+    b.velocity[0, i] = north + h * to_north
+    b.velocity[1, i] = east + h * to_east
+    b.velocity[2, i] = (down + h * (to_down + GRAVITY)) * (1 - b.held[THROTTLE, i])
+    b.position[0, i] += h * (north + b.velocity[0, i]) / 2
+    b.position[1, i] += h * (east + b.velocity[1, i]) / 2
+    b.position[2, i] += h * (down + b.velocity[2, i]) / 2
 
-    coupling = a.gyroscopic * b.motor - a.inertia_coupling * p
+    gyroscopic, inertia = b.gyroscopic[i] * motor, b.inertia_coupling[i]
+    coupling = gyroscopic - inertia * p
     # Euler's equations, for a body whose inertias in pitch and yaw differ.
-    uneven = a.inertia_asymmetry * (a.gyroscopic * b.motor / (1 + abs(a.inertia_coupling)) - p)
-    p += h * (roll - roll_damping - a.roll_coupling * q * r) - a.spool_torque * spool
-    q += h * (pitch - pitch_damping - a.pitch_weathervane * w - (coupling + uneven) * r)
-    r += h * (yaw - yaw_damping + a.yaw_weathervane * v + (coupling - uneven) * q)
-    p, q, r = p * (1 - b.held[AILERON]), q * (1 - b.held[ELEVATOR]), r * (1 - b.held[RUDDER])
-    dx, dy, dz = h * (p + b.rates[ROLL]) / 4, h * (q + b.rates[PITCH]) / 4, h * (r + b.rates[YAW]) / 4
-    b.rates[ROLL], b.rates[PITCH], b.rates[YAW] = p, q, r
+    uneven = b.inertia_asymmetry[i] * (gyroscopic / (1 + abs(inertia)) - p)
+    p += h * (roll - roll_damping - b.roll_coupling[i] * q * r) - b.spool_torque[i] * spool
+    q += h * (pitch - pitch_damping - b.pitch_weathervane[i] * w - (coupling + uneven) * r)
+    r += h * (yaw - yaw_damping + b.yaw_weathervane[i] * v + (coupling - uneven) * q)
+    p, q, r = p * (1 - b.held[AILERON, i]), q * (1 - b.held[ELEVATOR, i]), r * (1 - b.held[RUDDER, i])
+    dx, dy, dz = (
+        h * (p + b.rates[ROLL, i]) / 4,
+        h * (q + b.rates[PITCH, i]) / 4,
+        h * (r + b.rates[YAW, i]) / 4,
+    )
+    b.rates[ROLL, i], b.rates[PITCH, i], b.rates[YAW, i] = p, q, r
 
     qw, qx, qy, qz = (
         qw - qx * dx - qy * dy - qz * dz,
@@ -122,94 +176,91 @@ def _move(b: Record, a: Record, spool: float, h: float) -> None:
         qz + qw * dz + qx * dy - qy * dx,
     )
     unit = 1 / math.sqrt(qw * qw + qx * qx + qy * qy + qz * qz)
-    b.quaternion[0], b.quaternion[1] = qw * unit, qx * unit
-    b.quaternion[2], b.quaternion[3] = qy * unit, qz * unit
+    b.quaternion[0, i], b.quaternion[1, i] = qw * unit, qx * unit
+    b.quaternion[2, i], b.quaternion[3, i] = qy * unit, qz * unit
 
 
-@_jit
-def _fly(
-    b: Record, a: Record, queue: np.ndarray, sticks: np.ndarray, late_s: float, dt: float, move: bool
-) -> None:
-    """Send `sticks`, then let `dt` pass. Without `move`, only the servos and the motor do."""
-    arrives = max(b.time_s + a.delay_s + late_s, queue[b.newest].arrives_s)
-    b.newest = (b.newest + 1) & (QUEUE - 1)
-    queue[b.newest].arrives_s = arrives
-    for control in range(4):
-        queue[b.newest].sticks[control] = sticks[control]
-    substeps = max(1, math.ceil(dt / SUBSTEP_S - 1e-9))
-    h = dt / substeps
-    servo_gain, motor_gain = 1 - math.exp(-h / a.servo_lag_s), 1 - math.exp(-h / a.motor_lag_s)
+@_loop
+def _fly(b: Record, count: int, queue: np.ndarray, newest: int, longest_s: float, move: bool) -> None:
+    """Let each aircraft's `h` pass. Without `move`, only the servos and the motor do."""
+    substeps = max(1, math.ceil(longest_s / SUBSTEP_S - 1e-9))
+    for i in range(count):
+        h = b.h[i] = b.h[i] / substeps
+        b.servo_gain[i], b.motor_gain[i] = 1 - _exp(-h / b.servo_lag_s[i]), 1 - _exp(-h / b.motor_lag_s[i])
     for _ in range(substeps):
-        aileron, elevator, throttle, rudder = _arrived(queue, b.newest, b.time_s, h)
-        b.surfaces[ROLL] = _servo(b.surfaces[ROLL], aileron, a, servo_gain, h)
-        b.surfaces[PITCH] = _servo(b.surfaces[PITCH], elevator, a, servo_gain, h)
-        b.surfaces[YAW] = _servo(b.surfaces[YAW], rudder, a, servo_gain, h)
-        spool = motor_gain * (_motor_demand(throttle, a) - b.motor)
-        b.motor += spool
+        _receive(b, count, queue, newest)
         if move:
-            _move(b, a, spool, h)
-        b.time_s += h
+            for i in range(count):
+                _move(b, i, _actuate(b, i))
+        else:
+            for i in range(count):
+                _actuate(b, i)
 
 
 @_jit
-def _settle(b: Record, a: Record, queue: np.ndarray, sticks: np.ndarray) -> None:
-    b.surfaces[ROLL] = _expo(sticks[AILERON], a.expo)
-    b.surfaces[PITCH] = _expo(sticks[ELEVATOR], a.expo)
-    b.surfaces[YAW] = _expo(sticks[RUDDER], a.expo)
-    b.motor = _motor_demand(sticks[THROTTLE], a)
-    queue[b.newest].arrives_s = -np.inf
+def _send(b: Record, i: int, queue: np.ndarray, newest: int, sticks: np.ndarray, late_s: float) -> None:
+    before = queue[(newest - 1) & (QUEUE - 1)].arrives_s[i]
+    queue[newest].arrives_s[i] = max(b.time_s[i] + b.delay_s[i] + late_s, before)
     for control in range(4):
-        queue[b.newest].sticks[control] = sticks[control]
+        queue[newest].sticks[control, i] = sticks[control]
 
 
-@_jit
+@_loop
 def settle(
-    bodies: np.ndarray, aircraft: np.ndarray, queues: np.ndarray, rows: np.ndarray, sticks: np.ndarray
+    bodies: np.ndarray,
+    aircraft: np.ndarray,
+    queues: np.ndarray,
+    newest: int,
+    rows: np.ndarray,
+    sticks: np.ndarray,
 ) -> None:
     """Put the servos and motors of `rows` where long-held `sticks` would leave them."""
     for index, row in enumerate(rows):
-        _settle(bodies[row], aircraft[row], queues[row], sticks[index])
+        body, a, command = bodies[row], aircraft[row], queues[row // LANES, newest]
+        for axis, control in enumerate((AILERON, ELEVATOR, RUDDER)):
+            body.surfaces[axis] = _expo(sticks[index, control], a.expo)
+        body.motor = _motor_demand(sticks[index, THROTTLE], a.hover_throttle, a.throttle_sign)
+        command.arrives_s[row % LANES] = -np.inf
+        for control in range(4):
+            command.sticks[control, row % LANES] = sticks[index, control]
 
 
-@_jit
+@_loop
 def advance(
     bodies: np.ndarray,
     aircraft: np.ndarray,
     queues: np.ndarray,
+    newest: int,
+    block: np.ndarray,
+    table: np.ndarray,
     sticks: np.ndarray,
     noise: np.ndarray,
-    dt: float,
+    dt: np.ndarray,
+    move: bool,
 ) -> None:
-    """Fly every aircraft for `dt`. `noise` is (n, 4), uniform in 0..1: three for gusts, one for jitter."""
-    fade = math.exp(-dt / GUST_TIME_S)
-    kick = math.sqrt(12 * (1 - fade * fade))
-    for row in range(len(bodies)):
-        b = bodies[row]
-        for axis in range(3):
-            b.gust[axis] = fade * b.gust[axis] + kick * b.gust_m_s * (noise[row, axis] - 0.5)
-        _fly(b, aircraft[row], queues[row], sticks[row], b.jitter_s * noise[row, 3], dt, True)
+    """Send `sticks` as command number `newest`, and fly each aircraft for its `dt`.
 
-
-@numba.njit(**_OPTIONS)
-def predict(
-    starts: np.ndarray, aircraft: np.ndarray, sticks: np.ndarray, dts: np.ndarray, lead: int
-) -> np.ndarray:
-    """Fly recorded `sticks` (segments, steps, 4); the first `lead` steps only bring the servos up to date.
-
-    Returns (segments, steps - lead, 10): velocity, rates and quaternion.
+    `bodies` and `aircraft` are records as plain numbers, and `table` is `block` likewise.
+    `noise` is (n, 4), uniform in 0..1: three for gusts, one for jitter.
     """
-    segments, steps = dts.shape
-    result = np.empty((segments, steps - lead, 10))
-    bodies, queue, a = starts.copy(), np.zeros(QUEUE, dtype=COMMAND), aircraft[0]
-    for row in range(segments):
-        b = bodies[row]
-        _settle(b, a, queue, sticks[row, 0])
-        for step in range(steps):
-            _fly(b, a, queue, sticks[row, step], 0.0, dts[row, step], step >= lead)
-            if step >= lead:
-                for axis in range(3):
-                    result[row, step - lead, axis] = b.velocity[axis]
-                    result[row, step - lead, 3 + axis] = b.rates[axis]
-                for part in range(4):
-                    result[row, step - lead, 6 + part] = b.quaternion[part]
-    return result
+    b = block[0]
+    for first in range(0, len(bodies), LANES):
+        count, queue, longest_s = min(LANES, len(bodies) - first), queues[first // LANES], 0.0
+        for i in range(count):
+            for value in range(_BODY_SIZE):
+                table[value * LANES + i] = bodies[first + i, value]
+            for value in range(_PARAMETERS_SIZE):
+                table[(_BODY_SIZE + value) * LANES + i] = aircraft[first + i, value]
+            b.h[i], longest_s = dt[first + i], max(longest_s, dt[first + i])
+        fade = math.exp(-longest_s / GUST_TIME_S)
+        kick = math.sqrt(12 * (1 - fade * fade))
+        for i in range(count):
+            for axis in range(3):
+                b.gust[axis, i] = fade * b.gust[axis, i] + kick * b.gust_m_s[i] * (
+                    noise[first + i, axis] - 0.5
+                )
+            _send(b, i, queue, newest, sticks[first + i], b.jitter_s[i] * noise[first + i, 3])
+        _fly(b, count, queue, newest, longest_s, move)
+        for i in range(count):
+            for value in range(_CHANGING):
+                bodies[first + i, value] = table[value * LANES + i]

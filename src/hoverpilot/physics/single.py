@@ -48,7 +48,6 @@ class TwinPhysics:
         self.throttle_sign: int = parameters.throttle_sign
         self._parameters, self._controls = parameters, controls
         self._twin = Twin(1)
-        self._rng = np.random.default_rng(0)  # unused: the emulator brings its own gusts and jitter
         self._wind = self._twin.bodies["wind"][0]
         self._motion = [self._twin.bodies[name][0] for name in Motion._fields]
         self.spawn((0, 0, 0), 0)
@@ -61,7 +60,9 @@ class TwinPhysics:
 
     def advance(self, sticks: Sequence[float], wind: Sequence[float], dt: float) -> None:
         self._wind[:] = wind
-        self._twin.advance(np.array([sticks], dtype=float), dt, self._rng)
+        self._twin.advance(
+            np.array([sticks], dtype=float), dt
+        )  # the emulator brings its own gusts and jitter
 
     def stand(self, sticks: Sequence[float], dt: float) -> float:
         body, pose = self._twin.bodies, self.motion()

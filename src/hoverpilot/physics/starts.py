@@ -19,12 +19,11 @@ BODY = np.dtype(
         ("rates", float, 3),
         ("surfaces", float, 3),  # deflections after expo, by axis
         ("motor", float),  # 1 in a hover
-        ("wind", float, 3),
         ("gust", float, 3),
+        ("wind", float, 3),  # the kernel changes nothing from here on
         ("gust_m_s", float),
         ("jitter_s", float),
         ("held", float, 4),  # by control: 1 where the trainer holds that control's axis still
-        ("newest", np.int64),
     ]
 )
 

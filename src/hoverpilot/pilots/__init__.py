@@ -1,4 +1,4 @@
-"""Whatever moves the sticks: the PID pilot, the explorer and saved policies. No PyTorch."""
+"""Whatever moves the sticks: saved policies, the PID pilot and the user's own. No PyTorch."""
 
 from typing import Protocol
 
@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from hoverpilot.flight import Batch
 from hoverpilot.task import Step
 
+__all__ = ["Pilot"]
 Rows = NDArray[np.bool_] | None
 
 

@@ -1,32 +1,36 @@
 """A trained policy: weights and a description, with no pickle, and no PyTorch needed to fly it."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+import warnings
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Annotated, Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from hoverpilot.common import user_code
 from hoverpilot.common.files import read_json, read_tensors, write_json, write_tensors
 from hoverpilot.common.run_folder import DESCRIPTION, WEIGHTS, with_its_sweep
-from hoverpilot.common.validation import Count, parse, plain
+from hoverpilot.common.validation import IF_SET, Count, parse, plain
 from hoverpilot.envs.settings import EnvConfig, Rate
 from hoverpilot.errors import ConfigError, FormatError, require_version
 from hoverpilot.flight import Batch
 from hoverpilot.flight.state import VELOCITY
-from hoverpilot.pilots import Rows
-from hoverpilot.task import Feature, ObservationConfig, Step, features, observe
+from hoverpilot.physics.aircraft import Parameters, as_records
+from hoverpilot.pilots import Rows, network, recurrent, teacher
+from hoverpilot.pilots.network import Array
+from hoverpilot.task import ObservationConfig, Step, features, observe
 from hoverpilot.task.controls import Controls, to_unit
 from hoverpilot.task.course import LEAD_S
 
-FORMAT_VERSION = 1
-ACTIVATIONS: dict[str, Callable[[Batch], Batch]] = {
-    "Tanh": np.tanh,
-    "ReLU": lambda x: np.maximum(x, 0),
-    "ELU": lambda x: np.where(x > 0, x, np.expm1(np.minimum(x, 0))),
-    "SiLU": lambda x: x * (1 + np.tanh(x / 2)) / 2,
-}
+FORMAT_VERSION = 2  # with a memory or a fixed first layer; any other policy is still written as 1
+GENERALIST, SHIPPED = "generalist", Path(__file__).with_name("generalist")
+STARTS_IN_A_ROW = 10
+_NO_PAST = (
+    "Each step that this policy is given is a Step.start, which has no past, and it cannot fly without one. "
+    "Go on with step.advance(state, sticks), or let hoverpilot.Autopilot do that."
+)
 
 
 @dataclass(frozen=True)
@@ -38,70 +42,117 @@ class Description:
     controls: Controls
     rate_hz: Rate
     action_repeat: Count  # the steps for which each decision was held in training
+    memory: Annotated[bool, IF_SET] = False  # then `layers` are its teacher's, and `recurrent` has its own
+
+    @property
+    def blend(self) -> float:
+        """Asked more often than in training, a network that sees its own sticks can set them buzzing.
+
+        Going this share of the way stops that, and lags by just as much as held decisions did on average.
+        """
+        return 2 / (self.action_repeat + 1)
 
 
-@dataclass(frozen=True)
+@dataclass(repr=False)
 class Policy:
     description: Description
     weights: dict[str, np.ndarray]  # the learner's whole network, so that training can go on from it
+    memory: np.ndarray | None = field(default=None, init=False)  # if it has one, from its first step on
+    _starts: int = field(default=0, init=False)
+
+    def __repr__(self) -> str:
+        own = self.description
+        return (
+            f"<Policy: {own.algorithm}{' with memory' * own.memory}, `{own.observation.name}` to "
+            f"{' '.join(own.controls.active)} at {own.rate_hz:g} Hz>"
+        )
 
     def reset(self, rows: Rows = None) -> None:
-        """A policy keeps nothing between steps: its memory is in the `Step`."""
+        """A memory is kept for the next episode, but wiped for the aircraft in `rows`."""
+        self._starts = 0
+        if self.memory is not None and rows is None:
+            self.memory[:, recurrent.FLYING] = 0
+        elif self.memory is not None:
+            self.memory[rows] = 0
 
     def act(self, step: Step) -> Batch:
-        if step.motion is not None and not self.description.observation.sees(
-            features.target_acceleration_body
-        ):
+        own = self.description
+        if abs(step.dt * own.rate_hz - 1) > 0.01:
+            warn_of_rate(own.rate_hz, 1 / step.dt)
+        self._starts = (self._starts + 1) * (step.memory.previous is None and step.state.velocity.any())
+        if self._starts == STARTS_IN_A_ROW:
+            warnings.warn(_NO_PAST, stacklevel=2)
+        if step.motion is not None and not own.observation.sees(features.target_acceleration_body):
             # It only knows how to hold. Told the velocity early, it leans in time, with a third of the error.
             motion = step.motion.copy()
             motion[:, VELOCITY] += LEAD_S * step.target_acceleration
             step = replace(step, motion=motion)
-        last = to_unit(step.action)[:, self.description.controls.mask] if self._own_sticks else None
-        return self._decide(observe(step, self.description.observation), last)
+        observation = observe(step, own.observation)
+        if own.memory:
+            return self.predict(observation)
+        if own.layers[0] == network.BODY_AXES:  # its values hold the altitude, and not the target's
+            observation[:, 2] += self.weights[network.HEIGHT] - step.target[:, 2]
+        last = to_unit(step.action)[:, own.controls.mask] if self._stick_columns else None
+        return self._decide(np, self.weights, observation, last)
 
-    def predict(self, observation: Batch) -> Batch:
-        """The env's action for an observation, or for a batch of them."""
-        size = self.description.observation.size
-        if observation.shape[-1] != size:
+    def predict(self, observation: ArrayLike) -> Batch:
+        """The env's action for an observation, or for a batch of them. Any memory moves on a step."""
+        values, size = np.asarray(observation), self.description.observation.size
+        if values.shape[-1:] != (size,):
             raise ConfigError(
                 f"This policy observes {size} values (`{self.description.observation.name}`), "
-                f"not {observation.shape[-1]}. `policy.act(env.unwrapped.current)` makes its own."
+                f"not {[1, *values.shape][-1]}. `policy.act(env.unwrapped.current)` makes its own."
             )
-        if self._own_sticks is None:
-            return self._decide(observation, None)
-        columns, feature = self._own_sticks
-        full_stick = np.arcsinh(1 / feature.scale) if feature.compress else 1 / feature.scale
-        if full_stick > (self.description.observation.limit or np.inf):
-            raise ConfigError(
-                "The observation's limit clips recent_actions, which this policy needs whole. "
-                "Use `policy.act(env.unwrapped.current)`."
-            )
-        seen = observation.take(columns, axis=-1)
-        return self._decide(observation, (np.sinh(seen) if feature.compress else seen) * feature.scale)
+        rows = values.reshape(-1, size)
+        if self.description.memory and (self.memory is None or len(self.memory) != len(rows)):
+            self.memory = np.zeros((len(rows), self.memory_size), np.float32)
+        sticks, self.memory = self.forward(rows, self.memory)
+        return sticks.reshape(*values.shape[:-1], 4)
 
-    def _decide(self, observation: Batch, last: Batch | None) -> Batch:
-        x = observation
-        for layer in self.description.layers:
-            if layer in ACTIVATIONS:
-                x = ACTIVATIONS[layer](x)
-            else:
-                x = x.dot(self.weights[f"{layer}.weight"].T) + self.weights[f"{layer}.bias"]
+    def forward(self, observation: Array, memory: Array = None, xp: Any = np) -> tuple[Array, Array]:
+        """`predict` for a batch, as a pure function: the sticks, and the next memory."""
+        own, columns = self.description, self._stick_columns
+        weights = self.weights if xp is np else {name: xp.asarray(w) for name, w in self.weights.items()}
+        if own.memory:
+            unit, memory = recurrent.step(xp, weights, observation, memory, columns, own.blend)
+            return own.controls.from_learner(unit, xp), memory
+        last = None
+        if columns:
+            feature = next(one for one in own.observation.features if one.is_recent_actions)
+            full_stick = np.arcsinh(1 / feature.scale) if feature.compress else 1 / feature.scale
+            if full_stick > (own.observation.limit or np.inf):
+                raise ConfigError(
+                    "The observation's limit clips recent_actions, which this policy needs whole. "
+                    "Use `policy.act(env.unwrapped.current)`."
+                )
+            seen = xp.take(observation, xp.asarray(columns.start + np.flatnonzero(own.controls.mask)), axis=1)
+            last = (xp.sinh(seen) if feature.compress else seen) * feature.scale
+        return self._decide(xp, weights, observation, last), None
+
+    def _decide(self, xp: Any, weights: dict[str, Array], observation: Array, last: Array) -> Array:
+        x = network.run(xp, self.description.layers, weights, observation)
         if last is not None:
-            # Asked more often than in training, a network that sees its own sticks can set them buzzing.
-            # This blend stops that, and lags by just as much as the held decisions did on average.
-            x = last + (x - last) * (2 / (self.description.action_repeat + 1))
+            x = last + (x - last) * self.description.blend
         # Clipped last, so that a call for far more than full stick gets there in one step.
-        return self.description.controls.from_learner(np.minimum(np.maximum(x, -1), 1))
+        return self.description.controls.from_learner(xp.minimum(xp.maximum(x, -1), 1), xp)
+
+    @property
+    def memory_size(self) -> int:
+        return recurrent.size(self.weights) if self.description.memory else 0
 
     @cached_property
-    def _own_sticks(self) -> tuple[np.ndarray, Feature] | None:
-        """The observation's columns for the latest active sticks, if it has them, and their feature."""
-        column = 0
-        for feature in self.description.observation.features:
-            if feature.is_recent_actions:
-                return column + np.flatnonzero(self.description.controls.mask), feature
-            column += feature.size
-        return None
+    def _stick_columns(self) -> range:
+        return self.description.observation.columns(features.recent_actions)
+
+    def specialised(self, aircraft: Parameters) -> "Policy":
+        """A policy with memory holds its teacher. This is that teacher, for one aircraft, as plain PPO."""
+        named = (
+            (name.removeprefix(teacher.PREFIX), w)
+            for name, w in self.weights.items()
+            if teacher.PREFIX in name
+        )
+        weights = teacher.specialise(dict(named), as_records(aircraft), self._stick_columns)
+        return Policy(replace(self.description, format_version=1, memory=False), weights)
 
     def adapt(self, env: EnvConfig) -> EnvConfig:
         """`env` with the observation, controls and rate that this policy was trained with."""
@@ -114,7 +165,7 @@ class Policy:
 
     @classmethod
     def load(cls, folder: Path | str) -> "Policy":
-        folder = Path(folder)
+        folder = folder_of(folder)
         if not (folder / DESCRIPTION).is_file():
             problem = f"has no {DESCRIPTION}" if folder.is_dir() else "is not a folder"
             raise FormatError(f"No policy: {folder} {problem}. Give the out= folder of a `train` run.")
@@ -127,9 +178,24 @@ class Policy:
         try:
             if not all(np.isfinite(values).all() for values in policy.weights.values()):
                 raise ValueError("some weights are not finite")
-            policy._decide(np.zeros(description.observation.size), None)
-        except (KeyError, ValueError) as error:
+            blank = np.zeros((1, description.observation.size)), np.zeros((1, policy.memory_size))
+            policy.forward(*blank) if description.memory else policy._decide(
+                np, policy.weights, blank[0], None
+            )
+        except (KeyError, IndexError, ValueError) as error:
             raise FormatError(
                 f"{folder / WEIGHTS} is damaged, or does not match {DESCRIPTION}: {error}"
             ) from None
         return policy
+
+
+def folder_of(policy: Path | str) -> Path:
+    """A policy of the user's own, in a folder called `generalist`, goes before ours."""
+    return SHIPPED if str(policy) == GENERALIST and not Path(policy, DESCRIPTION).exists() else Path(policy)
+
+
+def warn_of_rate(own_hz: float, flown_hz: float) -> None:
+    warnings.warn(
+        f"This policy was trained at {own_hz:g} Hz, and is being flown at about {flown_hz:.0f} Hz.",
+        stacklevel=3,
+    )

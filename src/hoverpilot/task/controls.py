@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -18,7 +19,7 @@ def to_unit(actions: Batch) -> Batch:
 
 
 def clip_action(action: ArrayLike, shape: tuple[int, ...]) -> Batch:
-    values = np.asarray(action, dtype=float)
+    values = np.asarray(action, dtype=float, order="F")
     if values.shape != shape:
         raise ValueError(f"An action has shape {shape}, ending in {', '.join(CONTROLS)}; got {values.shape}.")
     if np.count_nonzero(np.isnan(values)):
@@ -40,9 +41,9 @@ class Controls:
     def hold_inactive(self, actions: Batch) -> Batch:
         return actions if len(self.active) == len(CONTROLS) else np.where(self.mask, actions, self.trim)
 
-    def from_learner(self, unit: Batch) -> Batch:
+    def from_learner(self, unit: Batch, xp: Any = np) -> Batch:
         """(..., active) in -1..1 to (..., 4) sticks."""
-        return unit.dot(self._travel) + self._centre
+        return unit @ xp.asarray(self._travel, dtype=unit.dtype) + xp.asarray(self._centre, dtype=unit.dtype)
 
     @cached_property
     def _travel(self) -> Batch:

@@ -24,7 +24,7 @@ class Course:
 
     def at(self, elapsed_s: Batch, rng: np.random.Generator) -> tuple[Batch, Batch]:
         """The offset from the hover point, and the motion. An aircraft's time may only go forwards."""
-        motion = np.empty((len(elapsed_s), MOTION_SIZE))
+        motion = np.empty((len(elapsed_s), MOTION_SIZE), order="F")
         motion[:, ACCELERATION] = self._ahead.at(elapsed_s + LEAD_S, rng)[2]
         offset, motion[:, VELOCITY], _ = self._now.at(elapsed_s, rng)
         motion[:, SPIN] = self._now.spin
@@ -38,7 +38,7 @@ class _Legs:
         """Random legs are the `leader`'s, if there is one."""
         self._routine, self._leader = routine, leader
         self._curved = any(leg.around_m for leg in routine.legs)
-        self._start, self._line, self._end = np.zeros((3, count, 3))  # north, east and up
+        self._start, self._line, self._end = np.zeros((3, 3, count)).transpose(0, 2, 1)  # north, east and up
         self._began_s, self._seconds, self._angle, self.spin = np.zeros((4, count))
         self._arm, self._next_leg = np.zeros(count, complex), np.zeros(count, int)
 
@@ -52,7 +52,7 @@ class _Legs:
         # The path of least jerk: speed and acceleration are zero at both ends.
         t, seconds = np.maximum(elapsed_s - self._began_s, 0) / self._seconds, self._seconds
         rest = 1 - t
-        done = t**3 * (10 - 15 * t + 6 * t * t)
+        done = t * t * t * (10 - 15 * t + 6 * t * t)
         rate, change = 30 * (t * rest) ** 2 / seconds, 60 * t * rest * (rest - t) / seconds**2
         line = self._line * UP_TO_DOWN
         results = self._start + self._line * done[:, None], line * rate[:, None], line * change[:, None]

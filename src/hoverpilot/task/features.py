@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hoverpilot.flight import Batch
+from hoverpilot.flight import GRAVITY, Batch
 from hoverpilot.flight.frames import euler_angles
 from hoverpilot.task.controls import to_unit
 from hoverpilot.task.step import HISTORY, Step
@@ -44,11 +44,22 @@ def body_rates(step: Step) -> Batch:
     return step.state.rates
 
 
-def recent_actions(step: Step, count: int) -> Batch:
-    """The last `count` actions, newest first: what the servos have yet to deliver."""
-    if not 1 <= count <= HISTORY + 1:
-        raise ValueError(f"count must be from 1 to {HISTORY + 1}")
-    actions = np.concatenate([step.action[:, None], step.memory.actions[:, : count - 1]], axis=1)
+def force_body(step: Step) -> Batch:
+    """What an accelerometer reads, less the hover's 1 g along the nose."""
+    return step.state.to_body(step.change_of("velocity") - (0, 0, GRAVITY)) - (GRAVITY, 0, 0)
+
+
+def angular_acceleration(step: Step) -> Batch:
+    return step.change_of("rates")
+
+
+def recent_actions(step: Step, count: int, every: int = 1) -> Batch:
+    """`count` actions, newest first and `every` steps apart: what the servos have yet to deliver."""
+    if every < 1 or not 0 <= (oldest := (count - 1) * every) <= HISTORY:
+        raise ValueError(f"count and every must be 1 or more, and reach back at most {HISTORY} steps")
+    actions = np.concatenate(
+        [step.action[:, None], step.memory.actions[:, every - 1 : oldest : every]], axis=1
+    )
     return to_unit(actions).reshape(len(actions), -1)
 
 
@@ -73,3 +84,6 @@ def realflight_rates(step: Step) -> Batch:
     """Pitch, roll and yaw rate in degrees a second; yaw is positive to the left."""
     roll, pitch, yaw = step.state.rates.T
     return np.degrees(np.stack([pitch, roll, -yaw], axis=1))
+
+
+CLASSIC = realflight_position, realflight_attitude, realflight_velocity, realflight_rates

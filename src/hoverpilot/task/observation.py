@@ -44,7 +44,7 @@ class Feature:
     def read(self, step: Step) -> Batch:
         values = call(self.function, self._function, step, self.params, ndim=2)
         scaled = values if self.scale == 1 else values / self.scale
-        return np.arcsinh(scaled) if self.compress else scaled
+        return np.arcsinh(scaled, dtype=np.float32) if self.compress else scaled
 
 
 @dataclass(frozen=True)
@@ -58,6 +58,11 @@ class ObservationConfig:
             raise ValueError("features is empty")
 
     @property
+    def is_classic(self) -> bool:
+        plain = [Feature(function.__name__) for function in features.CLASSIC]
+        return list(self.features) == plain and self.limit is None
+
+    @property
     def sees_spin(self) -> bool:
         """Whether a policy with it can be told to roll."""
         return self.sees(features.target_spin)
@@ -65,13 +70,22 @@ class ObservationConfig:
     def sees(self, function: Callable[..., Batch]) -> bool:
         return any(feature.function == function.__name__ for feature in self.features)
 
+    def columns(self, function: Callable[..., Batch]) -> range:
+        """Where a built-in feature's values are. It is empty if they are not observed."""
+        first = 0
+        for feature in self.features:
+            if feature._function is function:
+                return range(first, first + feature.size)
+            first += feature.size
+        return range(0)
+
     @cached_property
     def size(self) -> int:
         return sum(feature.size for feature in self.features)
 
 
 def observe(step: Step, config: ObservationConfig) -> NDArray[np.float32]:
-    values = np.concatenate([feature.read(step) for feature in config.features], axis=1, dtype=np.float32)
+    values = np.concatenate([feature.read(step).T for feature in config.features], dtype=np.float32).T
     return values if config.limit is None else np.minimum(np.maximum(values, -config.limit), config.limit)
 
 

@@ -4,7 +4,7 @@ import operator
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, is_dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -25,6 +25,7 @@ class Memory:
 
     actions: Batch  # (n, HISTORY, 4): those before the step's own, newest first
     error_integral: Batch  # (n, 3) north-east-down, metre seconds
+    previous: FlightState | None = None  # a row that is no earlier than the step's own means nothing
 
 
 @dataclass(frozen=True)
@@ -55,10 +56,10 @@ class Step:
         """An episode's first step, as if `action` had been held until now."""
 
         def each(values: ArrayLike, width: int) -> Batch:
-            return np.broadcast_to(np.asarray(values, dtype=float), (len(state), width)).copy()
+            return np.broadcast_to(np.asarray(values, dtype=float), (len(state), width)).copy(order="F")
 
         actions, targets = each(action, 4), each(target, 3)
-        memory = Memory(np.repeat(actions[:, None], HISTORY, axis=1), np.zeros((len(state), 3)))
+        memory = Memory(_stacked(*[actions[:, None]] * HISTORY), np.zeros_like(targets))
         return cls(state, actions, targets, memory, each(targets[:, :2] if centre is None else centre, 2), dt)
 
     def advance(
@@ -71,8 +72,9 @@ class Step:
     ) -> "Step":
         """`command` is the new target and its motion, if they have changed."""
         memory = Memory(
-            np.concatenate([self.action[:, None], self.memory.actions[:, :-1]], axis=1),
+            _stacked(self.action[:, None], self.memory.actions[:, :-1]),
             _integrate(self.memory.error_integral, self.position_error, self.dt),
+            self.state,
         )
         target, motion = command or (self.target, self.motion)
         return Step(state, action, target, memory, self.centre, self.dt, None, grounded, motion, transmitter)
@@ -86,7 +88,8 @@ class Step:
         for row in range(1, len(flight)):
             integral[row] = _integrate(integral[row - 1], rows.position_error[row - 1], dt)
         earlier = np.arange(len(flight))[:, None] - np.arange(1, HISTORY + 1)
-        memory = Memory(flight.actions[np.maximum(earlier, 0)], integral)
+        earlier = np.maximum(earlier, 0)
+        memory = Memory(flight.actions[earlier], integral, flight.states[earlier[:, 0]])
         last = np.arange(len(flight)) == len(flight) - 1
         moved, grounded = (
             last & (flight.termination_reason == why) for why in ("trainer_reset", "altitude_too_low")
@@ -108,13 +111,14 @@ class Step:
         grounded = np.concatenate(flags) if flags else None
         moving = any(step.motion is not None for step in steps)
         motion = np.concatenate([step.target_motion for step in steps]) if moving else None
-        return cls(
-            state, action, target, Memory(actions, integral), centre, steps[0].dt, None, grounded, motion
-        )
+        previous = FlightState.concatenate([step.memory.previous or step.state for step in steps])
+        memory = Memory(actions, integral, previous)
+        return cls(state, action, target, memory, centre, steps[0].dt, None, grounded, motion)
 
     def __getitem__(self, rows: Any) -> "Step":
         """Select aircraft by slice, list or mask."""
-        memory = Memory(self.memory.actions[rows], self.memory.error_integral[rows])
+        old = self.memory
+        memory = Memory(old.actions[rows], old.error_integral[rows], old.previous and old.previous[rows])
         optional = (self.repositioned, self.grounded, self.motion, self.transmitter)
         rest: list[Any] = [None if values is None else values[rows] for values in optional]
         return Step(
@@ -148,6 +152,13 @@ class Step:
     def spin_error(self) -> Batch:
         return self.state.rates[:, 0] if self.motion is None else self.state.rates[:, 0] - self.target_spin
 
+    def change_of(self, name: Literal["velocity", "rates"]) -> Batch:
+        """(n, 3) for each second of physics time since the step before; 0 as an episode begins."""
+        before = self.memory.previous or self.state
+        passed_s = self.state.time_s - before.time_s
+        rate = np.divide(1, passed_s, out=np.zeros(len(passed_s)), where=passed_s > 0)
+        return (getattr(self.state, name) - getattr(before, name)) * rate[:, None]
+
     @cached_property
     def position_error(self) -> Batch:
         """(n, 3) from the target to the aircraft, north-east-down."""
@@ -170,6 +181,11 @@ def _read_only(value: Any) -> Any:
     if is_dataclass(value) and not isinstance(value, type):
         return type(value)(*(_read_only(getattr(value, field.name)) for field in fields(value)))
     return frozen(value.view()) if isinstance(value, np.ndarray) else value
+
+
+def _stacked(*actions: Batch) -> Batch:
+    """Joined by age, with the aircraft side by side in memory."""
+    return np.concatenate([part.transpose(1, 2, 0) for part in actions]).transpose(2, 0, 1)
 
 
 def _integrate(integral: Batch, error: Batch, dt: float) -> Batch:

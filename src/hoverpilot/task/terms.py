@@ -23,6 +23,11 @@ def tilt_deg(step: Step) -> Batch:
     return np.degrees(step.state.tilt)
 
 
+def unsteadiness_deg(step: Step) -> Batch:
+    """`tilt_deg`, plus the degrees that it spins in 0.4 s and that its nose swings in 0.1 s."""
+    return np.degrees(step.state.tilt + 0.4 * spin_rad_s(step) + 0.1 * wobble_rad_s(step))
+
+
 def boundary_proximity(step: Step, boundary: Boundary) -> Batch:
     """Summed over the edges: 0 a margin away or more, rising as a square to 1 at the edge."""
     total = np.zeros(len(step.state))
@@ -44,6 +49,17 @@ def error_ahead_m(step: Step, seconds: float = 1.0) -> Batch:
 def spin_near_target_rad_s(step: Step) -> Batch:
     """`spin_rad_s`, halved at an `error_ahead_m` of 1 m and fading beyond."""
     return spin_rad_s(step) / (1 + error_ahead_m(step) ** 2)
+
+
+def altitude_near_target_m(step: Step) -> Batch:
+    """`altitude_error_m`. Above the target it fades with `error_ahead_m`, as a climb helps a recovery."""
+    under_m = step.position_error[:, 2]
+    return np.maximum(under_m, -under_m / (1 + error_ahead_m(step) ** 2))
+
+
+def wobble_rad_s(step: Step) -> Batch:
+    """Rate at which the nose swings."""
+    return norm(step.state.rates[:, 1:])
 
 
 def speed_m_s(step: Step) -> Batch:

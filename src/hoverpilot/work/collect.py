@@ -1,4 +1,4 @@
-"""Records the explorer's flights of an unknown aircraft."""
+"""Records the generalist's flights of an unknown aircraft."""
 
 from hoverpilot import factory
 from hoverpilot.common import run_folder
@@ -6,8 +6,8 @@ from hoverpilot.config.plans import Collect
 from hoverpilot.envs.base import Info
 from hoverpilot.envs.recording import RecordFlights
 from hoverpilot.errors import HoverPilotError
-from hoverpilot.pilots.explorer import Explorer
 from hoverpilot.pilots.flying import fly_for
+from hoverpilot.pilots.stirrer import Stirrer
 from hoverpilot.work import Progress, quietly
 
 BRIEF_S, MAX_BRIEF_FLIGHTS = 1.0, 12  # too short to learn from, and so many of them in a row
@@ -15,7 +15,7 @@ BRIEF_S, MAX_BRIEF_FLIGHTS = 1.0, 12  # too short to learn from, and so many of 
 
 def collect(plan: Collect, progress: Progress = quietly) -> int:
     """Returns the number of crashes."""
-    pilot, folder = Explorer(plan.pid, plan.env.readiness.hold, plan.seed), plan.out / run_folder.FLIGHTS
+    pilot, folder = Stirrer(plan.seed), plan.out / run_folder.FLIGHTS
     crashes, brief, began_s = 0, 0, 0.0
     with (
         factory.open_env(plan.simulator, plan.task, plan.seed) as hover,

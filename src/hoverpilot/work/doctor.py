@@ -20,8 +20,8 @@ from hoverpilot.errors import ConfigError, HoverPilotError
 from hoverpilot.flight.ground import STILL_M_S
 from hoverpilot.link import FlightAxisState, LinkBusy, LinkDropped, LinkError, RFControlAction, RFLinkClient
 from hoverpilot.link.identities import TOLERANCES, frame_errors
-from hoverpilot.pilots.explorer import Explorer
 from hoverpilot.pilots.flying import fly_for
+from hoverpilot.pilots.stirrer import Stirrer
 
 REPORT = "doctor.json"
 MIN_FRAME_RATE_HZ = 50.0
@@ -77,9 +77,7 @@ def _checks(plan: Doctor) -> Iterator[Check]:
         yield from (heard := list(listen(client, plan.listen_s)))
         if plan.probe and all(check.ok for check in heard if check.name in ("link", "physics")):
             try:
-                yield from probe(
-                    client, plan.task, Explorer(plan.pid, plan.env.readiness.hold, plan.seed), plan.probe_s
-                )
+                yield from probe(client, plan.task, Stirrer(plan.seed), plan.probe_s)
             except HoverPilotError as error:
                 yield Check("probe", False, str(error))
 
@@ -165,8 +163,8 @@ class _Tapped:
         return self.states[-1]
 
 
-def probe(client: RFLinkClient, task: Task, pilot: Explorer, seconds: float) -> Iterator[Check]:
-    """Flies pulses, presses reset, and then crashes on purpose."""
+def probe(client: RFLinkClient, task: Task, pilot: Stirrer, seconds: float) -> Iterator[Check]:
+    """Stirs the sticks, presses reset, and then crashes on purpose."""
     tapped, limits = _Tapped(client), task.env.readiness
     env = RealFlightEnv(task, lambda: tapped)
     flown = [tapped.states[-1] for _ in fly_for(env, pilot, seconds)]

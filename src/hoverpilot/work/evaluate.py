@@ -5,7 +5,8 @@ from pathlib import Path
 from hoverpilot import factory
 from hoverpilot.common import run_folder
 from hoverpilot.common.files import read_json, write_json
-from hoverpilot.config.plans import BUILT_IN_PILOTS, Evaluate
+from hoverpilot.config import policies
+from hoverpilot.config.plans import Evaluate
 from hoverpilot.study import records
 from hoverpilot.study.exam.rules import Draw
 from hoverpilot.study.report import pictures
@@ -15,7 +16,7 @@ from hoverpilot.work.exam import Result, take_exam
 
 
 def evaluate(plan: Evaluate, progress: Progress = quietly) -> Result:
-    trained, stored = None if plan.policy in BUILT_IN_PILOTS else Path(plan.policy), plan.stored()
+    trained, stored = policies.folder(plan.policy), plan.stored()
     pilot, tracker, where = factory.make_pilot(plan), Tracker(plan.experiment), records.place(stored)
     mlflow = tracker.find_run(run_folder.mlflow_run_id(trained)) if trained else None
 
@@ -25,7 +26,7 @@ def evaluate(plan: Evaluate, progress: Progress = quietly) -> Result:
     whose = {
         "policy_sha256": trained and run_folder.fingerprint(trained),
         "where": where,
-        "pilot": Path(plan.policy).name,
+        "pilot": policies.label(plan.policy),
     }
     write_json(
         plan.out / run_folder.EXAM, whose | {"sitting": records.conditions(stored)}
@@ -38,8 +39,8 @@ def evaluate(plan: Evaluate, progress: Progress = quietly) -> Result:
         mlflow.log_scores(where, result.metrics, steps)
         mlflow.log_files(files, where)
         return result
-    # The PID pilot, or a policy from another store.
-    name = f"{Path(plan.policy).name}-{where.replace('/', '-')}"
+    # A pilot with no run in this store.
+    name = f"{policies.label(plan.policy)}-{where.replace('/', '-')}"
     with tracker.start_run(name, {"command": "evaluate"}) as mlflow:
         mlflow.log_config(stored)
         mlflow.log_scores(where, result.metrics)

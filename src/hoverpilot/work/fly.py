@@ -10,7 +10,8 @@ import numpy as np
 
 from hoverpilot import factory, view
 from hoverpilot.common import run_folder
-from hoverpilot.config.plans import BUILT_IN_PILOTS, Fly, in_real_time
+from hoverpilot.config import policies
+from hoverpilot.config.plans import Fly, in_real_time
 from hoverpilot.envs.base import HoverEnv, Info
 from hoverpilot.envs.recording import RecordFlights
 from hoverpilot.flight.state import ACCELERATION, VELOCITY
@@ -38,7 +39,7 @@ def fly(plan: Fly, log: Log, announce: Callable[[str], None] = view.announce) ->
     with contextlib.ExitStack() as stack:
         if plan.view:
             view.require_viser()
-            can_roll = plan.policy in BUILT_IN_PILOTS or plan.env.observation.sees_spin
+            can_roll = not policies.folder(plan.policy) or plan.env.observation.sees_spin
             live = stack.enter_context(LiveView(plan.reward, plan.view_port, can_roll))
             announce(str(live.url))
         hover = stack.enter_context(factory.open_env(plan.simulator, plan.task, plan.seed))

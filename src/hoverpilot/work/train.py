@@ -4,15 +4,19 @@ import contextlib
 import logging
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from pathlib import Path
 
 from hoverpilot import factory
 from hoverpilot.common import modules, run_folder
 from hoverpilot.common.files import write_atomic, write_json
 from hoverpilot.common.validation import plain
+from hoverpilot.config import policies
 from hoverpilot.config.plans import Train
 from hoverpilot.envs.recording import RecordFlights
 from hoverpilot.errors import WriteError
 from hoverpilot.learning.learner import Learner
+from hoverpilot.learning.student import Distillation
+from hoverpilot.learning.teaching import BriefedVecEnv, Teacher
 from hoverpilot.learning.training import Judge, Training
 from hoverpilot.learning.vec_env import HoverVecEnv, LinkVecEnv, TwinVecEnv
 from hoverpilot.pilots.policy import Policy
@@ -22,7 +26,7 @@ from hoverpilot.study.exam import scores
 from hoverpilot.study.exam.flights import fly_in_twin
 from hoverpilot.study.exam.rules import Draw
 from hoverpilot.study.report import pictures
-from hoverpilot.study.tracking import Run, Tracker
+from hoverpilot.study.tracking import Run, Tracker, models
 from hoverpilot.work import Progress, quietly
 from hoverpilot.work.exam import Result, take_exam
 
@@ -38,17 +42,22 @@ def train(
     out, audit = plan.out, _audit(plan, warn=plan.draws == "exam")
     with contextlib.ExitStack() as tracked:
         with _open_env(plan) as env:
-            learner = Learner(plan.algo, env, plan.seed)
+            learner = (Teacher if plan.student else Learner)(plan.algo, env, plan.seed, plan.body_axes)
             if plan.init is not None:
                 if not (out / run_folder.CHECKPOINT).exists():
-                    learner.start_from(Policy.load(plan.init))
+                    learner.start_from(_first_policy(plan.init, plan))
                 learner.skip_random_warm_up()
-            training = Training(learner, plan.steps, plan.schedule, _judge(plan, watch), out)
+            folder = out / run_folder.TEACHER if plan.student else out
+            training = Training(learner, plan.steps, plan.schedule, _judge(plan, watch), folder)
             mlflow = tracked.enter_context(_begin(plan))
             write_json(out / run_folder.AUDIT, plain(audit))
             try:
                 with progress(plan.run_name, plan.steps) as update:
                     training.run(mlflow.log_points, update)
+                if plan.student and isinstance(learner, Teacher):
+                    distillation = Distillation(learner, training.points, plan.student, plan.seed, out)
+                    with progress("student", plan.student.rounds) as update:
+                        distillation.run(mlflow.log_points, update)
             except KeyboardInterrupt as stop:
                 raise type(stop)(f"Saved at step {learner.steps}; continue with resume={out}") from None
             except WriteError as error:
@@ -66,6 +75,7 @@ def train(
         for exam, own in card.items():
             mlflow.log_scores(f"{plan.simulator.name}/{exam}", own, learner.steps)
         mlflow.log_files([out / run_folder.DESCRIPTION, out / run_folder.WEIGHTS, out / plan.FILE], "policy")
+        models.log(mlflow, out)
         mlflow.log_files([*drawn, out / run_folder.METRICS, out / run_folder.AUDIT])
     return replace(result, metrics=metrics, charts=mlflow.charts_url)
 
@@ -88,6 +98,11 @@ def rehearse(plan: Train) -> None:
     Tracker(plan.experiment)
 
 
+def _first_policy(folder: Path, plan: Train) -> Policy:
+    policy = Policy.load(policies.folder(folder) or folder)
+    return policy.specialised(plan.aircraft.parameters) if policy.description.memory else policy
+
+
 def _audit(plan: Train, *, warn: bool = True) -> checks.Report:
     """It calls every term, so a broken one is found before anything is written."""
     repeat = plan.algo.action_repeat
@@ -103,7 +118,9 @@ def _audit(plan: Train, *, warn: bool = True) -> checks.Report:
 def _open_env(plan: Train) -> Iterator[HoverVecEnv]:
     algo = plan.algo
     if plan.simulator.name == "twin":
-        yield TwinVecEnv(plan.task, algo.envs, algo.reward_scale, algo.action_repeat)
+        yield (BriefedVecEnv if plan.student else TwinVecEnv)(
+            plan.task, algo.envs, algo.reward_scale, algo.action_repeat
+        )
         return
     with (
         factory.open_env(plan.simulator, plan.task, plan.seed) as env,

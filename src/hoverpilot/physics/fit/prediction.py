@@ -3,9 +3,10 @@
 import numpy as np
 
 from hoverpilot.flight import Batch, frames
-from hoverpilot.physics import kernel
 from hoverpilot.physics.aircraft import Parameters, as_records
 from hoverpilot.physics.fit.segments import Segments
+from hoverpilot.physics.starts import Starts
+from hoverpilot.physics.twin import Twin
 
 _SCALES = np.repeat([0.05, 0.05, 0.02], 3)  # errors that count alike: m/s, rad/s, rad
 _COMPARED_EVERY = 5  # steps; neighbours say the same
@@ -20,9 +21,18 @@ def scaled_misses(parameters: Parameters, segments: Segments) -> Batch:
 
 
 def predict(parameters: Parameters, segments: Segments) -> Batch:
-    predicted = kernel.predict(
-        segments.starts, as_records(parameters), segments.sticks, segments.dts, segments.lead
+    """(segments, horizon, 10): velocity, rates and quaternion. The lead only brings the servos up to date."""
+    twin, count = Twin(len(segments)), len(segments)
+    twin.place(
+        np.arange(count), Starts(segments.starts, as_records(parameters, count)), segments.sticks[:, 0]
     )
+    predicted = np.empty(segments.flown.shape)
+    for step in range(-segments.lead, predicted.shape[1]):
+        column = segments.lead + step
+        twin.advance(segments.sticks[:, column], segments.dts[:, column], move=step >= 0)
+        if step >= 0:
+            parts = [twin.bodies[name] for name in ("velocity", "rates", "quaternion")]
+            np.concatenate(parts, axis=1, out=predicted[:, step])
     return np.nan_to_num(predicted).clip(-1e3, 1e3)
 
 

@@ -90,6 +90,7 @@ def fly(
     )
     task = replace(
         task,
+        aircraft=replace(task.aircraft, family=None),
         env=replace(
             task.env,
             conditions=nominal,

@@ -1,6 +1,7 @@
 """Flies an exam's episodes, in the twin or over the Link."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import gymnasium
 import numpy as np
@@ -14,6 +15,7 @@ from hoverpilot.flight.flight import Flight
 from hoverpilot.flight.state import THROTTLE
 from hoverpilot.pilots import Pilot, Rows
 from hoverpilot.pilots.flying import fly_episode, fly_fleet
+from hoverpilot.pilots.policy import Policy
 from hoverpilot.study.exam.rules import Exam
 from hoverpilot.task import Step
 
@@ -67,7 +69,8 @@ def fly_in_twin(
     for done in range(0, episodes, batch):
         fleet = Fleet(exam.set_up(task), min(batch, episodes - done))
         fleet.start(rng)
-        yield from fly_fleet(_Released(pilot, exam, fleet.twin.aircraft["hover_throttle"]), fleet)
+        unspoilt = replace(pilot) if isinstance(pilot, Policy) else pilot  # with no memory of other aircraft
+        yield from fly_fleet(_Released(unspoilt, exam, fleet.twin.aircraft["hover_throttle"]), fleet)
 
 
 class LinkExam:

@@ -53,23 +53,23 @@ class Run:
     def add_summary(self, name: str, colour: str, config: dict[str, Any], points: Iterable[Point]) -> None:
         """A run for a whole design. It is not a child, as the UI folds those away."""
         tags = {"command": "design", "design": name, "summary_of": self.id, "mlflow.runColor": colour}
-        with self._surviving():
+        with self.surviving():
             made = self._client.create_run(self._experiment_id, run_name=name, tags=tags)
             with Run(self._client, made.info) as summary:
                 summary.log_config(config)
                 summary.log_points(points)
 
     def delete_summaries(self) -> None:
-        with self._surviving():
+        with self.surviving():
             for old in self._client.search_runs([self._experiment_id], self._summaries):
                 self._client.delete_run(old.info.run_id)
 
     def tag(self, key: str, value: str) -> None:
-        with self._surviving():
+        with self.surviving():
             self._client.set_tag(self.id, key, value)
 
     def log_folder(self, folder: Path) -> None:
-        with self._surviving():
+        with self.surviving():
             self._client.log_artifacts(self.id, str(folder), folder.name)
 
     def fetch(self, folder: Path, *artifacts: str) -> Path | None:
@@ -87,7 +87,7 @@ class Run:
         from mlflow.entities import Param
 
         values = {key: str(value)[:_MAX_VALUE] for key, value in flatten(config).items()}
-        with self._surviving():
+        with self.surviving():
             logged = self._client.get_run(self.id).data.params
             params = [Param(key, value) for key, value in values.items() if key not in logged]
             for start in range(0, len(params), _MAX_PARAMS):
@@ -101,7 +101,7 @@ class Run:
 
         self._unsent += points
         now_ms = int(time.time() * 1000)
-        with self._surviving():
+        with self.surviving():
             while batch := self._unsent[:_MAX_METRICS]:
                 self._client.log_batch(
                     self.id, metrics=[Metric(key, value, now_ms, step) for key, value, step in batch]
@@ -114,13 +114,13 @@ class Run:
         )
 
     def log_files(self, paths: Iterable[Path], folder: str | None = None) -> None:
-        with self._surviving():
+        with self.surviving():
             for path in paths:
                 self._client.log_artifact(self.id, str(path), folder)
 
     def first_free(self, prefixes: Sequence[str], conditions: str) -> str:
         """The first prefix that holds no scores from other `conditions`, which it then keeps for these."""
-        with self._surviving():
+        with self.surviving():
             tags = self._client.get_run(self.id).data.tags
             for prefix in prefixes:
                 if tags.get(f"conditions/{prefix}", conditions) == conditions:
@@ -129,22 +129,22 @@ class Run:
         return prefixes[-1]
 
     def reopen(self) -> None:
-        with self._surviving():
+        with self.surviving():
             self._client.update_run(self.id, status="RUNNING")
 
     def abandon(self) -> None:
         """For a run whose process may have died without a word."""
-        with self._surviving():
+        with self.surviving():
             if self._client.get_run(self.id).info.status == "RUNNING":
                 self.end("KILLED")
 
     def end(self, status: str) -> None:
         self.log_points([])
-        with self._surviving():
+        with self.surviving():
             self._client.set_terminated(self.id, status)
 
     @contextlib.contextmanager
-    def _surviving(self) -> Iterator[None]:
+    def surviving(self) -> Iterator[None]:
         try:
             yield
         except Exception as error:  # whatever the store does, the work must not be lost to it

@@ -1,0 +1,39 @@
+# Each episode draws an aircraft from this family. Where only one can be used, as by the PID pilot and the
+# audit, it is the trainer. Ranges marked * are drawn evenly in the logarithm.
+defaults: [trainer, _self_]
+
+name: any
+family:
+  mass_kg: [0.2, 8]                # *
+  span_at_1_kg_m: [0.9, 1.3]       # the span grows as mass ** 0.31
+  propeller: [0.24, 0.34]          # its diameter, in spans; with the mass, this sets the slipstream
+
+  thrust_to_weight: [1.5, 3.2]     # *
+  thrust_exponent: [1.3, 2.1]
+  motor_lag_s: [0.025, 0.18]       # *
+
+  torque: [0.035, 0.085]           # the propeller's, over thrust × diameter
+  aileron_load: [0.08, 0.87]       # the share of the throw that holds that torque
+  spool_torque: [0.1, 4.5]
+  roll_damping: [0.15, 4]          # *
+  spin_drag: [0, 0.45]
+  side_thrust_deg: [-0.5, 3.3]
+  down_thrust_deg: [-1.5, 2]
+
+  tail_area: [0.25, 0.65]          # of the tailplane in the slipstream, over the propeller's disc
+  tail_throw_rad: [0.135, 0.55]    # * the angle of attack that full stick is worth
+  tail_lever: [0.06, 0.115]        # inertia / (mass × tail arm), in spans
+  rudder_over_elevator: [0.55, 1]  # in area
+  least_wind_m_s: 2                # it has at least the throw to stop this from turning its nose
+  scale_like: 0.25                 # the share whose ailerons, tail and throws all come from the weakest third
+  misrigged: 0.08                  # of the throw
+  sheltered: 0.35                  # the share whose tail feels less of a crosswind than a flat plate would,
+  crossflow: [0.1, 1]              # * by this much
+
+  servo_lag_s: [0.01, 0.05]
+  servo_rate: [5, 16]
+  delay_s: [0.01, 0.065]
+  expo: [0, 0.6]
+  reversed: 0.35                   # the chance for each surface
+  reversed_throttle: 0.12
+  left_handed: 0.08                # the propeller turns the other way

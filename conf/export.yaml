@@ -1,0 +1,5 @@
+defaults:
+  - base
+  - _self_
+
+policy: ???  # a folder, which is then the default out=; generalist; or one of MLflow's URIs

@@ -1,0 +1,151 @@
+"""Distils a teacher into a policy with memory, which is told nothing of its aircraft."""
+
+import json
+import time
+from collections import deque
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from hoverpilot.common import run_folder
+from hoverpilot.common.files import read_tensors, write_tensors
+from hoverpilot.errors import Diverged
+from hoverpilot.learning.algorithm import Student
+from hoverpilot.learning.checkpoint import load_optimiser, optimiser_tensors
+from hoverpilot.learning.lessons import Lesson, School
+from hoverpilot.learning.teaching import Teacher
+from hoverpilot.learning.training import Point, write_curves
+from hoverpilot.pilots import recurrent, teacher
+from hoverpilot.pilots.policy import FORMAT_VERSION, Policy
+
+CLOSE = 0.05  # of an action; a larger miss counts in proportion, so that upsets do not drown the hover
+WARM_UP = 0.02  # of the rounds
+CURVE_POINTS, SAVE_EVERY_S = 40, 15
+
+
+class Network(nn.Module):
+    """`pilots.recurrent`, over whole lessons."""
+
+    def __init__(self, inputs: int, facts: int, settings: Student) -> None:
+        super().__init__()
+        sensing, thinking, deciding = settings.layers
+        self.sense, self.recall = nn.Linear(inputs, sensing), nn.GRU(sensing, settings.memory)
+        self.think, self.decide = (
+            nn.Linear(sensing + settings.memory, thinking),
+            nn.Linear(thinking, deciding),
+        )
+        self.act = nn.Linear(deciding, 8)
+        self.guess = nn.Linear(settings.memory, facts)  # only to train the memory on
+
+    def forward(self, seen: Tensor, hidden: Tensor) -> tuple[Tensor, Tensor]:
+        sensed = self.sense(seen).relu()
+        memory = self.recall(sensed, hidden)[0]
+        thought = self.think(torch.cat([sensed, memory], dim=-1)).relu()
+        return self.act(self.decide(thought).relu()), self.guess(memory)
+
+    def losses(self, lesson: Lesson) -> dict[str, Tensor]:
+        hidden, seen, sticks, travel, wrong, facts = map(torch.from_numpy, lesson)
+        said, guessed = self(seen, hidden)
+        return {
+            "sticks": functional.smooth_l1_loss(said[..., :4] / travel, sticks / travel, beta=CLOSE),
+            "directions": functional.binary_cross_entropy_with_logits(said[..., 4:], wrong),
+            "facts": functional.mse_loss(guessed, facts),
+        }
+
+
+class Distillation:
+    """It goes on from the checkpoint in `out`, if there is one. `points` are the teacher's curves."""
+
+    def __init__(
+        self, trained: Teacher, points: list[Point], settings: Student, seed: int, out: Path
+    ) -> None:
+        torch.manual_seed(seed)
+        self._settings, self._out, self._rng = settings, out, np.random.default_rng(seed)
+        self._teacher, self._told, self._teacher_steps = trained.policy(), trained.weights, trained.steps
+        self._school = School(trained.env.task, settings, self._teacher, self._told, seed)
+        observed = self._teacher.description.observation.size
+        facts = self._told["mlp_extractor.policy_net.0.weight"].shape[1] - observed
+        self.network = Network(observed + recurrent.JUST_TURNED.stop, facts, settings)
+        named = dict(self.network.named_parameters())
+        hidden = [named.pop(name) for name in [*named] if "weight" in name and name != "act.weight"]
+        self._optimisers: dict[str, torch.optim.Optimizer] = {
+            "muon": torch.optim.Muon(hidden, weight_decay=0.02, momentum=0.9, adjust_lr_fn="match_rms_adamw"),
+            "adam": torch.optim.Adam(named.values(), fused=True),
+        }
+        self._lessons: deque[Lesson] = deque(maxlen=settings.lessons_kept)
+        self.round, self._points = 0, list(points)
+        if (out / run_folder.CHECKPOINT).exists():
+            self._restore()
+        self._logged = len(self._points)
+
+    def policy(self) -> Policy:
+        own = {
+            name: one.numpy().copy() for name, one in self.network.state_dict().items() if "guess" not in name
+        }
+        description = replace(self._teacher.description, format_version=FORMAT_VERSION, memory=True)
+        return Policy(description, own | {teacher.PREFIX + name: one for name, one in self._told.items()})
+
+    def run(self, log: Callable[[list[Point]], None], progress: Callable[[int], None]) -> None:
+        settings, school, saved_at = self._settings, self._school, time.monotonic()
+        losses: list[dict[str, float]] = []
+        while self.round < settings.rounds:
+            self._lessons.append(school.fly(self.policy().weights))
+            losses += [self._update() for _ in range(settings.updates)]
+            self.round += 1
+            progress(self.round)
+            if self.round % max(settings.rounds // CURVE_POINTS, 1) == 0:
+                means = {name: float(np.mean([one[name] for one in losses])) for name in losses[0]}
+                means["crashed"] = school.crashes / max(school.episodes, 1)
+                step = self._teacher_steps + self.round * settings.aircraft * settings.lesson_steps
+                self._points += [(f"student/{name}", value, step) for name, value in means.items()]
+                losses, school.episodes, school.crashes = [], 0, 0
+            if time.monotonic() - saved_at > SAVE_EVERY_S:
+                self._save(log)
+                saved_at = time.monotonic()
+        self._save(log)
+
+    def _update(self) -> dict[str, float]:
+        settings, lesson = self._settings, self._lessons[self._rng.integers(len(self._lessons))]
+        losses = self.network.losses(
+            lesson.of(self._rng.choice(settings.aircraft, settings.batch, replace=False))
+        )
+        self.network.zero_grad()
+        total = losses["sticks"] + settings.directions_weight * losses["directions"]
+        (total + settings.facts_weight * losses["facts"]).backward()
+        if not nn.utils.clip_grad_norm_(self.network.parameters(), 1.0).isfinite():
+            raise Diverged("The student's training diverged. Lower student.learning_rate.")
+        done = (self.round + 1) / settings.rounds
+        for optimiser in self._optimisers.values():
+            optimiser.param_groups[0]["lr"] = settings.learning_rate * min(done / WARM_UP, 1.01 - done)
+            optimiser.step()
+        return {name: loss.item() for name, loss in losses.items()}
+
+    def _save(self, log: Callable[[list[Point]], None]) -> None:
+        tensors = {f"student/{name}": one.numpy() for name, one in self.network.state_dict().items()}
+        for name, optimiser in self._optimisers.items():
+            tensors |= optimiser_tensors(name, optimiser.state_dict())
+        notes = {"format_version": 1, "round": self.round, "teacher_steps": self._teacher_steps}
+        header = {"hoverpilot": json.dumps(notes | {"points": self._points})}
+        write_tensors(self._out / run_folder.CHECKPOINT, tensors, header)
+        self.policy().save(self._out)
+        write_curves(self._out, self._points)
+        log(self._points[self._logged :])
+        self._logged = len(self._points)
+
+    def _restore(self) -> None:
+        tensors, stored = read_tensors(self._out / run_folder.CHECKPOINT)
+        self.network.load_state_dict(
+            {k: torch.tensor(tensors[f"student/{k}"]) for k in self.network.state_dict()}
+        )
+        for name, optimiser in self._optimisers.items():
+            optimiser.load_state_dict(load_optimiser(name, optimiser.state_dict(), tensors))
+        notes = json.loads(stored["hoverpilot"])
+        if (
+            notes["teacher_steps"] == self._teacher_steps
+        ):  # or else it has learnt more, and the rounds start over
+            self.round, self._points = notes["round"], [tuple(point) for point in notes["points"]]

@@ -1,0 +1,69 @@
+"""Trains the generalist's teacher with Stable-Baselines3, on aircraft that it is told about."""
+
+from typing import Any
+
+import numpy as np
+from gymnasium.spaces import Box
+
+from hoverpilot.envs.base import Observation
+from hoverpilot.envs.settings import Task
+from hoverpilot.learning.learner import Learner
+from hoverpilot.learning.vec_env import TwinVecEnv
+from hoverpilot.physics.aircraft import NAMES, as_records
+from hoverpilot.pilots.policy import Policy
+from hoverpilot.pilots.teacher import Briefing, Weights, specialise
+from hoverpilot.task import features
+
+MOST_ACTION = 8.0  # past full stick on any aircraft
+# It is told no more exactly than a fit knows, so that it also learns to feel what is off.
+WRONG_BY_SHARE = 0.12
+WRONG_BY = {
+    "throttle_sign": 0,
+    "hover_throttle": 0.03,
+    "aileron_trim": 0.04,
+    "elevator_trim": 0.04,
+    "rudder_trim": 0.04,
+    "delay_s": 0.02,
+    "side_bias": 0.12,
+    "belly_bias": 0.12,
+}
+
+
+class BriefedVecEnv(TwinVecEnv):
+    def __init__(self, task: Task, count: int, reward_scale: float, action_repeat: int) -> None:
+        super().__init__(task, count, reward_scale, action_repeat)
+        self._briefing = Briefing(as_records(task.aircraft.parameters, count))
+        self._stick_columns = task.env.observation.columns(features.recent_actions)
+        size = task.env.observation.size + self._briefing.facts.shape[1]
+        self.observation_space = Box(-np.inf, np.inf, (size,), np.float32)
+        self.action_space = Box(-MOST_ACTION, MOST_ACTION, (4,), np.float32)
+
+    @property
+    def first_action(self) -> np.ndarray:
+        return np.zeros(4)
+
+    def step_async(self, actions: np.ndarray) -> None:
+        super().step_async(self._briefing.sticks(actions))
+
+    def _observe(self, restarted: Any = None) -> Observation:
+        if restarted is not None:
+            told = self.fleet.twin.aircraft[restarted]
+            for name in NAMES:
+                width = WRONG_BY.get(name, WRONG_BY_SHARE * told[name])
+                told[name] += width * self._rng.uniform(-1, 1, len(told))
+            self._briefing.update(restarted, told)
+        return self._briefing.inputs(super()._observe(), self._stick_columns).astype(np.float32, copy=False)
+
+
+class Teacher(Learner):
+    @property
+    def weights(self) -> Weights:
+        return super().policy().weights
+
+    def policy(self) -> Policy:
+        """As it flies the family's typical aircraft."""
+        task = self.env.task
+        sticks = task.env.observation.columns(features.recent_actions)
+        return Policy(
+            self.description, specialise(self.weights, as_records(task.aircraft.parameters), sticks)
+        )

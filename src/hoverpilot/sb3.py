@@ -1,0 +1,94 @@
+"""HoverPilot in a Stable-Baselines3 script of your own."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import stable_baselines3
+from stable_baselines3.common.base_class import BaseAlgorithm
+from stable_baselines3.common.vec_env import VecEnv, unwrap_vec_normalize
+
+from hoverpilot import config
+from hoverpilot.common import limits, run_folder
+from hoverpilot.common.files import write_yaml
+from hoverpilot.common.validation import parse, plain
+from hoverpilot.config import policies
+from hoverpilot.errors import ConfigError
+from hoverpilot.learning import convert
+from hoverpilot.learning.convert import BodyAxes
+from hoverpilot.learning.vec_env import HoverVecEnv, TwinVecEnv
+from hoverpilot.pilots.policy import Policy
+
+__all__ = ["BodyAxes", "load_model", "make_vec_env", "save_policy"]
+
+
+def make_vec_env(
+    n_envs: int = 256,
+    overrides: Sequence[str] = (),
+    config_dir: Path | str | None = None,
+    seed: int | None = None,
+) -> TwinVecEnv:
+    """The twin as `train` sets it up, with `train`'s overrides.
+
+    An action is -1..1 on each active control, and is held for `algo.action_repeat` steps.
+    """
+    plan = config.load_plan("train", overrides, config_dir)
+    if plan.simulator.name != "twin":
+        raise ConfigError("make_vec_env flies the twin. Over the Link, use `hoverpilot train`.")
+    count = parse(limits.Aircraft, n_envs, "n_envs")
+    env = TwinVecEnv(plan.task, count, plan.algo.reward_scale, plan.algo.action_repeat)
+    env.seed(seed)
+    return env
+
+
+def save_policy(model: BaseAlgorithm, folder: Path | str, env: VecEnv | None = None) -> Policy:
+    """Writes a policy folder, for `evaluate` and `fly`. Give `env` if the model no longer has its own."""
+    folder, env = Path(folder), env or model.get_env()
+    if env is None or not isinstance(twin := env.unwrapped, HoverVecEnv):
+        raise ConfigError(
+            "save_policy needs the env from sb3.make_vec_env that the model learnt in, as env=."
+        )
+    normalised = getattr(unwrap_vec_normalize(env), "norm_obs", False)
+    if normalised or model.observation_space != twin.observation_space:
+        raise ConfigError(
+            "A policy folder cannot hold a wrapper that changes the observation. Its features are scaled "
+            "already; give VecNormalize norm_obs=False."
+        )
+    if (folder / run_folder.CONFIG).exists():
+        raise ConfigError(
+            f"{folder} holds a training run, whose policy would be lost. Choose another folder."
+        )
+    policy = convert.to_policy(model, twin)
+    policy.save(folder)
+    write_yaml(folder / run_folder.AIRCRAFT, plain(twin.task.aircraft))
+    return policy
+
+
+def load_model(
+    policy: Path | str,
+    n_envs: int = 256,
+    overrides: Sequence[str] = (),
+    config_dir: Path | str | None = None,
+    **keywords: Any,
+) -> BaseAlgorithm:
+    """A model with the policy's weights, in an env with its observation, controls, rate and aircraft.
+
+    `keywords` go to the algorithm's class. For a policy with memory, it is the teacher, told of the aircraft.
+    """
+    saved = Policy.load(policies.folder(policy) or policy)
+    own = saved.description
+    held = f"algo.action_repeat={own.action_repeat}"
+    env = make_vec_env(n_envs, [f"init={policy}", held, *overrides], config_dir)
+    if own.memory:
+        saved = saved.specialised(env.task.aircraft.parameters)
+    learner = getattr(stable_baselines3, own.algorithm, None)
+    if not (isinstance(learner, type) and issubclass(learner, BaseAlgorithm)):
+        raise ConfigError(
+            f"{policy} was trained by {own.algorithm}, which is not in Stable-Baselines3 itself."
+        )
+    if "log_std" in saved.weights:  # SB3's 2,048 steps are for one env
+        keywords = {"n_steps": 16, "use_sde": saved.weights["log_std"].ndim == 2} | keywords
+    keywords["policy_kwargs"] = convert.network_of(saved) | keywords.get("policy_kwargs", {})
+    model = learner("MlpPolicy", env, **{"device": "cpu"} | keywords)
+    convert.load_weights(model, saved)
+    return model

@@ -1,0 +1,105 @@
+"""A policy as an MLflow model. Its data is the policy's own folder, so nothing is pickled."""
+
+import atexit
+import functools
+import shutil
+import tempfile
+import warnings
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from hoverpilot.common import run_folder
+from hoverpilot.common.files import write_json
+from hoverpilot.errors import ConfigError
+from hoverpilot.pilots.policy import Policy
+from hoverpilot.study.tracking.run import Run
+from hoverpilot.study.tracking.store import brief, store_uri
+from hoverpilot.study.tracking.tracker import Tracker
+
+SCHEMES = ("runs:/", "models:/")
+NAME, DATA = "model", "policy"
+_FILES = (run_folder.DESCRIPTION, run_folder.WEIGHTS, run_folder.CONFIG, run_folder.RUN, run_folder.METRICS)
+
+
+def log(run: Run, trained: Path) -> None:
+    import mlflow
+    from mlflow.models import Model, ModelSignature
+    from mlflow.types import Schema, TensorSpec
+
+    policy = Policy.load(trained)
+
+    def schema(**widths: int) -> Schema:
+        named = policy.description.memory  # a lone tensor has no name, so that a bare array will do
+        kind = np.dtype(np.float32)
+        return Schema(
+            [TensorSpec(kind, (-1, size), name if named else None) for name, size in widths.items() if size]
+        )
+
+    signature = ModelSignature(
+        schema(observation=policy.description.observation.size, memory=policy.memory_size),
+        schema(sticks=4, next_memory=policy.memory_size),
+    )
+    with tempfile.TemporaryDirectory() as aside, run.surviving(), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", ".*input example")  # with one, it would load the model to try it
+        (data := Path(aside, DATA)).mkdir()
+        for name in _FILES:
+            shutil.copy(trained / name, data)
+        mlflow.pyfunc.save_model(
+            Path(aside, NAME),
+            loader_module=__name__,
+            data_path=data,
+            mlflow_model=Model(NAME, run.id),
+            signature=signature,
+            pip_requirements=[f"mlflow=={mlflow.__version__}"],  # HoverPilot is on no index to name
+        )
+        run.log_folder(Path(aside, NAME))
+
+
+@functools.cache
+def _fetched(uri: str, store: str) -> Path:
+    import mlflow
+
+    aside = tempfile.mkdtemp(prefix="hoverpilot-")
+    atexit.register(shutil.rmtree, aside, ignore_errors=True)
+    scheme, _, path = uri.partition(":/")
+    run_id, _, artifact = path.strip("/").partition("/")
+    if scheme == "runs" and not artifact:  # an older run has only this
+        run = Tracker(None).find_run(run_id)
+        if not (folder := run and run.fetch(Path(aside), f"{NAME}/data/{DATA}", DATA)):
+            raise ConfigError(f"{uri} is not a finished training run in MLflow's store.")
+        write_json(folder / run_folder.RUN, {"mlflow_run_id": run_id})
+        return folder
+    try:
+        Tracker(None)
+        top = mlflow.artifacts.download_artifacts(uri, dst_path=aside, tracking_uri=store, registry_uri=store)
+    except (mlflow.exceptions.MlflowException, OSError) as error:
+        raise ConfigError(f"Cannot fetch {uri}: {brief(error)}") from None
+    if not (found := run_folder.containing(Path(top), run_folder.DESCRIPTION)):
+        raise ConfigError(f"{uri} holds no HoverPilot policy.")
+    return found[0]
+
+
+def fetch(uri: str) -> Path:
+    """A folder that lasts as long as the process. An alias that moves meanwhile is not followed."""
+    return _fetched(uri, store_uri())
+
+
+class _Model:
+    def __init__(self, policy: Policy) -> None:
+        self._policy = policy
+
+    def get_raw_model(self) -> Policy:
+        return self._policy
+
+    def predict(self, given: Any, params: object = None) -> Any:
+        if not self._policy.description.memory:
+            return self._policy.predict(given).astype(np.float32)
+        sticks, memory = self._policy.forward(given["observation"], given["memory"])
+        return {"sticks": sticks, "next_memory": memory}
+
+
+def _load_pyfunc(data_path: str) -> _Model:
+    """MLflow calls this by name, and stored models name this module."""
+    return _Model(Policy.load(data_path))
