@@ -7,7 +7,7 @@ defaults:
   - _self_
 
 # Unless you give an init=, or change the algo or the network, training begins from the generalist.
-seconds: 24  # in the air
+seconds: 22  # in the air
 
 schedule:
   exams: 1  # keep the last policy: a calm exam cannot tell which recovers best

@@ -1,7 +1,7 @@
 name: ppo
 learner: stable_baselines3.PPO
 envs: 256
-steps: 1_600_000                 # of the task, over all aircraft
+steps: 1_000_000                 # of the task, over all aircraft
 action_repeat: 4                 # steps for which the learner holds a decision; a saved policy acts at every step
 threads: 1
 matmul_precision: highest        # `medium` lets PyTorch multiply in bfloat16, on a CPU that can
@@ -35,7 +35,7 @@ routines:  # with a routine; on a fitted aircraft, `fitted` goes on top
 
 head_start:  # with init=generalist, in place of the last two. The network and the reward's scale are its teacher's.
   envs: 1024
-  steps: 6_000_000
+  steps: 3_000_000
   reward_scale: 0.01
   matmul_precision: medium
   params:

@@ -70,7 +70,7 @@ def _excess(content: bytes) -> str | None:
     values, named = 0, dict[str | None, int]()
     inside: list[tuple[str | None, int]] = []
     with contextlib.suppress(yaml.YAMLError):
-        for event in yaml.parse(content, yaml.SafeLoader):
+        for event in yaml.parse(content, getattr(yaml, "CSafeLoader", yaml.SafeLoader)):
             values += named.get(event.anchor, 1) if isinstance(event, yaml.AliasEvent) else 1
             if isinstance(event, yaml.CollectionStartEvent):
                 inside.append((event.anchor, values))

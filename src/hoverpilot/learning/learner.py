@@ -19,6 +19,7 @@ from torch import nn
 from hoverpilot.common.validation import parse
 from hoverpilot.errors import ConfigError
 from hoverpilot.learning import checkpoint, convert
+from hoverpilot.learning.adam import FusedAdam
 from hoverpilot.learning.algorithm import Algorithm
 from hoverpilot.learning.vec_env import HoverVecEnv, LinkVecEnv
 from hoverpilot.pilots.policy import Policy
@@ -112,6 +113,8 @@ def build(algorithm: Algorithm, env: HoverVecEnv, seed: int, network: dict[str, 
     policy_kwargs = params["policy_kwargs"] = dict(params.get("policy_kwargs") or {})
     if "activation_fn" in policy_kwargs:
         policy_kwargs["activation_fn"] = getattr(nn, policy_kwargs["activation_fn"])
+    if policy_kwargs.get("optimizer_kwargs", {}) | {"eps": None} == {"eps": None, "fused": True}:
+        policy_kwargs.setdefault("optimizer_class", FusedAdam)
     policy_kwargs |= network
     if rate := params.get("learning_rate"):
         params["learning_rate"] = LinearSchedule(rate, rate * algorithm.final_learning_rate_ratio, 1.0)

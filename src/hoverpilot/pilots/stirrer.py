@@ -8,15 +8,15 @@ from hoverpilot.physics.fit.first_guess import SPOOL_UP_S, FirstGuess
 from hoverpilot.pilots import Rows
 from hoverpilot.pilots.paced import Paced
 from hoverpilot.pilots.policy import SHIPPED, Policy
-from hoverpilot.task import Step
+from hoverpilot.task import Step, terms
 
 CATCH_S = 1.2  # of each flight, which the generalist has to itself
 STIR_RAD_S2 = 2.5  # the generalist takes a stirred stick for its own, which about doubles these
 STIR_THROTTLE = 0.07
 STIR_HOLD_S = (0.08, 0.4)
-UPSET_DEG, UPSET_M = 22.0, 3.0  # past either, it stops stirring
+UPSET_DEG, UPSET_M = 18.0, 2.2  # past either, the second being a second ahead, it stops stirring
 WAYPOINT_S = 3.0
-WAYPOINT_LOW, WAYPOINT_HIGH = (-1.2, -1.2, 0.6), (1.2, 1.2, 1.8)
+WAYPOINT_LOW, WAYPOINT_HIGH = (-0.9, -0.9, 0.6), (0.9, 0.9, 1.8)
 ROLL_S, ROLL_RAD_S = 1.5, 4.0
 ON_GROUND_S = 0.2  # an episode's end may be this late
 
@@ -44,11 +44,11 @@ class Stirrer:
             self._waypoint = self._rng.uniform(WAYPOINT_LOW, WAYPOINT_HIGH)
             self._spin = ROLL_RAD_S * (1, -1, 0)[self._waypoints % 3]
             self._spin_until_s = self._flown_s + ROLL_S
+        upset = terms.tilt_deg(step)[0] > UPSET_DEG or terms.error_ahead_m(step)[0] > UPSET_M
+        upset |= step.position_error[0, 2] > 0.2  # the floor may be close
         motion = np.zeros((1, MOTION_SIZE))
-        motion[0, SPIN] = self._spin * (self._flown_s < self._spin_until_s)
+        motion[0, SPIN] = self._spin * (self._flown_s < self._spin_until_s and not upset)
         sticks = self._generalist.act(step.state, step.action, step.target + self._waypoint, motion)
-        north, east, under_m = step.position_error[0]
-        upset = np.degrees(step.state.tilt[0]) > UPSET_DEG or np.hypot(north, east) > UPSET_M or under_m > 0.2
         if self._flown_s < CATCH_S or upset:
             return sticks
         return (sticks + self._stirred()).clip(ACTION_LOW, ACTION_HIGH)
@@ -58,5 +58,5 @@ class Stirrer:
         self._stir = np.where(due, rng.choice([-1, 1], 4) * rng.uniform(0.4, 1, 4), self._stir)
         self._stir_until_s = np.where(due, self._flown_s + rng.uniform(*STIR_HOLD_S, 4), self._stir_until_s)
         authority = np.abs([aircraft.roll_authority, aircraft.pitch_authority, aircraft.yaw_authority])
-        roll, pitch, yaw = (STIR_RAD_S2 / authority).clip(0.08, 0.3)
+        roll, pitch, yaw = (STIR_RAD_S2 / authority).clip(0.08, 0.2)
         return self._stir * (roll, pitch, STIR_THROTTLE, yaw)

@@ -1,0 +1,41 @@
+"""PyTorch's fused Adam through its functional API.
+
+It gives what `torch.optim.Adam(fused=True)` does. That class imports PyTorch's compiler, which takes a tenth of
+the default run and 100 MB.
+"""
+
+from collections.abc import Iterable
+from typing import Any
+
+import torch
+from torch.optim.adam import adam
+
+_STATE = ("exp_avg", "exp_avg_sq", "step")
+
+
+class FusedAdam:
+    def __init__(self, params: Iterable[torch.Tensor], lr: float, eps: float = 1e-8, fused: bool = True) -> None:
+        self._params = list(params)
+        self.param_groups = [{"lr": lr, "eps": eps}]
+        self._state: dict[int, dict[str, torch.Tensor]] = {}
+
+    def zero_grad(self) -> None:
+        for one in self._params:
+            one.grad = None
+
+    @torch.no_grad()
+    def step(self) -> None:
+        moved = {index: one for index, one in enumerate(self._params) if one.grad is not None}
+        for index in moved.keys() - self._state.keys():
+            zeros = torch.zeros_like(moved[index]), torch.zeros_like(moved[index]), torch.zeros(())
+            self._state[index] = dict(zip(_STATE, zeros, strict=True))
+        means, squares, steps = ([self._state[index][name] for index in moved] for name in _STATE)
+        gradients: list[Any] = [one.grad for one in moved.values()]
+        rest: dict[str, Any] = {"beta1": 0.9, "beta2": 0.999, "weight_decay": 0, "amsgrad": False, "maximize": False}
+        adam([*moved.values()], gradients, means, squares, [], steps, fused=True, **self.param_groups[0] | rest)
+
+    def state_dict(self) -> dict[str, Any]:
+        return {"state": self._state}
+
+    def load_state_dict(self, stored: dict[str, Any]) -> None:
+        self._state = stored["state"]
