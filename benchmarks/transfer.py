@@ -1,4 +1,4 @@
-"""PID pilot, unfitted policy and fitted policy on each JSBSim airframe, over a Link with mute flags.
+"""The generalist, the fitted policy and the PID pilot on each JSBSim airframe, over a Link with mute flags.
 
 python benchmarks/transfer.py              every airframe, for the docs' tables
 python benchmarks/transfer.py OVERRIDE...  one autotune, such as simulator.clock=realtime
@@ -21,13 +21,22 @@ from hoverpilot.emulator import Emulator
 from hoverpilot.flight.logs import load_flights
 from hoverpilot.study.exam.scores import show
 
-AIRFRAMES = ("giant", "pattern", "biplane", "profile", "sport", "park")
+KNOWN = ("giant", "pattern", "biplane", "profile", "sport", "park")
+UNSEEN = ("indoor", "heavy")
 EXAMS = {"hold": ("calm", "recovery", "gusts", "latency"), "random": ("square", "torque_roll")}  # by routine
+EVERY_EXAM = (*EXAMS["hold"], *EXAMS["random"])
 ROLLS, WINDS = ("roll_left_deg_s", "roll_right_deg_s"), ("wind_worst_m_s", "wind_best_m_s")
-PILOTS = ("PID pilot", "Unfitted policy", "Fitted policy")
+GENERALIST, FITTED, PID = "Generalist", "Fitted policy", "PID pilot"
 LINK = ("simulator=emulator", "simulator.physics=jsbsim", "simulator.quirks.flags_stuck=true")
-COLLECTED = ("Rows on the ground", "Crashes, as printed / in the emulator")
-Scores = dict[tuple[str, str], dict[str, Any]]  # by pilot and exam
+ABOUT = (
+    "Generalist's first spawn",
+    "`collect`: rows on the ground",
+    "Crashes, as printed / in the emulator",
+    "Wind it can hold, worst / best side, m/s",
+    "Roll it can give, left / right, °/s",
+    "The fitted policy rolled",
+)
+Cells = dict[tuple[str, str], str]  # by pilot and exam, or by "about" and a column of ABOUT
 
 
 class Watched(Emulator):
@@ -61,25 +70,34 @@ def autotune(out: Path, *overrides: str) -> list[str]:
     return [f"{grounded} of {len(times)}", f"{crashes} / {emulators[0].events.count('crash')}"]
 
 
-def fly(folder: Path, airframe: str, routine: str) -> tuple[list[str], Scores]:
+def fly(folder: Path, airframe: str, routine: str | None) -> Cells:
+    """`autotune` with this routine, and then the exams that suit it. With none, the generalist takes all."""
     out, link = folder / f"{airframe} {routine}", (*LINK, f"simulator.airframe={airframe}")
-    collected = autotune(out, *link, f"routine={routine}")
-    scores = {(PILOTS[2], "calm"): read(out / "evaluate/metrics.json")}
-    seats = {
-        PILOTS[0]: ["policy=pid", f"aircraft_file={out / 'identify/aircraft.yaml'}"],
-        PILOTS[1]: [f"policy={folder / 'unfitted'}"],
-        PILOTS[2]: [f"policy={out}"],
-    }
-    wanted = [(pilot, exam) for pilot in (PILOTS[2], PILOTS[0]) for exam in EXAMS[routine]]
-    for pilot, exam in [*wanted, (PILOTS[1], "calm")] if routine == "hold" else wanted:
-        if (pilot, exam) not in scores:
-            scores[pilot, exam] = run(
-                "evaluate", out / f"{pilot} {exam}", *link, *seats[pilot], f"exam={exam}"
-            )
-    scores["fit", ""] = read(out / "identify/metrics.json")
-    for key, metrics in scores.items():
-        print(airframe, routine, *collected, *key, cell(metrics) if key[1] else "", flush=True)
-    return collected, scores
+    seats, about, scores = {GENERALIST: ["policy=generalist"]}, {}, {}
+    if routine:
+        collected = autotune(out, *link, f"routine={routine}")
+        seats = {
+            FITTED: [f"policy={out}"],
+            PID: ["policy=pid", f"aircraft_file={out}/identify/aircraft.yaml"],
+        }
+        fit = read(out / "identify/metrics.json")
+    if routine == "hold":
+        scores[FITTED, "calm"] = read(out / "evaluate/metrics.json")
+        about = dict(
+            zip(ABOUT[1:5], [*collected, pair(fit, *WINDS, form=".1f"), pair(fit, *ROLLS)], strict=True)
+        )
+    for pilot, seat in seats.items():
+        for exam in EXAMS[routine] if routine else EVERY_EXAM:
+            if (pilot, exam) not in scores:
+                scores[pilot, exam] = run("evaluate", out / f"{pilot} {exam}", *link, *seat, f"exam={exam}")
+    if routine == "random":
+        about[ABOUT[5]] = pair(scores[FITTED, "torque_roll"], *ROLLS)
+    elif not routine:
+        about[ABOUT[0]] = "lost" if load_flights(out / f"{GENERALIST} calm")[0].terminated else "survived"
+    cells = {key: cell(metrics) for key, metrics in scores.items()}
+    cells |= {("about", column): text for column, text in about.items()}
+    print(airframe, *(f"{' '.join(key)}: {text}" for key, text in cells.items()), sep="\n  ", flush=True)
+    return cells
 
 
 def cell(metrics: dict[str, Any]) -> str:
@@ -94,35 +112,30 @@ def pair(metrics: dict[str, Any], *keys: str, form: str = ".0f") -> str:
 
 
 def main() -> None:
-    trips = [(airframe, routine) for routine in EXAMS for airframe in AIRFRAMES]
+    trips = [(airframe, routine) for routine in (*EXAMS, None) for airframe in (*KNOWN, *UNSEEN)]
     with scratch() as folder:
         if sys.argv[1:]:
             print(*autotune(folder / "out", *LINK, *sys.argv[1:]), sep="; ")
             print(cell(read(folder / "out/evaluate/metrics.json")))
             return
-        run("train", folder / "unfitted")
         results = Parallel(-1, batch_size=1)(delayed(fly)(folder, *trip) for trip in trips)
-    first, holding, moving = [], [], []
-    for (airframe, routine), (collected, scores) in zip(trips, results, strict=True):
-        fit = scores["fit", ""]
-        for pilot in (PILOTS[2], PILOTS[0]):
-            row = [airframe, pilot, *(cell(scores[pilot, exam]) for exam in EXAMS[routine])]
-            if routine == "hold":
-                holding.append(row)
-            else:
-                moving.append([*row, pair(scores[pilot, "torque_roll"], *ROLLS), pair(fit, *ROLLS)])
-        if routine == "hold":
-            first.append(
-                [airframe, *collected, pair(fit, *WINDS, form=".1f"), cell(scores[PILOTS[1], "calm"])]
-            )
-    about = ["Airframe", *COLLECTED, "Wind it can hold, worst / best side, m/s", "Unfitted policy, calm"]
-    publish(
-        "new-aircraft.md",
-        "transfer",
-        f"{table(['Airframe', 'Pilot', *EXAMS['hold']], holding)}\n\n{table(about, first)}",
+    found: dict[str, Cells] = {}
+    for (airframe, _), cells in zip(trips, results, strict=True):
+        found.setdefault(airframe, {}).update(cells)
+
+    def exams(airframes: tuple[str, ...]) -> str:
+        rows = [
+            [airframe, pilot, *(found[airframe][pilot, exam] for exam in EVERY_EXAM)]
+            for airframe in airframes
+            for pilot in (GENERALIST, FITTED, PID)
+        ]
+        return table(["Airframe", "Pilot", *EVERY_EXAM], rows)
+
+    about = table(
+        ["Airframe", *ABOUT], [[name, *(found[name]["about", key] for key in ABOUT)] for name in found]
     )
-    rolls = ["Rolled, left / right, °/s", "The fit's limit"]
-    publish("routines.md", "transfer", table(["Airframe", "Pilot", *EXAMS["random"], *rolls], moving))
+    unseen = "These two were written after the generalist was trained:"
+    publish("results.md", "transfer", "\n\n".join([exams(KNOWN), unseen, exams(UNSEEN), about]))
 
 
 if __name__ == "__main__":

@@ -2,7 +2,7 @@
 name: emulator
 timeout_s: 1.0    # for one request
 physics: twin     # or jsbsim
-airframe: null    # twin: trainer (default), foamy or an aircraft file; jsbsim: sport (default), park, biplane, profile, pattern or giant
+airframe: null    # twin: trainer (default), foamy, any or an aircraft file; jsbsim: sport (default), park, biplane, profile, pattern, giant, indoor or heavy
 clock: lockstep   # one 8 ms frame for each ExchangeData; or realtime
 transmitter: []   # a script for the user's sticks, such as [{seconds: 2, sticks: [0, 0, 0.5, 0]}]; the last stay
 

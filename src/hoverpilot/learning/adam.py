@@ -14,7 +14,9 @@ _STATE = ("exp_avg", "exp_avg_sq", "step")
 
 
 class FusedAdam:
-    def __init__(self, params: Iterable[torch.Tensor], lr: float, eps: float = 1e-8, fused: bool = True) -> None:
+    def __init__(
+        self, params: Iterable[torch.Tensor], lr: float, eps: float = 1e-8, fused: bool = True
+    ) -> None:
         self._params = list(params)
         self.param_groups = [{"lr": lr, "eps": eps}]
         self._state: dict[int, dict[str, torch.Tensor]] = {}
@@ -31,8 +33,16 @@ class FusedAdam:
             self._state[index] = dict(zip(_STATE, zeros, strict=True))
         means, squares, steps = ([self._state[index][name] for index in moved] for name in _STATE)
         gradients: list[Any] = [one.grad for one in moved.values()]
-        rest: dict[str, Any] = {"beta1": 0.9, "beta2": 0.999, "weight_decay": 0, "amsgrad": False, "maximize": False}
-        adam([*moved.values()], gradients, means, squares, [], steps, fused=True, **self.param_groups[0] | rest)
+        rest: dict[str, Any] = {
+            "beta1": 0.9,
+            "beta2": 0.999,
+            "weight_decay": 0,
+            "amsgrad": False,
+            "maximize": False,
+        }
+        adam(
+            [*moved.values()], gradients, means, squares, [], steps, fused=True, **self.param_groups[0] | rest
+        )
 
     def state_dict(self) -> dict[str, Any]:
         return {"state": self._state}
