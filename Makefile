@@ -28,9 +28,10 @@ format: $(READY)
 repro: $(READY)
 	"$(BIN)/dvc" repro
 
-study: $(READY)  ## Rewrites the table in docs/rewards.md.
+study: $(READY)  ## Retrains every preset, rewrites their table in docs/results.md, and fails on one below its floor.
 	"$(BIN)/python" -m hoverpilot.pipeline pipelines/full.yaml --out $(STUDY)
 	"$(BIN)/python" benchmarks/study_table.py $(STUDY)
+	"$(BIN)/python" benchmarks/floors.py $(STUDY)
 
 ui: $(READY)  ## As `mlflow ui`, in a sixth of the memory.
 	MLFLOW_SERVER_ENABLE_JOB_EXECUTION=false "$(BIN)/mlflow" ui --workers 1
@@ -43,10 +44,13 @@ install-check: $(READY)
 
 $(READY): pyproject.toml constraints.txt
 	test -d .venv || $(PYTHON) -m venv .venv
-	.venv/bin/python -m pip install --quiet -c constraints.txt -e ".[dev]"
+	.venv/bin/python -m pip install --quiet --no-compile -c constraints.txt -e ".[dev]"
 	touch $@
 
-.venv-peers/installed: benchmarks/peers.txt
-	test -d .venv-peers || $(PYTHON) -m venv .venv-peers
-	.venv-peers/bin/python -m pip install --quiet -r benchmarks/peers.txt
+# It also sees .venv, as SBX trains on our env.
+.venv-peers/installed: benchmarks/peers.txt $(READY)
+	test -d .venv-peers || .venv/bin/python -m venv .venv-peers
+	echo "import site; site.addsitedir('$$(echo $(CURDIR)/.venv/lib/*/site-packages)')" \
+		> $$(echo .venv-peers/lib/*/site-packages)/ours.pth
+	.venv-peers/bin/python -m pip install --quiet --no-compile -r benchmarks/peers.txt
 	touch $@

@@ -23,4 +23,4 @@ def tune(folder: Path, algo: str) -> list[str]:
 if __name__ == "__main__":
     with scratch() as folder:
         rows = Parallel(-1)(delayed(tune)(folder, algo) for algo in ("ppo", "sac"))
-    publish("realflight.md", "finetune", table(["", "Steps", *(LABELS[name] for name in SHOWN)], rows))
+    publish("results.md", "finetune", table(["", "Steps", *(LABELS[name] for name in SHOWN)], rows))

@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import tempfile
+import time
 import venv
 from pathlib import Path
 
@@ -12,6 +13,7 @@ SHORT = ("steps=100000", "episodes=10")
 COMMANDS = (
     ("train", "-m", "reward=balanced,smooth", *SHORT, "out=내 실험"),
     ("evaluate", "policy=내 실험/0", "simulator=emulator", "simulator.physics=jsbsim", "episodes=1"),
+    ("fly", "policy=내 실험/0", "simulator=twin", "seconds=2"),
     ("audit", "reward=smooth"),
     ("compare", "runs=내 실험", "out=보고서"),
 )
@@ -35,6 +37,10 @@ def check(folder: Path, source: str) -> None:
     for command in COMMANDS:
         subprocess.run([scripts / "hoverpilot", *command], cwd=work, check=True, stdout=subprocess.DEVNULL)
     assert (work / "보고서/report.html").is_file() and (work / "mlflow.db").is_file()
+    began = time.perf_counter()
+    fly = [scripts / "hoverpilot", "fly", "simulator=emulator", "simulator.physics=jsbsim", "seconds=3"]
+    assert b"1 flights" in subprocess.check_output([*fly, "simulator.clock=realtime"], cwd=work)
+    print(f"The generalist had hovered for 3 s, and landed, after {time.perf_counter() - began:.1f} s.")
     slurm = [scripts / "hoverpilot", "train", "-m", "hydra/launcher=submitit_slurm"]
     assert b".[slurm]" in subprocess.run(slurm, cwd=work, capture_output=True).stderr
     print(f"ok: {source}", flush=True)

@@ -56,7 +56,7 @@ def main() -> None:
         ("Training runs that resumed and finished", f"{resumed} of {KILLS}"),
     ]
     publish(
-        "testing.md", "kills", table([f"`kill -9`, {KILLS} times each for `train` and `collect`", ""], rows)
+        "results.md", "kills", table([f"`kill -9`, {KILLS} times each for `train` and `collect`", ""], rows)
     )
 
 

@@ -94,7 +94,7 @@ def main() -> None:
             "With the `balanced` reward": task,
         }
         columns = [fly(policy, task, folder / str(number)) for number, task in enumerate(loops.values())]
-    publish("testing.md", "realtime", table(["", *loops], zip(MEASURES, *columns, strict=True)))
+    publish("results.md", "realtime", table(["", *loops], zip(MEASURES, *columns, strict=True)))
 
 
 if __name__ == "__main__":

@@ -17,4 +17,4 @@ if __name__ == "__main__":
         [f"`{design.name}`", *(show(name, design.medians(place)[name]) for place, name in columns.values())]
         for design in compared.designs
     ]
-    publish("rewards.md", "study", table(["Design", *columns], rows))
+    publish("results.md", "study", table(["Design", *columns], rows))

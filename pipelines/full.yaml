@@ -1,4 +1,4 @@
-# The study behind the tables in docs/rewards.md: `make study`. It stays in the twin, on aircraft=trainer.
+# Every shipped design and algorithm, for `make study`. It stays in the twin, on aircraft=trainer.
 designs:
   balanced: [reward=balanced]
   tuned: [reward=tuned]
@@ -7,7 +7,10 @@ designs:
   resilient: [reward=resilient]
   classic: [reward=classic]
   naive: [reward=naive]
-  classic-observation: [reward=balanced, env/observation=classic]
+  versatile: [reward=versatile]
+  classic-12-values: [reward=classic, env/observation=classic]
+  balanced-sac: [algo=sac]
+  balanced-td3: [algo=td3]
   aggressive-sac: [reward=aggressive, algo=sac]
 seeds: [0, 1, 2, 3, 4]
 

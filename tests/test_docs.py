@@ -2,7 +2,8 @@ import re
 from pathlib import Path
 
 import pytest
-from support import ROOT, blocks, follow, read
+import yaml
+from support import ROOT, SHORT_EXAM, blocks, follow, read, write
 
 from hoverpilot import factory
 
@@ -36,6 +37,33 @@ def test_the_python_examples(docs, monkeypatch, capsys):
         for _, text in blocks(docs / "environment.md"):
             exec(text, {})
     assert capsys.readouterr().out.splitlines()[-2:] == ["[0.2]", "[None]"]
+
+
+def test_the_examples_in_the_users_own_code(hoverpilot, monkeypatch, capsys):
+    body, classic, loop, own, *_ = [text for _, text in blocks(ROOT / "docs/own-code.md")]
+    for script in (body, classic):
+        exec(script, {})
+        hoverpilot("evaluate", "policy=mine", f"out={len(script)}")
+        assert read(f"{len(script)}/metrics.json")["success_rate"] >= 0.9
+    with factory.make_emulator(["simulator.clock=realtime", "simulator.physics=jsbsim"]) as server:
+        monkeypatch.setenv("RFLINK_PORT", str(server.port))
+        exec(loop, {})
+    assert float(capsys.readouterr().out.split()[-1]) == pytest.approx(2, abs=0.15)
+    write("my_pilot.py", own)
+    hoverpilot("evaluate", "policy=my_pilot:make", *SHORT_EXAM, "out=own")
+    assert read("own/metrics.json")["survival_rate"] == 1
+
+
+def test_every_shipped_design_and_algorithm_has_a_floor():
+    study, floors = (
+        yaml.safe_load((ROOT / name).read_bytes())
+        for name in ("pipelines/full.yaml", "benchmarks/floors.yaml")
+    )
+    shipped = {
+        f"{group}={path.stem}" for group in ("reward", "algo") for path in ROOT.glob(f"conf/{group}/*")
+    }
+    assert shipped - {key for keys in study["designs"].values() for key in keys} == {"algo=ppo"}
+    assert floors.keys() == study["designs"].keys()
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

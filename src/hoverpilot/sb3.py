@@ -88,7 +88,8 @@ def load_model(
         )
     if "log_std" in saved.weights:  # SB3's 2,048 steps are for one env
         keywords = {"n_steps": 16, "use_sde": saved.weights["log_std"].ndim == 2} | keywords
+    keywords.setdefault("device", "cpu")
     keywords["policy_kwargs"] = convert.network_of(saved) | keywords.get("policy_kwargs", {})
-    model = learner("MlpPolicy", env, **{"device": "cpu"} | keywords)
+    model = learner("MlpPolicy", env, **keywords)
     convert.load_weights(model, saved)
     return model

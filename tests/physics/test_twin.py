@@ -8,7 +8,7 @@ from hoverpilot import factory
 from hoverpilot.flight import GRAVITY, frames
 from hoverpilot.physics.conditions import draw_aircraft
 from hoverpilot.physics.single import TwinPhysics
-from hoverpilot.physics.starts import upright
+from hoverpilot.physics.starts import draw_starts, upright
 from hoverpilot.physics.twin import Twin
 
 TRAINER = task().aircraft.parameters
@@ -124,3 +124,25 @@ def test_a_fitted_parameter_near_zero_varies_by_its_uncertainty(name, value):
     )
     drawn = draw_aircraft(fitted, conditions, 500, np.random.default_rng(0))[name]
     assert (drawn.min(), drawn.max()) == pytest.approx((-0.1, 0.1), abs=0.005)
+
+
+def test_an_aircraft_flies_alike_wherever_it_is_in_a_batch():
+    rng, own = np.random.default_rng(0), task("aircraft=any")
+    starts = draw_starts(own.aircraft, own.env.conditions, np.zeros(3), own.env.controls, 70, rng)
+    sticks = rng.random((30, 70, 4))
+
+    def fly(rows):
+        twin = Twin(len(starts[rows]))
+        twin.place(np.arange(len(twin.bodies)), starts[rows], sticks[0, rows])
+        for now in sticks:
+            twin.advance(now[rows], 0.02)
+        return twin.state().position
+
+    assert fly(slice(41, 42))[0] == pytest.approx(fly(slice(None))[41], abs=1e-9)
+
+
+@pytest.mark.parametrize(("throttle", "exponent"), [(0.05, 0.5), (0.3, 1.7), (1, 2.9)])
+def test_thrust_is_the_motors_speed_to_its_exponent(throttle, exponent):
+    bare = replace(TRAINER, axial_drag=0, delay_s=0, motor_lag_s=1e-6, thrust_exponent=exponent)
+    sink = after(0.008, (0, 0, throttle, 0), TwinPhysics(bare)).velocity[2]
+    assert 1 - sink / 0.008 / GRAVITY == pytest.approx((throttle / 0.65) ** exponent, rel=1e-7)

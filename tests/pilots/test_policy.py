@@ -6,12 +6,13 @@ from dataclasses import replace
 import gymnasium
 import numpy as np
 import pytest
-from support import read, step
+from support import read, step, task
 
 from hoverpilot.errors import ConfigError, FormatError
+from hoverpilot.pilots import network
 from hoverpilot.pilots.flying import fly_episode
 from hoverpilot.pilots.policy import Policy
-from hoverpilot.task import Step, observe
+from hoverpilot.task import Step, features, observe
 
 
 @pytest.fixture
@@ -63,8 +64,8 @@ def test_only_a_call_far_past_full_stick_is_met_in_one_step(untrained, asked, gi
 
 
 def test_a_newer_format_is_refused(copy):
-    (copy / "policy.json").write_text(json.dumps(read(copy / "policy.json") | {"format_version": 2}), "utf-8")
-    with pytest.raises(FormatError, match="format version 2"):
+    (copy / "policy.json").write_text(json.dumps(read(copy / "policy.json") | {"format_version": 3}), "utf-8")
+    with pytest.raises(FormatError, match="format version 3"):
         Policy.load(copy)
 
 
@@ -94,3 +95,15 @@ def test_the_blend_reads_the_true_sticks_however_they_are_observed(untrained, ch
     now = Step.start(step().state, (0, 0, 2), (0.9, 0.9, 0.5, 0.9))
     for sticks in (policy.act(now), policy.predict(observe(now, observation))):
         assert sticks[0] == pytest.approx([0.54, 0.54, 0.5, 0.54], abs=1e-5)
+
+
+@pytest.mark.parametrize("tilt_deg", [0, 1e-3, 10, -60])
+@pytest.mark.parametrize("heading", [0.0, 2.0, -2.5])
+def test_the_classic_values_give_the_body_axes_even_straight_up(tilt_deg, heading):
+    now = step(
+        north=0.2, east=-0.1, altitude=2.1, tilt_deg=tilt_deg, heading=heading, velocity=(0.3, -0.2, 0.1)
+    )
+    turned = np.sinh(network.body_axes(np, observe(now, task().env.observation), 2.0))[0]
+    error = now.state.to_body(now.position_error / (0.5, 0.5, 0.3))
+    expected = np.concatenate([error, features.velocity_body(now) / 0.5, features.gravity_body(now) / 0.2])
+    assert turned[:9] == pytest.approx(expected.T.ravel(), abs=1e-4)

@@ -1,10 +1,12 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from support import step, task
 
 from hoverpilot.envs.recording import as_flight
 from hoverpilot.envs.twin import TwinEnv
-from hoverpilot.task import Step, compute_reward, observe
+from hoverpilot.task import Step, compute_reward, features, observe
 from hoverpilot.task.observation import Feature
 
 
@@ -23,7 +25,7 @@ def test_a_compressed_feature_is_linear_near_zero_and_logarithmic_far_off(speed,
 
 
 def test_a_log_reproduces_what_the_env_saw_and_paid():
-    env = TwinEnv(task("env/observation=body"))
+    env = TwinEnv(task("env/observation=full"))
     seen, paid, steps = [env.reset(seed=0)[0]], [], [env.current]
     env.action_space.seed(0)
     for _ in range(20):
@@ -34,3 +36,12 @@ def test_a_log_reproduces_what_the_env_saw_and_paid():
     replayed = Step.replay(as_flight(steps))
     assert observe(replayed, env.task.env.observation) == pytest.approx(np.array(seen), abs=1e-6)
     assert compute_reward(replayed, env.task.reward).reward[1:] == pytest.approx(paid)
+
+
+def test_accelerations_go_by_physics_time_and_are_zero_at_a_start():
+    first = step()
+    falling = replace(step(velocity=(0, 0, 0.24), rates=(0.048, 0, 0)).state, time_s=np.array([0.024]))
+    later = first.advance(falling, first.action)
+    assert features.force_body(first)[0] == pytest.approx([0, 0, 0])
+    assert features.force_body(later)[0] == pytest.approx([-10, 0, 0])
+    assert features.angular_acceleration(later)[0] == pytest.approx([2, 0, 0])

@@ -17,6 +17,7 @@ import yaml
 from hoverpilot.common import limits
 from hoverpilot.errors import ConfigError, FormatError, WriteError
 
+SAFE_LOADER = yaml.CSafeLoader  # ten times as fast as the one in Python
 _CHECKSUM = "sha256"
 
 
@@ -70,7 +71,7 @@ def _excess(content: bytes) -> str | None:
     values, named = 0, dict[str | None, int]()
     inside: list[tuple[str | None, int]] = []
     with contextlib.suppress(yaml.YAMLError):
-        for event in yaml.parse(content, getattr(yaml, "CSafeLoader", yaml.SafeLoader)):
+        for event in yaml.parse(content, SAFE_LOADER):
             values += named.get(event.anchor, 1) if isinstance(event, yaml.AliasEvent) else 1
             if isinstance(event, yaml.CollectionStartEvent):
                 inside.append((event.anchor, values))

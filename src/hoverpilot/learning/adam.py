@@ -1,7 +1,7 @@
 """PyTorch's fused Adam through its functional API.
 
-It gives what `torch.optim.Adam(fused=True)` does. That class imports PyTorch's compiler, which takes a tenth of
-the default run and 100 MB.
+It gives what `torch.optim.Adam(fused=True)` does. That class imports PyTorch's compiler, which costs
+a tenth of the default run, and 100 MB.
 """
 
 from collections.abc import Iterable
@@ -18,7 +18,7 @@ class FusedAdam:
         self, params: Iterable[torch.Tensor], lr: float, eps: float = 1e-8, fused: bool = True
     ) -> None:
         self._params = list(params)
-        self.param_groups = [{"lr": lr, "eps": eps}]
+        self.param_groups: list[dict[str, Any]] = [{"lr": lr, "eps": eps}]
         self._state: dict[int, dict[str, torch.Tensor]] = {}
 
     def zero_grad(self) -> None:

@@ -91,6 +91,14 @@ class Distillation:
         return Policy(description, own | {teacher.PREFIX + name: one for name, one in self._told.items()})
 
     def run(self, log: Callable[[list[Point]], None], progress: Callable[[int], None]) -> None:
+        try:
+            self._learn(log, progress)
+        except KeyboardInterrupt:
+            self._save(log)
+            raise
+        self._save(log)
+
+    def _learn(self, log: Callable[[list[Point]], None], progress: Callable[[int], None]) -> None:
         settings, school, saved_at = self._settings, self._school, time.monotonic()
         losses: list[dict[str, float]] = []
         while self.round < settings.rounds:
@@ -107,7 +115,6 @@ class Distillation:
             if time.monotonic() - saved_at > SAVE_EVERY_S:
                 self._save(log)
                 saved_at = time.monotonic()
-        self._save(log)
 
     def _update(self) -> dict[str, float]:
         settings, lesson = self._settings, self._lessons[self._rng.integers(len(self._lessons))]

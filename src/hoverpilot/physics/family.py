@@ -117,7 +117,7 @@ class Family:
             "pitch": GRAVITY * np.radians(dice.even(self.down_thrust_deg)),
             "yaw": GRAVITY * np.radians(dice.even(self.side_thrust_deg)) * hand,
         }
-        drawn = {}
+        drawn: dict[str, Batch] = {}
         for axis, control, force in (("pitch", "elevator", "belly"), ("yaw", "rudder", "side")):
             share = dice.even(self.rudder_over_elevator) if axis == "yaw" else 1.0
             own_throw = throw * dice.even((0.9, 1.15))

@@ -79,7 +79,7 @@ class Policy:
         own = self.description
         if abs(step.dt * own.rate_hz - 1) > 0.01:
             warn_of_rate(own.rate_hz, 1 / step.dt)
-        self._starts = (self._starts + 1) * (step.memory.previous is None and step.state.velocity.any())
+        self._starts = self._starts + 1 if step.memory.previous is None and step.state.velocity.any() else 0
         if self._starts == STARTS_IN_A_ROW:
             warnings.warn(_NO_PAST, stacklevel=2)
         if step.motion is not None and not own.observation.sees(features.target_acceleration_body):

@@ -10,7 +10,7 @@ from typing import Any
 import yaml
 
 from hoverpilot.common import run_folder, user_code
-from hoverpilot.common.files import require_small_yaml
+from hoverpilot.common.files import SAFE_LOADER, require_small_yaml
 from hoverpilot.common.validation import parse, plain
 from hoverpilot.errors import FormatError
 from hoverpilot.learning.algorithm import Algorithm
@@ -25,7 +25,7 @@ _UNUSED: list[tuple[str, object]] = [
 def read_plan(folder: Path, name: str = run_folder.CONFIG) -> Tree:
     try:
         require_small_yaml(folder / name)
-        plan = yaml.safe_load((folder / name).read_bytes())
+        plan = yaml.load((folder / name).read_bytes(), SAFE_LOADER)
         conditions(plan)
         if plan["algo"]["fitted"]:  # release 1c1a4a4 stored its presets, and not what they made of the rest
             with user_code.reading(folder):

@@ -27,7 +27,7 @@ def predict(parameters: Parameters, segments: Segments) -> Batch:
         np.arange(count), Starts(segments.starts, as_records(parameters, count)), segments.sticks[:, 0]
     )
     predicted = np.empty(segments.flown.shape)
-    for step in range(-segments.lead, predicted.shape[1]):
+    for step in range(-segments.lead, segments.flown.shape[1]):
         column = segments.lead + step
         twin.advance(segments.sticks[:, column], segments.dts[:, column], move=step >= 0)
         if step >= 0:

@@ -14,6 +14,8 @@ from hoverpilot.study import records
 from hoverpilot.study.exam.scores import SCORECARD, Metrics, by_exam, mean_of
 from hoverpilot.study.records import Tree
 
+_PILOTS = {"pid": "PID pilot", "human": "Human", "generalist": "Generalist"}
+
 
 @dataclass(frozen=True)
 class Run:
@@ -69,7 +71,8 @@ def _add_evaluations(found: Found, root: Path, folders: Sequence[Path]) -> None:
     repeats = defaultdict(list)
     for folder, exam in exams.items():
         place = next(place for place in names[folder] if len(meanings[place]) == 1)
-        pilot = "Human" if exam.get("pilot") == "human" else "PID pilot"
+        pilot = exam.get("pilot", "pid")
+        pilot = "" if exam["policy_sha256"] and pilot != "generalist" else _PILOTS.get(pilot, pilot)
         repeats[exam["policy_sha256"], pilot, place].append(folder)
     by_policy = defaultdict(list)
     for run in found.runs if folders else ():
@@ -80,4 +83,4 @@ def _add_evaluations(found: Found, root: Path, folders: Sequence[Path]) -> None:
         for run in by_policy[policy]:
             run.scores[place], run.conditions[place] = pooled, place
         if not by_policy[policy]:
-            found.others[place][f"the policy of {own[0].relative_to(root)}" if policy else pilot] = pooled
+            found.others[place][pilot or f"the policy of {own[0].relative_to(root)}"] = pooled

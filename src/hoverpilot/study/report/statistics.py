@@ -35,10 +35,15 @@ class Duel:
 def estimate(seeds: Sequence[float | None]) -> Estimate:
     """A seed whose value is None, as when no episode survived, is left out."""
     values = sorted(value for value in seeds if value is not None)
-    # The median lies below the k-th value only if fewer than k of the coin tosses came up heads.
-    outside = int(np.sum(stats.binom.cdf(np.arange(len(values)), len(values), 0.5) <= ALPHA / 2))
+    outside = _interval_rank(len(values))
     interval = (values[outside - 1], values[-outside]) if outside else None
     return Estimate(tuple(seeds), float(np.median(values)) if values else None, interval)
+
+
+@functools.cache
+def _interval_rank(count: int) -> int:
+    """The median lies below the k-th value only if fewer than k of the coin tosses came up heads."""
+    return int(np.sum(stats.binom.cdf(np.arange(count), count, 0.5) <= ALPHA / 2))
 
 
 def duels(pairs: Sequence[tuple[Sequence[Metrics], Sequence[Metrics]]]) -> list[Duel]:

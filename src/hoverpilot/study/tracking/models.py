@@ -44,7 +44,7 @@ def log(run: Run, trained: Path) -> None:
     with tempfile.TemporaryDirectory() as aside, run.surviving(), warnings.catch_warnings():
         warnings.filterwarnings("ignore", ".*input example")  # with one, it would load the model to try it
         (data := Path(aside, DATA)).mkdir()
-        for name in _FILES:
+        for name in [name for name in _FILES if (trained / name).exists()]:
             shutil.copy(trained / name, data)
         mlflow.pyfunc.save_model(
             Path(aside, NAME),
