@@ -8,12 +8,17 @@ from support import ROOT, SHORT_EXAM, blocks, follow, read, write
 from hoverpilot import factory
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-EVERY_MANUAL = pytest.mark.parametrize(
-    "docs", [ROOT / "docs", *sorted(ROOT.glob("tests/releases/*/docs"))], ids=lambda docs: docs.parent.name
-)
 
 
-@EVERY_MANUAL
+def in_every_manual(page):
+    """Ours, and each release's whose examples differ."""
+    manuals = {
+        str(blocks(docs / page)): docs for docs in [*ROOT.glob("tests/releases/*/docs"), ROOT / "docs"]
+    }
+    return pytest.mark.parametrize("docs", manuals.values(), ids=lambda docs: docs.parent.name)
+
+
+@in_every_manual("tutorial.md")
 def test_the_tutorial(docs, hoverpilot):
     follow(docs / "tutorial.md", hoverpilot)
     assert set(read("quiet-report/metrics.json")) == {
@@ -23,14 +28,14 @@ def test_the_tutorial(docs, hoverpilot):
     assert "throttle_penalty" in Path("quiet/report.html").read_text("utf-8")
 
 
-@EVERY_MANUAL
+@in_every_manual("architecture.md")
 def test_a_feature_and_an_algorithm_can_be_added(docs, hoverpilot):
     follow(docs / "architecture.md", hoverpilot)
     policy = read("ddpg/policy.json")
     assert (policy["algorithm"], policy["observation"]["name"]) == ("DDPG", "low")
 
 
-@EVERY_MANUAL
+@in_every_manual("environment.md")
 def test_the_python_examples(docs, monkeypatch, capsys):
     with factory.make_emulator(["simulator.clock=lockstep"]) as server:
         monkeypatch.setenv("RFLINK_PORT", str(server.port))

@@ -16,6 +16,7 @@ jobs:
       - uses: actions/setup-python@v5
         with: {python-version: "3.11"}
       - run: .ci/run
+      - run: make test ARGS="-m slow"
 
   windows:  # This job has never been run.
     runs-on: windows-latest

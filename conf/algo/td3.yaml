@@ -6,17 +6,17 @@ steps: 1_200_000
 action_repeat: 4
 threads: 1
 reward_scale: 0.1
-final_learning_rate_ratio: 0.1
-action_noise: 0.2
+final_learning_rate_ratio: 0.02
+action_noise: 0.35
 
 params:
-  gamma: 0.965
-  learning_rate: 2e-3
+  gamma: 0.94
+  learning_rate: 3e-3
   buffer_size: 150_000
   learning_starts: 3000
   batch_size: 256
-  tau: 0.1
-  target_policy_noise: 0.1
+  tau: 0.2
+  target_policy_noise: 0.25
   train_freq: 1
   gradient_steps: 2
   n_steps: 3

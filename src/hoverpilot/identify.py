@@ -50,7 +50,13 @@ def run(plan: plans.Identify) -> None:
 
 
 def next_command(plan: plans.Identify) -> list[str]:
-    return ["train", f"aircraft_file={plan.out / run_folder.AIRCRAFT}", "recipe=fitted"]
+    return [
+        "train",
+        f"aircraft_file={plan.out / run_folder.AIRCRAFT}",
+        "recipe=fitted",
+        "reward=versatile",
+        "init=generalist",
+    ]
 
 
 COMMAND = cli.Command("identify", __doc__, run, (run_folder.AIRCRAFT, run_folder.METRICS), next_command)

@@ -67,11 +67,11 @@ def test_autotune_goes_on_from_each_stage_that_stopped(hoverpilot, monkeypatch):
 
 
 def test_identify_warns_of_two_aircraft_and_not_of_one(hoverpilot):
-    for throttle in (0.65, 0.55):
+    for throttle in (0.65, 0.6):
         file = f"aircraft_file={aircraft_file(hover_throttle=throttle)}"
         hoverpilot("collect", "simulator=twin", file, "seconds=30", f"out=both/{throttle}")
     assert re.search(
-        r"two different aircraft: hover_throttle is 0\.5[456] .* 0\.6[456]",
+        r"two different aircraft: hover_throttle is 0\.(59|6[01]) .* 0\.6[456]",
         hoverpilot("identify", "flights=both"),
     )
-    assert "different aircraft" not in hoverpilot("identify", "flights=both/0.55")
+    assert "different aircraft" not in hoverpilot("identify", "flights=both/0.6")

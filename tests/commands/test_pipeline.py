@@ -76,6 +76,7 @@ def test_an_experiment_reruns_only_what_it_changes_and_shows_its_weight():
     assert "reward/position_penalty" in Path("dvc_plots/index.html").read_text("utf-8")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("mode", ["--temp", "--queue"])
 def test_an_experiment_in_a_copy_trains_that_copys_config_and_source(mode):
     project(TWIN_ONLY)

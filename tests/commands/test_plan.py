@@ -19,8 +19,8 @@ FIT = f"aircraft_file={ROOT}/tests/releases/1c1a4a4/fit/aircraft.yaml"
     [(("simulator=emulator", "algo.one_aircraft.params.n_steps=50"), 1, 1e-3), ((FIT,), 1024, 4e-3)],
 )
 def test_what_ran_is_what_is_saved_and_logged(where, envs, rate, hoverpilot, monkeypatch):
-    models, build = [], learner._build
-    monkeypatch.setattr(learner, "_build", lambda *given: models.append(build(*given)) or models[0])
+    models, build = [], learner.build
+    monkeypatch.setattr(learner, "build", lambda *given: models.append(build(*given)) or models[0])
     hoverpilot("train", *where, "steps=200", *SHORT_EXAM, "schedule.exams=0", "scorecard=none", "out=run")
     stored, logged = (
         yaml.safe_load(Path("run/config.yaml").read_bytes())["algo"],

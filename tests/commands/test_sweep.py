@@ -75,7 +75,11 @@ def test_a_failed_job_is_listed_and_an_edit_reaches_no_later_one(hoverpilot):
 
 
 @pytest.mark.parametrize(
-    "launcher", ["joblib", pytest.param("submitit_local", marks=posix_only("submitit needs POSIX signals"))]
+    "launcher",
+    [
+        "joblib",
+        pytest.param("submitit_local", marks=[pytest.mark.slow, posix_only("submitit needs POSIX signals")]),
+    ],
 )
 def test_launchers_run_jobs_side_by_side(launcher, hoverpilot):
     hoverpilot("train", "-m", *QUICK, "seed=0,1", f"hydra/launcher={launcher}", "out=sweep")

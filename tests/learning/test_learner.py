@@ -180,7 +180,7 @@ def test_td3_explores_with_the_noise_that_its_yaml_names():
     assert noise[:, 1].std() == pytest.approx(0.2, rel=0.2)
 
 
-@pytest.mark.parametrize(("name", "steps"), [("sac", 2), ("td3", 3)])
+@pytest.mark.parametrize(("name", "steps"), [("sac", 3), ("td3", 3)])
 def test_returns_look_as_many_decisions_ahead_as_the_yaml_says(name, steps, tmp_path):
     def discounts(taught):
         return taught.model.replay_buffer.sample(500).discounts.numpy()
@@ -193,7 +193,7 @@ def test_returns_look_as_many_decisions_ahead_as_the_yaml_says(name, steps, tmp_
         assert np.isclose(discounts(taught), 0.965**steps).mean() > 0.8
 
 
-@pytest.mark.parametrize(("name", "steps"), [("sac", 200_000), ("td3", 300_000)])
+@pytest.mark.parametrize(("name", "steps"), [("sac", 600_000), ("td3", 300_000)])
 def test_the_off_policy_presets_learn(name, steps):
     asked = plan("train", f"algo={name}", "exam.duration_s=8", "exam.window_s=2")
     algo = asked.algo

@@ -70,8 +70,10 @@ def require_small_yaml(path: Path) -> None:
 def _excess(content: bytes) -> str | None:
     values, named = 0, dict[str | None, int]()
     inside: list[tuple[str | None, int]] = []
+    # The fast parser looks ahead, and gives up with no word of the depth after a thousand brackets.
+    loader = SAFE_LOADER if content.count(b"[") + content.count(b"{") < 500 else yaml.SafeLoader
     with contextlib.suppress(yaml.YAMLError):
-        for event in yaml.parse(content, SAFE_LOADER):
+        for event in yaml.parse(content, loader):
             values += named.get(event.anchor, 1) if isinstance(event, yaml.AliasEvent) else 1
             if isinstance(event, yaml.CollectionStartEvent):
                 inside.append((event.anchor, values))

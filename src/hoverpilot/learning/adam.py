@@ -47,5 +47,5 @@ class FusedAdam:
     def state_dict(self) -> dict[str, Any]:
         return {"state": self._state}
 
-    def load_state_dict(self, stored: dict[str, Any]) -> None:
+    def load_state_dict(self, stored: dict[str, Any], strict: bool = True) -> None:
         self._state = stored["state"]

@@ -37,17 +37,20 @@ def tidy(axes: Axes, x: str = "", y: str = "", title: str = "") -> Axes:
     axes.tick_params(labelsize=8)
     axes.set_xlabel(x, fontsize=9)
     axes.set_ylabel(y, fontsize=9)
-    axes.set_title(title, fontsize=10, loc="left", parse_math=False)  # a user's name is never TeX
+    axes.set_title(title, fontsize=10, loc="left", y=1.0, parse_math=False)  # a user's name is never TeX
     return axes
 
 
-def grid(count: int, row_height_in: float, *, share: bool = False) -> tuple[Figure, list[Axes]]:
+def grid(count: int, row_height_in: float) -> tuple[Figure, list[Axes]]:
     rows = math.ceil(count / COLUMNS)
-    figure = Figure(figsize=(WIDTH_IN, rows * row_height_in), layout="constrained")
-    panels = list(figure.subplots(rows, COLUMNS, sharex=share, sharey=share, squeeze=False).flat)
-    for unused in panels[count:]:
-        unused.remove()
-    return figure, panels[:count]
+    figure = Figure(figsize=(WIDTH_IN, height_in := rows * row_height_in))
+    # Fixed margins, as measuring the labels would take longer than drawing them.
+    margins = {"top": 1 - 0.3 / height_in, "bottom": 0.45 / height_in, "hspace": 0.8 / (row_height_in - 0.8)}
+    cells = figure.add_gridspec(rows, COLUMNS, left=0.06, right=0.99, wspace=0.3, **margins)
+    panels = [figure.add_subplot(cells[index]) for index in range(count)]
+    for axes in panels:
+        axes.locator_params(nbins=4)
+    return figure, panels
 
 
 def svg(figure: Figure) -> str:
