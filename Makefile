@@ -6,6 +6,8 @@ export PATH := $(BIN):$(PATH)
 export MLFLOW_DISABLE_TELEMETRY := true
 export MLFLOW_MODEL_CATALOG_URI :=
 export DVC_NO_ANALYTICS := 1
+# pip compiles nothing below, so Python must keep what it compiles, or every start is twice as slow.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: train test lint format repro study ui bench install-check
 

@@ -9,6 +9,7 @@ import venv
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
+CONSTRAINTS = ROOT / "constraints.txt"
 SHORT = ("steps=100000", "episodes=10")
 COMMANDS = (
     ("train", "-m", "reward=balanced,smooth", *SHORT, "out=내 실험"),
@@ -22,25 +23,16 @@ COMMANDS = (
 def check(folder: Path, source: str) -> None:
     venv.create(folder / "venv", with_pip=True)
     scripts = folder / "venv" / ("Scripts" if os.name == "nt" else "bin")
-    pip = [
-        scripts / "python",
-        "-m",
-        "pip",
-        "install",
-        "--quiet",
-        "--no-compile",
-        "-c",
-        ROOT / "constraints.txt",
-    ]
-    subprocess.run([*pip, source], check=True)
+    subprocess.run([scripts / "python", "-m", "pip", "install", "-q", "-c", CONSTRAINTS, source], check=True)
     (work := folder / "비행 연습").mkdir()
+    fly = [scripts / "hoverpilot", "fly", "simulator=emulator", "simulator.physics=jsbsim", "seconds=3"]
+    began = time.perf_counter()
+    assert b"1 flights" in subprocess.check_output([*fly, "simulator.clock=realtime"], cwd=work)
+    took_s = time.perf_counter() - began
+    print(f"The first command after the install had hovered for 3 s, and ended, in {took_s:.1f} s.")
     for command in COMMANDS:
         subprocess.run([scripts / "hoverpilot", *command], cwd=work, check=True, stdout=subprocess.DEVNULL)
     assert (work / "보고서/report.html").is_file() and (work / "mlflow.db").is_file()
-    began = time.perf_counter()
-    fly = [scripts / "hoverpilot", "fly", "simulator=emulator", "simulator.physics=jsbsim", "seconds=3"]
-    assert b"1 flights" in subprocess.check_output([*fly, "simulator.clock=realtime"], cwd=work)
-    print(f"The generalist had hovered for 3 s, and landed, after {time.perf_counter() - began:.1f} s.")
     slurm = [scripts / "hoverpilot", "train", "-m", "hydra/launcher=submitit_slurm"]
     assert b".[slurm]" in subprocess.run(slurm, cwd=work, capture_output=True).stderr
     print(f"ok: {source}", flush=True)

@@ -2,7 +2,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from support import QUICK, mlflow_run, read, running, task, write
+from support import QUICK, mlflow_run, plan, read, running, task, write
 
 from hoverpilot import config
 from hoverpilot.config.compose import CONF
@@ -59,7 +59,7 @@ def test_overrides_go_on_top_of_a_rerun(hoverpilot):
         list(task("reward=classic").reward.terms),
         9,
     )
-    assert (other.steps, "n_epochs" in other.algo.params) == (600_000, False)
+    assert (other.steps, "n_epochs" in other.algo.params) == (plan("train", "algo=sac").steps, False)
 
 
 @pytest.mark.parametrize("recipe", sorted(path.stem for path in CONF.glob("recipe/*.yaml")))

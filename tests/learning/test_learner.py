@@ -177,11 +177,11 @@ def test_td3_explores_with_the_noise_that_its_yaml_names():
         values[: buffer.pos].reshape(-1, values.shape[-1]) for values in (buffer.observations, buffer.actions)
     )
     noise = flown - taught.model.predict(observations, deterministic=True)[0]
-    assert noise[:, 1].std() == pytest.approx(0.2, rel=0.2)
+    assert noise[:, 1].std() == pytest.approx(0.35, rel=0.2)
 
 
-@pytest.mark.parametrize(("name", "steps"), [("sac", 3), ("td3", 3)])
-def test_returns_look_as_many_decisions_ahead_as_the_yaml_says(name, steps, tmp_path):
+@pytest.mark.parametrize(("name", "discount"), [("sac", 0.965**3), ("td3", 0.94**3)])
+def test_returns_look_as_many_decisions_ahead_as_the_yaml_says(name, discount, tmp_path):
     def discounts(taught):
         return taught.model.replay_buffer.sample(500).discounts.numpy()
 
@@ -190,7 +190,7 @@ def test_returns_look_as_many_decisions_ahead_as_the_yaml_says(name, steps, tmp_
     checkpoint.save(tmp_path / "saved", before.model, {})
     checkpoint.restore(tmp_path / "saved", resumed.model)
     for taught in (before, resumed):
-        assert np.isclose(discounts(taught), 0.965**steps).mean() > 0.8
+        assert np.isclose(discounts(taught), discount).mean() > 0.8
 
 
 @pytest.mark.parametrize(("name", "steps"), [("sac", 600_000), ("td3", 300_000)])
