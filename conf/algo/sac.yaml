@@ -5,7 +5,7 @@ envs: 256
 steps: 1_800_000
 action_repeat: 4
 threads: 1
-reward_scale: 0.03
+reward_scale: 0.01
 final_learning_rate_ratio: 0.02
 action_noise: 0
 
@@ -15,7 +15,7 @@ params:
   buffer_size: 150_000
   learning_starts: 3000
   batch_size: 384
-  tau: 0.15
+  tau: 0.3
   train_freq: 1
   gradient_steps: 1
   n_steps: 3
@@ -32,6 +32,7 @@ fitted:
 
 one_aircraft:  # updates come after each episode, one for each of its steps
   steps: 30_000
+  reward_scale: 0.03
   params:
     learning_rate: 5e-4
     learning_starts: 250

@@ -18,8 +18,11 @@ from hoverpilot.learning import convert
 from hoverpilot.learning.convert import BodyAxes
 from hoverpilot.learning.vec_env import HoverVecEnv, TwinVecEnv
 from hoverpilot.pilots.policy import Policy
+from hoverpilot.study.records import key_of
 
 __all__ = ["BodyAxes", "load_model", "make_vec_env", "save_policy"]
+# Our PPO's own scale suits its short horizon. With SB3's discount of 0.99, it makes values too large to learn.
+STOCK_REWARD_SCALE = 0.003
 
 
 def make_vec_env(
@@ -30,13 +33,16 @@ def make_vec_env(
 ) -> TwinVecEnv:
     """The twin as `train` sets it up, with `train`'s overrides.
 
-    An action is -1..1 on each active control, and is held for `algo.action_repeat` steps.
+    An action is -1..1 on each active control, and is held for `algo.action_repeat` steps. Rewards are scaled
+    for SB3's default settings, unless the overrides give `algo=` or `algo.reward_scale=`.
     """
     plan = config.load_plan("train", overrides, config_dir)
     if plan.simulator.name != "twin":
         raise ConfigError("make_vec_env flies the twin. Over the Link, use `hoverpilot train`.")
     count = parse(limits.Aircraft, n_envs, "n_envs")
-    env = TwinVecEnv(plan.task, count, plan.algo.reward_scale, plan.algo.action_repeat)
+    chosen = {"algo", "algo.reward_scale"} & {key_of(given) for given in overrides}
+    scale = plan.algo.reward_scale if chosen else STOCK_REWARD_SCALE
+    env = TwinVecEnv(plan.task, count, scale, plan.algo.action_repeat)
     env.seed(seed)
     return env
 

@@ -80,6 +80,18 @@ def test_what_a_policy_folder_cannot_hold_is_refused(untrained):
         sb3.save_policy(stable_baselines3.PPO("MlpPolicy", env), untrained)
 
 
+@pytest.mark.parametrize(
+    ("overrides", "scale"), [([], 0.003), (["algo=ppo"], 0.03), (["++algo.reward_scale=0.5"], 0.5)]
+)
+def test_rewards_are_scaled_for_stock_settings_unless_the_user_chooses(overrides, scale):
+    def first_rewards(given):
+        env = sb3.make_vec_env(2, given, seed=0)
+        env.reset()
+        return env.step(np.zeros((2, 4)))[1]
+
+    assert first_rewards(overrides) == pytest.approx(scale * first_rewards(["algo.reward_scale=1"]))
+
+
 def test_a_saved_model_brings_its_aircraft(hoverpilot):
     sb3.save_policy(stable_baselines3.PPO("MlpPolicy", sb3.make_vec_env(2, ["aircraft=foamy"])), "mine")
     assert sb3.load_model("mine", 2).get_env().task.aircraft.name == "foamy"
