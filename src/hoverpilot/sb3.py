@@ -21,7 +21,7 @@ from hoverpilot.pilots.policy import Policy
 from hoverpilot.study.records import key_of
 
 __all__ = ["BodyAxes", "load_model", "make_vec_env", "save_policy"]
-# Our PPO's own scale suits its short horizon. With SB3's discount of 0.99, it makes values too large to learn.
+# Our PPO's scale suits its short horizon. At SB3's discount of 0.99, its values are too large to learn.
 STOCK_REWARD_SCALE = 0.003
 
 
