@@ -32,7 +32,6 @@ fitted:
 
 one_aircraft:  # updates come after each episode, one for each of its steps
   steps: 30_000
-  reward_scale: 0.03
   params:
     learning_rate: 5e-4
     learning_starts: 250
