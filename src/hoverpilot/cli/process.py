@@ -1,5 +1,6 @@
 """Makes a function a whole program: its signals, its threads, its log and its exit status."""
 
+import atexit
 import gc
 import logging
 import os
@@ -46,6 +47,7 @@ def prepare_process() -> None:
     signal.signal(signal.SIGTERM, terminate)  # even over a launcher's own handler
     exits.handle_stops(terminate)
     gc.set_threshold(100_000)  # the default spends seconds scanning what PyTorch and MLflow import
+    atexit.register(gc.freeze)  # and the last scans, on the way out, take another second
     # Our matrices are small: threads would only fight over the cores. Child processes inherit this.
     os.environ.setdefault("OMP_NUM_THREADS", "1")
     threadpoolctl.threadpool_limits(1, "blas")
