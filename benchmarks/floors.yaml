@@ -10,5 +10,5 @@ naive: {} # it is meant to fail
 versatile: {calm: 0.4, scorecard: 0.6, error_m: 0.25} # it is meant for longer runs
 classic-12-values: {worst_calm: 0.9, calm: 0.99, scorecard: 0.72, error_m: 0.11}
 balanced-sac: {worst_calm: 0.95, calm: 0.99, scorecard: 0.79, error_m: 0.05}
-balanced-td3: {worst_calm: 0.95, calm: 0.99, scorecard: 0.79, error_m: 0.09}
-aggressive-sac: {worst_calm: 0.95, calm: 0.99, scorecard: 0.79, error_m: 0.07}
+balanced-td3: {worst_calm: 0.95, calm: 0.99, scorecard: 0.79, error_m: 0.05}
+aggressive-sac: {worst_calm: 0.95, calm: 0.99, scorecard: 0.79, error_m: 0.045}

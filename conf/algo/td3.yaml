@@ -2,7 +2,7 @@
 name: td3
 learner: stable_baselines3.TD3
 envs: 64
-steps: 1_200_000
+steps: 1_800_000
 action_repeat: 4
 threads: 1
 reward_scale: 0.1
@@ -27,7 +27,7 @@ params:
 
 fitted:
   envs: 64
-  steps: 1_600_000
+  steps: 2_400_000
 
 one_aircraft:
   steps: 30_000
