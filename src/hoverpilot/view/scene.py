@@ -29,9 +29,8 @@ class Scene:
         with contextlib.redirect_stdout(io.StringIO()):  # its banner
             self.server = viser.ViserServer(HOST, port, "HoverPilot", verbose=False)
         self.url, self._reward = f"http://{HOST}:{self.server.get_port()}", reward
-        self.server.gui.configure_theme(
-            show_logo=False, show_share_button=False, control_layout="collapsible"
-        )
+        self.server.gui.configure_theme(show_logo=False, show_share_button=False)
+        self.server.gui.main_panel.dock_right()
         camera = self.server.initial_camera
         camera.position, camera.look_at = (-0.9, -3.0, 3.0), (0.0, 0.0, 2.0)
         scene = self.server.scene
