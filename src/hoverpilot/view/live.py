@@ -70,6 +70,8 @@ def _serve(pipe: Any, reward: RewardConfig, port: int, can_roll: bool) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # it ends with the flight
     from hoverpilot.view.scene import Scene, target_of
 
+    if hasattr(os, "nice"):
+        os.nice(10)  # before the server's threads start, as on Linux it reaches only later ones
     scene, touched = Scene(reward, port), threading.Event()
     handle = scene.server.scene.add_transform_controls(
         "/handle", 0.6, disable_rotations=True, depth_test=False
@@ -83,8 +85,6 @@ def _serve(pipe: Any, reward: RewardConfig, port: int, can_roll: bool) -> None:
     handle.on_update(lambda _: touched.set())
     spin.on_update(lambda _: touched.set())
     pipe.send(scene.url)
-    if hasattr(os, "nice"):
-        os.nice(10)
     shown = 0
     with contextlib.suppress(EOFError, OSError):
         while True:
