@@ -1,30 +1,23 @@
 """Late steps in real time with and without the view, while Chromium shows it and drags the target.
 
 It needs `pip install playwright`, and Chromium on the PATH. An argument names a screenshot to save.
+Run it without root's right to raise priorities, or Chromium puts its threads ahead of the flight.
 """
 
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import numpy as np
 from common import publish, scratch, table
-from playwright.sync_api import Page, Playwright, sync_playwright
+from playwright.sync_api import Page, sync_playwright
 
 from hoverpilot.flight.logs import load_flights
 
-SECONDS, ROUNDS = 20, 3
+SECONDS, PAIRS = 20, 5
 SHOT = Path(sys.argv[1]).resolve() if sys.argv[1:] else None
-
-
-def page_at(niceness: int, playwright: Playwright, folder: Path) -> Page:
-    """With no GPU, Chromium's drawing fills every core, and competes with the flight."""
-    launcher = folder / f"chromium{niceness}"
-    launcher.write_text(f'#!/bin/sh\nexec nice -n {niceness} chromium "$@"\n', "utf-8")
-    launcher.chmod(0o755)
-    browser = playwright.chromium.launch(executable_path=launcher)
-    return browser.new_page(viewport={"width": 1000, "height": 620})
 
 
 def use(page: Page, url: str) -> None:
@@ -60,17 +53,13 @@ def late_steps(out: Path, page: Page | None) -> int:
 
 if __name__ == "__main__":
     with scratch() as folder, sync_playwright() as playwright:
-        pages = {
-            "Without the view": None,
-            "With it, and Chromium at the lowest priority": page_at(19, playwright, folder),
-            "With it, and Chromium at the flight's priority": page_at(0, playwright, folder),
-        }
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        page = browser.new_page(viewport={"width": 1000, "height": 620})
         late = [
-            [late_steps(folder / f"{turn}-{number}", page) for number, page in enumerate(pages.values())]
-            for turn in range(ROUNDS)
+            [late_steps(folder / f"{pair}{bool(one)}", one) for one in (None, page)] for pair in range(PAIRS)
         ]
     rows = [
         [name, ", ".join(map(str, counts))]
-        for name, counts in zip(pages, zip(*late, strict=True), strict=True)
+        for name, counts in zip(("Without the view", "With it"), zip(*late, strict=True), strict=True)
     ]
     publish("results.md", "view", table(["", f"Late steps in each {SECONDS * 50:,}"], rows))
