@@ -2,7 +2,7 @@
 # Each file also holds a hash of the source, except that of a `collect` on RealFlight.
 vars:
   - pipelines/study.yaml
-  - run: python -m hoverpilot.pipeline pipelines/study.yaml --out results --stage
+  - run: python src/run_study.py pipelines/study.yaml --out results --stage
 
 params:  # for `dvc params diff` and `dvc exp show`
   - conf/reward

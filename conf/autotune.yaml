@@ -2,12 +2,13 @@
 defaults:
   - train
   - fit: default
-  - env/conditions/still@collect_env.conditions
+  - env/conditions/still@collect_conditions
   - choices/autotune
   - _self_
+  - optional from_files/autotune: found
 
-# Unless you give an init=, or change the algo or the network, training begins from the generalist.
 seconds: 22  # in the air
+init: ${preset:{generalist_fits:generalist, default:null}}
 
 schedule:
   exams: 1  # keep the last policy: a calm exam cannot tell which recovers best

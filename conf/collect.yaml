@@ -3,9 +3,9 @@ defaults:
   - env: default
   - env/conditions/still
   - simulator: emulator
-  - aircraft: trainer  # flown only by simulator=twin; the pilot is told nothing of it
-  - pid: default
+  - aircraft: trainer  # the pilot is told nothing of it
   - _self_
+  - optional from_files/collect: found
 
 seconds: 120         # in the air
 aircraft_file: null

@@ -3,8 +3,8 @@ defaults:
   - env: default
   - simulator: realflight
   - aircraft: trainer
-  - pid: default
   - _self_
+  - optional from_files/doctor: found
 
 probe: false   # also hover, stirring the sticks, and crash once
 listen_s: 0.3

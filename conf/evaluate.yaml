@@ -1,15 +1,17 @@
 defaults:
   - base
   - env: default
+  - names/routine
   - routine: hold
   - simulator: twin
   - aircraft: trainer  # unless you name one, a trained policy brings its own
   - exam: calm
   - pid: default
   - _self_
+  - optional from_files/evaluate: found
 
 policy: ???          # a folder, runs:/ID, models:/NAME/VERSION, generalist, pid, human or module:function
 aircraft_file: null
-episodes: null       # default: 100 in the twin, 10 over the Link
+episodes: ${preset:{twin:100, default:10}}
 seed: 0
 experiment: hoverpilot

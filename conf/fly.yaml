@@ -1,12 +1,15 @@
 defaults:
   - base
   - env: default
+  - names/routine
   - routine: hold
   - simulator: realflight
   - aircraft: trainer
   - pid: default
+  - names/reward
   - reward: balanced  # whose terms the view shows, unless the policy brings its own
   - _self_
+  - optional from_files/fly: found
 
 policy: generalist   # as evaluate's
 aircraft_file: null

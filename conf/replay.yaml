@@ -1,6 +1,7 @@
 defaults:
   - base
   - env: default      # for its boundary
+  - names/reward
   - reward: balanced  # whose terms are shown
   - _self_
 

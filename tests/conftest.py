@@ -3,15 +3,18 @@ import os
 import pytest
 from filelock import FileLock
 from hypothesis import settings
+from matplotlib.figure import Figure
 from support import QUICK
 
 from hoverpilot.__main__ import run as run_command
+from hoverpilot.study.report import pictures
 
 os.environ.update(MLFLOW_DISABLE_TELEMETRY="true", MLFLOW_MODEL_CATALOG_URI="", DVC_NO_ANALYTICS="1")
 for name in ("RFLINK_HOST", "RFLINK_PORT", "HYDRA_FULL_ERROR"):
     os.environ.pop(name, None)
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=60)
 settings.load_profile("seeded")
+BLANK = {"png": b"", "svg": "<svg></svg>"}
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -26,6 +29,14 @@ def shared(tmp_path_factory):
 @pytest.fixture(autouse=True)
 def in_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(autouse=True)
+def pictures_only_where_asked_for(request, monkeypatch):
+    """Drawing takes longer than a short run does."""
+    if not request.node.get_closest_marker("pictures"):
+        monkeypatch.setattr(pictures, "of_training", lambda *_: [])
+        monkeypatch.setattr(Figure, "savefig", lambda _, file, format, **__: file.write(BLANK[format]))
 
 
 def _once(out, command, *overrides):

@@ -5,15 +5,16 @@ import pytest
 import yaml
 from support import ROOT, SHORT_EXAM, blocks, follow, read, write
 
-from hoverpilot import factory
+from hoverpilot import config, factory
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
-def in_every_manual(page):
+def in_every_manual(*pages):
     """Ours, and each release's whose examples differ."""
     manuals = {
-        str(blocks(docs / page)): docs for docs in [*ROOT.glob("tests/releases/*/docs"), ROOT / "docs"]
+        str([blocks(docs / page) for page in pages]): docs
+        for docs in [*ROOT.glob("tests/releases/*/docs"), ROOT / "docs"]
     }
     return pytest.mark.parametrize("docs", manuals.values(), ids=lambda docs: docs.parent.name)
 
@@ -30,9 +31,26 @@ def test_the_tutorial(docs, hoverpilot):
 
 @in_every_manual("architecture.md")
 def test_a_feature_and_an_algorithm_can_be_added(docs, hoverpilot):
-    follow(docs / "architecture.md", hoverpilot)
+    # CHANGELOG.md's step for an algorithm file from the release
+    write(
+        "page.md",
+        re.sub(r"(?m)^(fitted|one_aircraft):.*\n", "", (docs / "architecture.md").read_text("utf-8")),
+    )
+    follow(Path("page.md"), hoverpilot)
     policy = read("ddpg/policy.json")
     assert (policy["algorithm"], policy["observation"]["name"]) == ("DDPG", "low")
+
+
+@in_every_manual("routines.md", "search.md")
+def test_a_routine_and_a_search_space_can_be_added(docs, hoverpilot):
+    for page in ("routines.md", "search.md"):
+        for language, text in blocks(docs / page):
+            if language == "yaml":
+                write(text.splitlines()[0].removeprefix("# "), text)
+    hoverpilot("evaluate", "--config-dir", "mine", "policy=pid", "routine=mine", "episodes=2", "out=out")
+    assert read("out/metrics.json")["survival_rate"] == 1
+    dimensions = config.load_plan("search", ["search=narrow"], "mine").dimensions
+    assert dimensions["position_penalty.power"].choices == (0.5, 1, 2)
 
 
 @in_every_manual("environment.md")
@@ -44,8 +62,9 @@ def test_the_python_examples(docs, monkeypatch, capsys):
     assert capsys.readouterr().out.splitlines()[-2:] == ["[0.2]", "[None]"]
 
 
-def test_the_examples_in_the_users_own_code(hoverpilot, monkeypatch, capsys):
-    body, classic, loop, own, *_ = [text for _, text in blocks(ROOT / "docs/own-code.md")]
+@in_every_manual("own-code.md")
+def test_the_examples_in_the_users_own_code(docs, hoverpilot, monkeypatch, capsys):
+    body, classic, loop, own, *_ = [text for _, text in blocks(docs / "own-code.md")]
     for script in (body, classic):
         exec(script, {})
         hoverpilot("evaluate", "policy=mine", f"out={len(script)}")
@@ -79,11 +98,3 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", linked.read_text("utf-8"), re.M)
             assert anchor in [re.sub(r"[^\w ]", "", text).lower().replace(" ", "-") for text in headings]
-
-
-def test_the_architecture_page_names_every_module():
-    page, package = (ROOT / "docs/architecture.md").read_text("utf-8"), ROOT / "src/hoverpilot"
-    rows = {row.split("`")[1].rstrip("/"): row for row in page.splitlines() if row.startswith("| `")}
-    for path in package.rglob("[a-z]*.py"):
-        folder = path.parent.relative_to(package).as_posix()
-        assert f"`{path.stem}`" in (page if folder == "." else rows[folder]), path

@@ -3,3 +3,4 @@ defaults:
   - override /simulator: emulator
   - override /reward: versatile
   - override /env/boundary: wide
+  - override /env/observation: default

@@ -1,3 +1,4 @@
 # @package _global_
 defaults:
   - override /hydra/launcher: joblib
+  - override /exam: default

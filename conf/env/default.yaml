@@ -27,8 +27,8 @@ conditions:
   sigmas: 2           # or by this many of its uncertainties, if that is more
   stick_bias: 0.05    # on the elevator's and the rudder's trim
   force_bias_m_s2: 0.2
-  disturbance:
-    wind_m_s: [0, 2]
+  disturbance:        # the emulator takes this too, in every episode
+    wind_m_s: ${preset:{link:[0, 0], default:[0, 2]}}
     gust_ratio: 0.2
-    extra_delay_s: [0, 0.05]
-    jitter_s: 0.015
+    extra_delay_s: ${preset:{link:[0, 0], default:[0, 0.05]}}
+    jitter_s: ${preset:{link:0, default:0.015}}

@@ -1,4 +1,4 @@
-name: calm
+name: ${file_name:exam}
 duration_s: 20
 
 # An episode succeeds if it never terminates and keeps within these over its last window_s.

@@ -1,5 +1,4 @@
 defaults: [calm, _self_]
 
-name: latency
 conditions:
   disturbance: {extra_delay_s: [0.06, 0.06], jitter_s: 0.02}

@@ -2,6 +2,5 @@
 # Over the Link, a cold motor is first brought up to speed.
 defaults: [calm, _self_]
 
-name: recovery
 release_s: 3
 conditions: {offset_m: 0, tilt_deg: 0}

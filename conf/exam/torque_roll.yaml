@@ -1,7 +1,6 @@
 # 180°/s each way for 8 s, after 4 s to settle.
 defaults: [calm, /routine@routine: torque_roll, _self_]
 
-name: torque_roll
 window_s: 16
 max_error_rms_m: 0.25
 max_altitude_rms_m: 0.25

@@ -5,4 +5,4 @@ defaults:
   - override /env/boundary: wide
 
 schedule:
-  exams: 1
+  exams: ${preset:{link:0, default:1}}

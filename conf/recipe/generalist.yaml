@@ -24,8 +24,6 @@ algo:
   steps: 240_000_000
   reward_scale: 0.01
   matmul_precision: medium
-  fitted: null
-  routines: null
   params:
     gamma: 0.97
     gae_lambda: 0.88
@@ -38,7 +36,7 @@ algo:
 student:
   layers: [96, 112, 64]    # one before its memory, and two after
   memory: 64
-  rounds: 1000             # in each, it flies a lesson and then learns from the last few
+  rounds: 1000             # in each, it flies one rollout (a lesson), and then learns from the last few
   aircraft: 1024
   lesson_steps: 40
   lessons_kept: 8

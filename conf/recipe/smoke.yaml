@@ -6,4 +6,4 @@ defaults:
 steps: 32_000
 episodes: 10
 schedule:
-  exams: 1
+  exams: ${preset:{link:0, default:1}}

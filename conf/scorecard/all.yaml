@@ -4,5 +4,19 @@ defaults:
   - /exam@recovery: recovery
   - /exam@gusts: gusts
   - /exam@latency: latency
-  - /exam@square: square            # these two, only after training on a routine that moves or rolls
+  - /exam@square: square
   - /exam@torque_roll: torque_roll
+  - _self_
+
+calm:
+  skip: ${preset:{link:true, default:false}}
+recovery:
+  skip: ${preset:{link:true, default:false}}
+gusts:
+  skip: ${preset:{link:true, default:false}}
+latency:
+  skip: ${preset:{link:true, default:false}}
+square:
+  skip: ${preset:{link:true, routine:false, default:true}}
+torque_roll:
+  skip: ${preset:{link:true, rolling_routine:false, default:true}}

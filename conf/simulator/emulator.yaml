@@ -2,7 +2,9 @@
 name: emulator
 timeout_s: 1.0    # for one request
 physics: twin     # or jsbsim
-airframe: null    # twin: trainer (default), foamy, any or an aircraft file; jsbsim: sport (default), park, biplane, profile, pattern, giant, indoor or heavy
+# twin: trainer, foamy, any or an aircraft file; null flies `aircraft`, but a fit is never examined against itself.
+# jsbsim: sport, park, biplane, profile, pattern, giant, indoor, heavy, or a file like those.
+airframe: ${preset:{jsbsim:sport, fitted_aircraft:trainer, default:null}}
 clock: lockstep   # one 8 ms frame for each ExchangeData; or realtime
 transmitter: []   # a script for the user's sticks, such as [{seconds: 2, sticks: [0, 0, 0.5, 0]}]; the last stay
 

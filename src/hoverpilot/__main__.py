@@ -4,51 +4,18 @@ import os
 import sys
 from collections.abc import Sequence
 
-from hoverpilot import (
-    audit,
-    autotune,
-    cli,
-    collect,
-    compare,
-    doctor,
-    emulate,
-    evaluate,
-    export,
-    fly,
-    identify,
-    replay,
-    search,
-    train,
-)
-
-_MODULES = (
-    train,
-    evaluate,
-    collect,
-    identify,
-    autotune,
-    audit,
-    compare,
-    search,
-    fly,
-    export,
-    replay,
-    doctor,
-    emulate,
-)
-COMMANDS: dict[str, cli.Command] = {module.COMMAND.name: module.COMMAND for module in _MODULES}
+from hoverpilot import cli
+from hoverpilot.cli.command import NAMES, help_of
 
 
 def run(name: str, arguments: Sequence[str]) -> int:
     """Returns the exit status."""
-    if name in COMMANDS:
-        return cli.run(COMMANDS[name], arguments)
+    if name in NAMES:
+        return cli.run(name, arguments)
     if name in ("-sc", "--shell-completion"):
         return _complete(arguments)
-    lines = [f"  {one.name:<9} {str(one.help).splitlines()[0]}" for one in COMMANDS.values()]
-    usage = "\n".join(
-        ["usage: hoverpilot <command> [key=value ...]", "", *lines, "", "Each command has a --help."]
-    )
+    listed = "\n".join(f"  {command:<9} {help_of(command).splitlines()[0]}" for command in NAMES)
+    usage = f"usage: hoverpilot <command> [key=value ...]\n\n{listed}\n\nEach command has a --help."
     if name in ("-h", "--help"):
         print(usage)
         return 0
@@ -58,11 +25,12 @@ def run(name: str, arguments: Sequence[str]) -> int:
 
 def _complete(arguments: Sequence[str]) -> int:
     """The shell's hook calls the bare program. We complete the command, and Hydra the rest."""
-    typed, _, _ = (after := os.environ.get("COMP_LINE", "").partition(" ")[2].lstrip()).partition(" ")
-    if any(word.startswith("query=") for word in arguments) and typed == after:
-        print(*(name for name in COMMANDS if name.startswith(typed)), sep="\n")
+    line = os.environ.get("COMP_LINE", "").partition(" ")[2].lstrip()
+    typed, space, _ = line.partition(" ")
+    if any(word.startswith("query=") for word in arguments) and not space:
+        print(*(name for name in NAMES if name.startswith(typed)), sep="\n")
         return 0
-    return cli.run(COMMANDS.get(typed, train.COMMAND), ["--shell-completion", *arguments])
+    return cli.run(typed if typed in NAMES else "train", ["--shell-completion", *arguments])
 
 
 def main() -> None:

@@ -9,20 +9,66 @@ flights as the exam does, whether a term drowns or is lost, and whether the boun
 the right place. The exit status is 1 if a finding is serious.
 """
 
-import sys
 import textwrap
+from dataclasses import dataclass
+from pathlib import Path
 
 from hoverpilot import cli
 from hoverpilot.cli import terminal
 from hoverpilot.common import run_folder
-from hoverpilot.config import plans
-from hoverpilot.errors import NotPassed
+from hoverpilot.common.files import write_json
+from hoverpilot.common.validation import Seed, plain
+from hoverpilot.config.plans import Gym, Unused
+from hoverpilot.errors import FormatError, NotPassed
+from hoverpilot.flight.logs import load_flights
+from hoverpilot.learning.algorithm import Algorithm
+from hoverpilot.pilots.pid import Gains
+from hoverpilot.study.audit import checks, sample_flights
+from hoverpilot.study.exam.rules import Exam
 
 
-def run(plan: plans.Audit) -> None:
-    from hoverpilot.work.audit import audit
+@dataclass(frozen=True, kw_only=True)
+class Audit(Gym):
+    WRITES = (run_folder.AUDIT,)
+    algo: Algorithm
+    exam: Exam
+    pid: Gains
+    seed: Seed
+    flights: Path | None
 
-    report = audit(plan)
+    def unused(self) -> Unused:
+        unused: Unused = {"algo": "the audit reads only algo.params.gamma and algo.action_repeat"}
+        unused |= dict.fromkeys(("algo.name", "algo.params.gamma", "algo.action_repeat"))
+        if self.flights:
+            flown = ("env", "routine", "aircraft", "aircraft_file", "pid", "seed", "exam.conditions")
+            unused |= dict.fromkeys(flown, "the audit flies nothing when it is given flights=")
+            return unused | {"env.boundary": None, "exam.boundary": "the audit uses env.boundary"}
+        scripted = (
+            *("env.observation", "env.readiness", "env.episode_s", "env.conditions", "aircraft.uncertainty"),
+            *(
+                "aircraft.family",
+                "exam.conditions",
+                "exam.boundary",
+                "exam.release_s",
+                "exam.release_tilt_deg",
+            ),
+        )
+        unused |= dict.fromkeys(scripted, "the audit flies its own scripted flights of one aircraft")
+        starts = ("offset_m", "tilt_deg", "speed_m_s", "spin_deg_s", "mildest")
+        return unused | dict.fromkeys(
+            ("exam.conditions.disturbance", *(f"env.conditions.{key}" for key in starts))
+        )
+
+
+def run(plan: Audit) -> None:
+    if plan.flights is None:
+        repeat = plan.algo.action_repeat
+        samples = sample_flights.fly(plan.task, plan.exam, plan.pid, plan.seed, action_repeat=repeat)
+    elif not (samples := sample_flights.from_recorded(load_flights(plan.flights))):
+        raise FormatError(f"The flights in {plan.flights} have no steps to score.")
+    report = checks.examine(plan.reward, samples, plan.exam, plan.algo.gamma)
+    plan.save()
+    write_json(plan.out / run_folder.AUDIT, plain(report))
     terminal.table(
         f"What reward={report.design} pays",
         ("Flight", "Exam", "Reward a step", "Discounted return", "If it dived"),
@@ -46,7 +92,7 @@ def run(plan: plans.Audit) -> None:
     print(f"{report.design} passes the audit. {numbers}")
 
 
-COMMAND = cli.Command("audit", __doc__, run, [run_folder.AUDIT])
+COMMAND = cli.Command(Audit, run)
 
 if __name__ == "__main__":
-    sys.exit(cli.run(COMMAND, sys.argv[1:]))
+    cli.main("audit")

@@ -8,57 +8,135 @@ It flies for seconds=, trains in a twin fitted to that flight, and is examined w
 Afterwards out= is a policy: `hoverpilot fly policy=my-plane`. Also: reward= algo= seed= steps= episodes=
 """
 
-import sys
+import contextlib
 import time
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
 from hoverpilot import cli, collect, evaluate, identify, train
 from hoverpilot.cli import terminal
-from hoverpilot.config import plans
-from hoverpilot.errors import HoverPilotError
+from hoverpilot.common import run_folder
+from hoverpilot.common.validation import Positive, parse
+from hoverpilot.config import resuming
+from hoverpilot.config.plans import TRIMS, TwinSimulator, Unused, unused_in
+from hoverpilot.config.yaml_files import read_yaml
+from hoverpilot.errors import ConfigError, HoverPilotError
+from hoverpilot.flight import CONTROLS
+from hoverpilot.flight.logs import load_flights
+from hoverpilot.physics.aircraft import Aircraft
+from hoverpilot.physics.conditions import Conditions
+from hoverpilot.physics.fit.segments import FitSettings
+from hoverpilot.study import records
+from hoverpilot.task.routine import Routine
 
 FIT_AND_TRAIN_S = 120
-_STAGES = {stage.COMMAND.plan: stage.COMMAND for stage in (collect, identify, train, evaluate)}
+TWIN, TWIN_EPISODES = TwinSimulator("twin"), 100
 
 
-def run(plan: plans.Autotune) -> float | None:
-    from hoverpilot.work.autotune import stages
-    from hoverpilot.work.train import rehearse
+@dataclass(frozen=True, kw_only=True)
+class Autotune(train.Train):
+    WRITES = (*train.Train.WRITES, "collect", "identify", "evaluate")
+    seconds: Positive
+    collect_conditions: Conditions
+    fit: FitSettings
 
-    rehearse(plan)  # before any flying
-    plan.save()
+    def unused(self) -> Unused:
+        """It trains in the twin, and flies in the simulator. A key is unused only if it is so in both."""
+        in_training = self.training(self.aircraft).unused()
+        flying = unused_in(self.simulator, TRIMS if self.simulator.name == "realflight" else ())
+        if self.simulator.name != "twin":
+            in_training = {key: why for key, why in in_training.items() if key not in unused_in(TWIN)}
+        for key, why in flying.items():
+            if key.startswith("aircraft"):
+                in_training[key] = why
+            elif key.startswith("env.conditions") and "cold_room_m" not in key:
+                in_training[key.replace("env.conditions", "collect_conditions")] = why
+        return in_training
+
+    def check(self) -> None:
+        self.check_learning(in_twin=True)
+        if len(self.env.controls) < len(CONTROLS):
+            raise ConfigError("env.controls: a fit needs all four. With fewer, use `train` on its own.")
+        if self.seconds < self.fit.min_seconds:
+            raise ConfigError(f"seconds: a fit needs at least {self.fit.min_seconds:g}.")
+        if self.rerun:
+            raise ConfigError("rerun= repeats a training run. Use it with `train`.")
+        if self.resume:
+            resuming.require_same_run(self, "seconds")
+            flown_s = records.read_plan(self.out, run_folder.plan_file(self.command))["seconds"]
+            if run_folder.finished(self.out / "evaluate"):
+                raise ConfigError(
+                    f"resume={self.out} has finished. `train resume=` with more steps= trains on."
+                )
+            if self.seconds != flown_s and run_folder.finished(self.out / "identify"):
+                raise ConfigError(f"seconds= cannot change, as the flights in {self.out} are already fitted.")
+
+    def training(self, aircraft: Aircraft) -> train.Train:
+        episodes = self.episodes if self.simulator.name == "twin" else TWIN_EPISODES
+        return self.stage(train.Train, simulator=TWIN, episodes=episodes, aircraft=aircraft)
+
+
+def run(plan: Autotune) -> float:
+    """Each stage is a command of its own, and is skipped if it has finished."""
+    flown = plan.aircraft.member(plan.seed)  # one aircraft, even of a family
+    flights, fit, exam = plan.out / "collect", plan.out / "identify", plan.out / "evaluate"
     if not plan.resume:
+        train.rehearse(plan.training(flown))  # before any flying
         flying_s = plan.seconds + plan.episodes * plan.exam.duration_s
         episodes = flying_s / plan.exam.duration_s
         terminal.announce(plan.simulator, flying_s + FIT_AND_TRAIN_S, episodes, "The whole trip")
-    began, cost = time.monotonic(), None
-    for stage in stages(plan):
-        command = _STAGES[type(stage)]
-        try:
-            cost = command.run(stage)
-        except (HoverPilotError, OSError) as error:
-            raise HoverPilotError(f"{error}\n{_how_to_go_on(plan, command.name)}") from error
-        except KeyboardInterrupt as stop:
-            raise type(stop)(_how_to_go_on(plan, command.name)) from None
-        if command.name == "train":
-            print(f"The policy was ready after {time.monotonic() - began:.0f} s.")
-    return cost
+        plan.save_sources()
+    plan.save()
+    began = time.monotonic()
+
+    if not run_folder.finished(fit):
+        with _stage(plan, "collect"):
+            _collect_the_rest(plan.stage(collect.Collect, out=flights, aircraft=flown), plan)
+        with _stage(plan, "identify"):
+            identify.run(plan.stage(identify.Identify, out=fit, flights=flights, aircraft=flown))
+    if not run_folder.finished(plan.out):
+        with _stage(plan, "train"):
+            file = fit / run_folder.AIRCRAFT
+            train.run(replace(plan.training(parse(Aircraft, read_yaml(file), file)), aircraft_file=file))
+        print(f"The policy was ready after {time.monotonic() - began:.0f} s.")
+    with _stage(plan, "evaluate"):  # on the aircraft that was flown, and never on the fit
+        run_folder.unfinish(exam)
+        env = replace(plan.task.env, routine=Routine())
+        return evaluate.run(
+            plan.stage(evaluate.Evaluate, out=exam, policy=str(plan.out), env=env, aircraft=flown)
+        )
 
 
-def _how_to_go_on(plan: plans.Autotune, stage: str) -> str:
-    more = f", and seconds={2 * plan.seconds:g} with it flies more first" if stage == "identify" else ""
-    return (
-        f"autotune stopped in `{stage}`, and has kept its work. "
-        f"`{terminal.command_line('autotune', f'resume={plan.out}')}` goes on from there{more}."
+def _collect_the_rest(stage: collect.Collect, plan: Autotune) -> None:
+    kept = load_flights(stage.out) if any(stage.out.rglob("*.parquet")) else []
+    # The exam's boundary is the trainer's own edge, where training's may be wider.
+    env = replace(
+        plan.env, boundary=plan.exam.boundary, routine=Routine(), conditions=plan.collect_conditions
     )
+    seed = plan.seed + len(kept)  # or it would fly the same flights again
+    if (seconds := plan.seconds - sum(flight.duration_s for flight in kept)) >= 0.1:
+        collect.run(replace(stage, env=env, seconds=seconds, seed=seed))
 
 
-def next_command(plan: plans.Autotune) -> list[str]:
-    return ["fly", f"policy={plan.out}", *(terminal.simulator_overrides(plan) or ["simulator=emulator"])]
+@contextlib.contextmanager
+def _stage(plan: Autotune, name: str) -> Iterator[None]:
+    """An error or a stop says how to go on."""
+    more = f", and seconds={2 * plan.seconds:g} with it flies more first" if name == "identify" else ""
+    again = terminal.command_line("autotune", f"resume={plan.out}")
+    advice = f"autotune stopped in `{name}`, and has kept its work. `{again}` goes on from there{more}."
+    try:
+        yield
+    except (HoverPilotError, OSError) as error:
+        raise HoverPilotError(f"{error}\n{advice}") from error
+    except KeyboardInterrupt as stop:
+        raise type(stop)(advice) from None
 
 
-COMMAND = cli.Command(
-    "autotune", __doc__, run, (*train.WRITES, "collect", "identify", "evaluate"), next_command
-)
+def next_command(plan: Autotune) -> list[str]:
+    return ["fly", f"policy={plan.out}", *terminal.simulator_overrides(plan)]
+
+
+COMMAND = cli.Command(Autotune, run, next_command)
 
 if __name__ == "__main__":
-    sys.exit(cli.run(COMMAND, sys.argv[1:]))
+    cli.main("autotune")

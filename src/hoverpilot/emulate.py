@@ -8,14 +8,31 @@ Any Link client can fly it. host=0.0.0.0 opens it to the network, with no authen
 """
 
 import contextlib
-import sys
+from dataclasses import dataclass
+from pathlib import Path
 
 from hoverpilot import cli, factory
-from hoverpilot.config import plans
+from hoverpilot.common.validation import Port, Seed
+from hoverpilot.config.plans import EmulatedSimulator, Plan, Unused, unused_in
 from hoverpilot.emulator import Emulator, LinkServer
+from hoverpilot.physics.aircraft import Aircraft
 
 
-def run(plan: plans.Emulate) -> None:
+@dataclass(frozen=True, kw_only=True)
+class Emulate(Plan):
+    simulator: EmulatedSimulator
+    aircraft: Aircraft
+    aircraft_file: Path | None
+    host: str
+    port: Port
+    seed: Seed
+
+    def unused(self) -> Unused:
+        unused: Unused = {"out": "emulate writes nothing", "simulator.timeout_s": "only a client times out"}
+        return unused_in(self.simulator) | unused
+
+
+def run(plan: Emulate) -> None:
     simulator = plan.simulator
     server = LinkServer(Emulator(factory.make_physics(simulator), simulator, plan.seed), plan.host, plan.port)
     with contextlib.suppress(KeyboardInterrupt):
@@ -26,7 +43,7 @@ def run(plan: plans.Emulate) -> None:
         server.serve()
 
 
-COMMAND = cli.Command("emulate", __doc__, run, writes=())
+COMMAND = cli.Command(Emulate, run)
 
 if __name__ == "__main__":
-    sys.exit(cli.run(COMMAND, sys.argv[1:]))
+    cli.main("emulate")

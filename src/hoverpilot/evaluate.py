@@ -10,32 +10,199 @@ Also: episodes= seed= aircraft= aircraft_file=
 The scores go to metrics.json and onto the policy's MLflow run.
 """
 
-import sys
+import contextlib
+import functools
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
 
-from hoverpilot import cli
+import numpy as np
+
+from hoverpilot import cli, factory
 from hoverpilot.cli import terminal
-from hoverpilot.common import run_folder
-from hoverpilot.config import plans
-from hoverpilot.study.exam.scores import cost
+from hoverpilot.common import limits, run_folder
+from hoverpilot.common.background import Background
+from hoverpilot.common.files import write_json
+from hoverpilot.common.validation import Tree, plain
+from hoverpilot.config import policies
+from hoverpilot.config.pilots import Piloted
+from hoverpilot.config.plans import Flying, Simulator, TwinSimulator, Unused
+from hoverpilot.envs.realflight import RealFlightEnv
+from hoverpilot.errors import ConfigError
+from hoverpilot.flight.flight import Flight
+from hoverpilot.flight.logs import FlightWriter
+from hoverpilot.physics.conditions import Disturbance
+from hoverpilot.pilots import Pilot
+from hoverpilot.study import identity, records, tracking
+from hoverpilot.study.exam import scores
+from hoverpilot.study.exam.flights import LinkExam, fly_in_twin
+from hoverpilot.study.exam.rules import Draw, Exam
+from hoverpilot.study.report import pictures
 
 
-def run(plan: plans.Evaluate) -> float:
-    from hoverpilot.work.evaluate import evaluate
+@dataclass(frozen=True, kw_only=True)
+class Evaluate(Piloted):
+    WRITES = (run_folder.METRICS, run_folder.FLIGHTS, run_folder.CONFIG)
+    exam: Exam
+    episodes: limits.Episodes
+    experiment: str
 
-    terminal.announce(plan.simulator, plan.episodes * plan.exam.duration_s, plan.episodes)
-    result = evaluate(plan, terminal.progress)
-    terminal.show_exam(plan.policy, plan, result)
+    @property
+    def flown_exam(self) -> Exam:
+        return self.exam if self.env.routine.holds else self.exam.on_routine(self.flown_routine())
+
+    def unused(self) -> Unused:
+        unused = super().unused()
+        unused.pop("env.conditions.disturbance", None)
+        set_by_the_exam = ("env.boundary", "env.target", "env.conditions", "env.episode_s")
+        reason = "an exam has its own boundary, target, conditions and length. Set those under `exam`"
+        return unused | dict.fromkeys(set_by_the_exam, reason)
+
+    def check(self) -> None:
+        super().check()
+        require_possible(self.exam, self.simulator)
+        if self.exam.routine and not self.env.routine.holds:
+            raise ConfigError(f"exam={self.exam.name} has a routine of its own. Leave out routine=.")
+        if routine := self.flown_exam.routine:
+            self.require_flyable(routine)
+
+
+@dataclass(frozen=True)
+class Result:
+    metrics: scores.Metrics
+    first_flight: Flight
+    charts: str = ""  # where MLflow's UI shows the run
+
+
+def run(plan: Evaluate) -> float:
+    exam, pilot, tracker = plan.flown_exam, plan.make_pilot(), tracking.Tracker(plan.experiment)
+    terminal.announce(plan.simulator, plan.episodes * exam.duration_s, plan.episodes)
+    result = take_exam(pilot, plan, exam, plan.episodes, Draw.EXAM.rng(plan.seed), terminal.progress)
+
+    flown, trained = plan.to_tree() | {"exam": plain(exam)}, plan.policy_folder
+    plan.save()
+    plan.save_sources()
+    record = {
+        "policy_sha256": trained and run_folder.fingerprint(trained),
+        "where": records.place(flown),
+        "pilot": policies.label(plan.policy),
+        "sitting": records.conditions(flown),
+    }
+    write_json(plan.out / run_folder.EXAM, record)
+    picture = pictures.of_flight(plan.out, result.first_flight, exam)
+    _log(plan, flown, result.metrics, picture, tracker)
+    write_json(plan.out / run_folder.METRICS, result.metrics)
+
+    show(plan.policy, exam, plan.simulator, result)
     print(f"The flights, metrics.json and flight.png are in {plan.out}.")
-    return cost(result.metrics)
+    return scores.cost(result.metrics)
 
 
-def next_command(plan: plans.Evaluate) -> list[str]:
-    return ["fly", f"policy={plan.policy}", *(terminal.simulator_overrides(plan) or ["simulator=twin"])]
+def take_exam(
+    pilot: Pilot,
+    plan: Flying,
+    exam: Exam,
+    episodes: int,
+    rng: np.random.Generator,
+    progress: terminal.Progress,
+    keep: int | None = None,
+) -> Result:
+    """In the plan's simulator. The first `keep` flights, or all, are saved."""
+    link, writer, first = None, FlightWriter(plan.out / run_folder.FLIGHTS), []
+
+    def saved(flights: Iterator[Flight]) -> Iterator[Flight]:
+        for number, flight in enumerate(flights):
+            if number == 0:
+                first.append(flight)
+            if keep is None or number < keep:
+                background.do(functools.partial(writer.write, flight))
+            if link is None:  # or the twin would outrun the disk, and fill the memory
+                background.close()
+            update(number + 1)
+            yield flight
+
+    with contextlib.ExitStack() as stack:
+        update = stack.enter_context(progress(f"{exam.name} exam", episodes))
+        background = stack.enter_context(Background())
+        if isinstance(plan.simulator, TwinSimulator):
+            flights = fly_in_twin(pilot, plan.task, exam, episodes, rng)
+        else:
+            opened = factory.open_link(plan.simulator, int(rng.integers(2**32)), exam.conditions.disturbance)
+            client, physics = stack.enter_context(opened)
+            # Every pilot is released alike where the true hover throttle is known.
+            flown = physics or plan.aircraft.parameters
+            link = LinkExam(pilot, exam, flown.hover_throttle, flown.throttle_sign)
+            flights = link.fly(RealFlightEnv(exam.set_up(plan.task), lambda: client), episodes)
+        metrics = scores.summarise(saved(flights), exam)
+    return Result(metrics | ({"interrupted_episodes": link.interrupted} if link else {}), first[0])
 
 
-COMMAND = cli.Command(
-    "evaluate", __doc__, run, (run_folder.METRICS, run_folder.FLIGHTS, run_folder.CONFIG), next_command
-)
+def require_possible(exam: Exam, simulator: Simulator) -> None:
+    if simulator.name == "realflight" and exam.conditions.disturbance != Disturbance():
+        raise ConfigError(
+            f"exam={exam.name} sets the wind or the delay, as only the twin and the emulator can."
+        )
+
+
+def _log(
+    plan: Evaluate, flown: Tree, metrics: scores.Metrics, picture: Path, tracker: "tracking.Tracker"
+) -> None:
+    """Onto the run that trained these weights, or else as a run of its own."""
+    trained, where = plan.policy_folder, records.place(flown)
+    with contextlib.ExitStack() as stack:
+        mlflow = tracker.find_run(run_folder.mlflow_run_id(trained)) if trained else None
+        if trained and mlflow and mlflow.holds_weights(run_folder.fingerprint(trained)):
+            where, steps = _free_place(mlflow, flown, trained), identity.steps_trained(trained)
+        else:
+            name, steps = f"{policies.label(plan.policy)}-{where.replace('/', '-')}", 0
+            mlflow = stack.enter_context(tracker.start_run(name, {"command": "evaluate"}))
+            mlflow.log_config(flown)
+        mlflow.log_scores(where, metrics, steps)
+        mlflow.log_files([picture], where)
+        mlflow.log_json(f"{where}/{run_folder.METRICS}", metrics)
+
+
+def _free_place(mlflow: "tracking.Run", flown: Tree, trained: Path) -> str:
+    """Scores replace only those of the same exam on the same aircraft, and never the run's final scores."""
+    where, conditions = records.place(flown), records.conditions(flown)
+    training = records.read_plan(trained) if (trained / run_folder.CONFIG).is_file() else flown
+    final = records.final_exams(training).get(where)
+    draws = {"episodes": flown["episodes"], "seed": flown["seed"]}
+    plain_name, named, exact = records.places(where, conditions | draws if final else conditions)
+    if flown["simulator"]["name"] == "twin" and flown["aircraft"] != training["aircraft"]:
+        altered = flown["aircraft"]["name"] == training["aircraft"]["name"]
+        return mlflow.first_free([exact] if altered else [named, exact], exact)
+    if final and (final, training["episodes"], 0) != (conditions, *draws.values()):
+        return mlflow.first_free([named, exact], exact)
+    return mlflow.first_free([plain_name, named, exact], exact)
+
+
+def show(pilot: str, exam: Exam, simulator: Simulator, result: Result) -> None:
+    metrics, flight = result.metrics, result.first_flight
+    exams = scores.by_exam(metrics) or {exam.name: metrics}
+    rows = [
+        (label, *(scores.show(name, one[name]) for one in exams.values()))
+        for name, label in scores.LABELS.items()
+    ]
+    terminal.table(f"{pilot}: {metrics['episodes']} episodes an exam, {simulator.name}", ("", *exams), rows)
+    for name, one in exams.items():
+        sides = [side for side in ("left", "right") if f"roll_{side}_deg_s" in one]
+        if rates := [f"{one[f'roll_{side}_deg_s']:.0f}°/s {side}" for side in sides]:
+            print(f" In {name} it rolled at {' and '.join(rates)}.")
+    if interrupted := metrics.get("interrupted_episodes"):
+        print(f" Cut short by a pause, an outage or a reset, and flown again: {interrupted}")
+    print(f" First {exam.name} flight, {flight.duration_s:.0f} s, ending in {flight.termination_reason}:")
+    for name, errors in zip(("horizontal", "height"), np.abs(scores.errors(flight)), strict=True):
+        top = max(float(errors.max()), 0.25)
+        print(f" {name:<10} {terminal.sparkline(errors / top)}  0 to {top:.2f} m off")
+    print()
+
+
+def next_command(plan: Evaluate) -> list[str]:
+    return ["fly", f"policy={plan.policy}", *terminal.simulator_overrides(plan)]
+
+
+COMMAND = cli.Command(Evaluate, run, next_command)
 
 if __name__ == "__main__":
-    sys.exit(cli.run(COMMAND, sys.argv[1:]))
+    cli.main("evaluate")

@@ -7,19 +7,59 @@
 The features that make the observation are in the model's metadata. It needs the `onnx` extra.
 """
 
-import sys
+import importlib.util
+import json
+from dataclasses import dataclass
 
 from hoverpilot import cli
-from hoverpilot.config import plans
+from hoverpilot.common import run_folder
+from hoverpilot.common.files import write_atomic
+from hoverpilot.common.validation import plain
+from hoverpilot.config import policies
+from hoverpilot.config.plans import Plan
+from hoverpilot.errors import ConfigError
+from hoverpilot.flight import CONTROLS
+from hoverpilot.pilots.policy import Policy
 
 
-def run(plan: plans.Export) -> None:
-    from hoverpilot.work.export import export
+@dataclass(frozen=True, kw_only=True)
+class Export(Plan):
+    policy: str
 
-    print(f"Wrote {export(plan)}.")
+
+def run(plan: Export) -> None:
+    """Traces the policy's arithmetic into a graph."""
+    if importlib.util.find_spec("ndonnx") is None:
+        raise ConfigError('export needs its extra: pip install ".[onnx]" in the checkout.')
+    import ndonnx  # an extra
+
+    if not (folder := policies.folder(plan.policy)):
+        raise ConfigError(f"policy={plan.policy} is not a trained policy, so it has no network to export.")
+    policy = Policy.load(folder)
+    description = policy.description
+    widths = {"observation": description.observation.size, "memory": policy.memory_size}
+    inputs = {
+        name: ndonnx.argument(shape=("aircraft", size), dtype=ndonnx.float32)
+        for name, size in widths.items()
+        if size
+    }
+    sticks, memory = policy.forward(inputs["observation"], inputs.get("memory"), ndonnx)
+    model = ndonnx.build(inputs, {"sticks": sticks} | ({"next_memory": memory} if description.memory else {}))
+    features = [plain(feature) | {"size": feature.size} for feature in description.observation.features]
+    about = {
+        "features": features,
+        "limit": description.observation.limit,
+        "sticks": CONTROLS,
+        "rate_hz": description.rate_hz,
+    }
+    for key, value in about.items():
+        model.metadata_props.add(key=key, value=json.dumps(value))
+    plan.save()
+    write_atomic(plan.out / run_folder.ONNX, model.SerializeToString())
+    print(f"Wrote {plan.out / run_folder.ONNX}.")
 
 
-COMMAND = cli.Command("export", __doc__, run, ())
+COMMAND = cli.Command(Export, run)
 
 if __name__ == "__main__":
-    sys.exit(cli.run(COMMAND, sys.argv[1:]))
+    cli.main("export")

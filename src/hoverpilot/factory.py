@@ -1,4 +1,4 @@
-"""Builds what a plan names: envs, the emulator and pilots. Gymnasium's entry points are here."""
+"""Builds what a plan names: envs and the emulator. Gymnasium's entry points are here."""
 
 import contextlib
 from collections.abc import Callable, Iterator, Sequence
@@ -7,17 +7,7 @@ from typing import Any
 
 from hoverpilot import config
 from hoverpilot.common.background import logging_in_background
-from hoverpilot.config import policies
-from hoverpilot.config.plans import (
-    HUMAN,
-    PID,
-    EmulatedSimulator,
-    Evaluate,
-    Fly,
-    RealFlightSimulator,
-    Simulator,
-    TwinSimulator,
-)
+from hoverpilot.config.plans import EmulatedSimulator, RealFlightSimulator, Simulator, TwinSimulator
 from hoverpilot.emulator import Emulator, LinkServer
 from hoverpilot.envs.base import HoverEnv
 from hoverpilot.envs.realflight import Client, RealFlightEnv
@@ -25,14 +15,8 @@ from hoverpilot.envs.settings import Task
 from hoverpilot.envs.twin import TwinEnv, TwinVectorEnv
 from hoverpilot.link import RFLinkClient
 from hoverpilot.physics.conditions import Disturbance
+from hoverpilot.physics.jsbsim.model import JsbsimPhysics
 from hoverpilot.physics.single import Physics, TwinPhysics
-from hoverpilot.pilots import Pilot
-from hoverpilot.pilots.human import Human
-from hoverpilot.pilots.own import OwnPilot
-from hoverpilot.pilots.pid import PidPilot
-from hoverpilot.pilots.policy import Policy
-
-_CALM = Disturbance()
 
 
 def make_realflight_env(
@@ -68,18 +52,8 @@ def make_emulator(overrides: Sequence[str] = (), **options: Any) -> LinkServer:
     return LinkServer(Emulator(make_physics(plan.simulator), plan.simulator, plan.seed, **options))
 
 
-def make_pilot(plan: Evaluate | Fly) -> Pilot:
-    if folder := policies.folder(plan.policy):
-        return Policy.load(folder)
-    if plan.policy == PID:
-        return PidPilot(plan.aircraft.parameters, plan.pid)
-    return Human() if plan.policy == HUMAN else OwnPilot(plan.policy)
-
-
 def make_physics(simulator: EmulatedSimulator) -> Physics:
     if simulator.jsbsim_airframe is not None:
-        from hoverpilot.physics.jsbsim.model import JsbsimPhysics
-
         return JsbsimPhysics(simulator.jsbsim_airframe)
     assert simulator.twin_airframe is not None
     return TwinPhysics(simulator.twin_airframe.parameters, simulator.quirks.enabled_controls)
@@ -87,7 +61,7 @@ def make_physics(simulator: EmulatedSimulator) -> Physics:
 
 @contextlib.contextmanager
 def open_link(
-    simulator: EmulatedSimulator | RealFlightSimulator, seed: int, disturbance: Disturbance = _CALM
+    simulator: EmulatedSimulator | RealFlightSimulator, seed: int, disturbance: Disturbance
 ) -> Iterator[tuple[RFLinkClient, Physics | None]]:
     """A client, and the physics behind it if they are ours. The transmitter is given back on the way out."""
     with contextlib.ExitStack() as stack:
@@ -111,5 +85,5 @@ def open_env(simulator: Simulator, task: Task, seed: int) -> Iterator[HoverEnv]:
         env.reset(seed=seed)
         yield env
     else:
-        with open_link(simulator, seed) as (client, _):
+        with open_link(simulator, seed, task.env.conditions.disturbance) as (client, _):
             yield RealFlightEnv(task, lambda: client)

@@ -10,22 +10,60 @@ The transmitter is given back when it stops.
 """
 
 import contextlib
-import sys
+import math
 import time
+from dataclasses import dataclass, replace
 
 from rich.console import Console
 from rich.live import Live
 from rich.text import Text
 
-from hoverpilot import cli
+from hoverpilot import cli, factory, view
 from hoverpilot.common import run_folder
-from hoverpilot.config import plans
-from hoverpilot.work.fly import Log, fly
+from hoverpilot.common.validation import Port, Positive
+from hoverpilot.config.pilots import Piloted
+from hoverpilot.config.plans import Unused, in_real_time
+from hoverpilot.envs.base import Info
+from hoverpilot.envs.recording import RecordFlights
+from hoverpilot.envs.settings import Task
+from hoverpilot.pilots.flying import fly_for
+from hoverpilot.task import RewardConfig
+from hoverpilot.view.dragging import DraggedTarget
+from hoverpilot.view.live import LiveView
 
 STATUS_EVERY_S = 0.5
 
 
-def run(plan: plans.Fly) -> None:
+@dataclass(frozen=True, kw_only=True)
+class Fly(Piloted):
+    WRITES = (run_folder.FLIGHTS,)
+    seconds: Positive | None
+    reward: RewardConfig
+    view: bool
+    view_port: Port
+
+    @property
+    def task(self) -> Task:
+        """It has no reward, as no term runs in the control loop."""
+        return replace(super().task, env=replace(self.env, routine=self.flown_routine()))
+
+    def unused(self) -> Unused:
+        for_the_view = {} if self.view else dict.fromkeys(("reward", "view_port"), "view= is false")
+        return super().unused() | for_the_view
+
+
+@dataclass
+class Log:
+    """Filled in as it flies, so that it can be read from another thread, and after Ctrl-C."""
+
+    flights: int = 0
+    steps: int = 0
+    late: int = 0
+    flown_s: float = 0.0
+    latest: Info | None = None
+
+
+def run(plan: Fly) -> None:
     print(f"Flying for {plan.seconds:g} s." if plan.seconds else "Flying until Ctrl-C.")
     log = Log()
     with (
@@ -38,6 +76,34 @@ def run(plan: plans.Fly) -> None:
         f"\n{log.flights} flights, {log.flown_s:.0f} s in the air, {log.late} of {log.steps} steps late. "
         f"Recorded in {plan.out / run_folder.FLIGHTS}."
     )
+
+
+def fly(plan: Fly, log: Log) -> None:
+    pilot, live = plan.make_pilot(), None
+    with contextlib.ExitStack() as stack:
+        if plan.view:
+            view.require_viser()
+            live = stack.enter_context(LiveView(plan.reward, plan.view_port, plan.can_roll))
+            view.announce(str(live.url))
+        plan.save()
+        hover = stack.enter_context(factory.open_env(plan.simulator, plan.task, plan.seed))
+        env = stack.enter_context(RecordFlights(hover, plan.out / run_folder.FLIGHTS))
+        paced = plan.view and not in_real_time(plan.simulator)
+        for log.flown_s, log.latest in fly_for(env, pilot, plan.seconds or math.inf):
+            lifecycle = log.latest["episode_lifecycle"]
+            if lifecycle["phase"] == "started":
+                log.flights, late_before, drag = log.flights + 1, log.late, DraggedTarget(hover)
+                zero_s = time.perf_counter() - log.flown_s
+            else:
+                log.steps, log.late = log.steps + 1, late_before + lifecycle.get("late_steps", 0)
+            if live:
+                live.latest = log.flights, hover.current
+                if live.user_target and not log.latest.get("termination_reason"):
+                    drag.follow(live.user_target)
+            if paced:
+                earliest_s = time.perf_counter() - log.flown_s - hover.current.dt  # never race to catch up
+                zero_s = max(zero_s, earliest_s)
+                time.sleep(max(zero_s + log.flown_s - time.perf_counter(), 0))
 
 
 class _Status:
@@ -57,7 +123,7 @@ class _Status:
         )
 
 
-COMMAND = cli.Command("fly", __doc__, run, [run_folder.FLIGHTS])
+COMMAND = cli.Command(Fly, run)
 
 if __name__ == "__main__":
-    sys.exit(cli.run(COMMAND, sys.argv[1:]))
+    cli.main("fly")

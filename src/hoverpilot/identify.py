@@ -7,23 +7,60 @@ beside the unfitted twin's; and fit.png, which shows predicted against flown.
 """
 
 import logging
-import sys
+from dataclasses import dataclass
+from pathlib import Path
 
 from hoverpilot import cli
 from hoverpilot.cli import terminal
 from hoverpilot.common import run_folder
-from hoverpilot.config import plans
+from hoverpilot.common.files import write_json, write_yaml
+from hoverpilot.common.validation import plain
+from hoverpilot.config.plans import Plan, Unused
+from hoverpilot.flight.logs import flight_files, read_flights
+from hoverpilot.physics.aircraft import Aircraft
 from hoverpilot.physics.envelope import roll_limits_deg_s, wind_limits_m_s
+from hoverpilot.physics.fit import fitting
+from hoverpilot.physics.fit.prediction import predict, rms_errors
+from hoverpilot.physics.fit.segments import FitSettings
+from hoverpilot.study.report import pictures
 
 log = logging.getLogger("hoverpilot.identify")
 _SHOWN = ("hover_throttle", "aileron_trim", "roll_authority", "pitch_authority", "yaw_authority", "delay_s")
 
 
-def run(plan: plans.Identify) -> None:
-    from hoverpilot.work.identify import identify
+@dataclass(frozen=True, kw_only=True)
+class Identify(Plan):
+    WRITES = (run_folder.AIRCRAFT, run_folder.METRICS)
+    flights: Path
+    aircraft: Aircraft
+    fit: FitSettings
 
+    def unused(self) -> Unused:
+        reason = "only the parameters of `aircraft` are used, as the unfitted twin to compare the fit with"
+        return {"aircraft.uncertainty": reason, "aircraft.family": reason}
+
+
+def run(plan: Identify) -> None:
     print(f"Fitting the flights in {plan.flights}.")
-    fit, after, before = identify(plan)
+    fit = fitting.identify(read_flights(_files_to_fit(plan.flights)), plan.fit)
+    fitted, unfitted = (predict(one.parameters, fit.held_out) for one in (fit.aircraft, plan.aircraft))
+    after, before = rms_errors(fitted, fit.held_out), rms_errors(unfitted, fit.held_out)
+    worst, best = wind_limits_m_s(fit.aircraft.parameters)
+    left, right = roll_limits_deg_s(fit.aircraft.parameters)
+
+    plan.save()
+    write_yaml(plan.out / run_folder.AIRCRAFT, plain(fit.aircraft))
+    pictures.of_fit(plan.out / "fit.png", fit.held_out, fitted, unfitted)
+    metrics = after | {f"unfitted_{name}": value for name, value in before.items()}
+    metrics |= {"fitted_seconds": fit.fitted_s, "held_out_seconds": fit.held_out_s}
+    metrics |= {
+        "wind_worst_m_s": worst,
+        "wind_best_m_s": best,
+        "roll_left_deg_s": left,
+        "roll_right_deg_s": right,
+    }
+    write_json(plan.out / run_folder.METRICS, metrics)
+
     if fit.on_ground_s >= 0.5:
         print(f"Left out {fit.on_ground_s:.0f} s on the ground.")
     terminal.table(
@@ -39,27 +76,33 @@ def run(plan: plans.Identify) -> None:
         ("", "Fitted", "Unfitted"),
         [(name, f"{after[name]:.3f}", f"{before[name]:.3f}") for name in after],
     )
-    (worst, best), (left, right) = (
-        wind_limits_m_s(fit.aircraft.parameters),
-        roll_limits_deg_s(fit.aircraft.parameters),
-    )
     print(f"Full throw holds a steady wind of {worst:.1f} m/s from any side, and {best:.1f} from the best.")
     print(f"It can torque-roll at up to {left:.0f}°/s to the left and {right:.0f}°/s to the right.")
     if fit.mix:
         log.warning("%s", fit.mix)
 
 
-def next_command(plan: plans.Identify) -> list[str]:
-    return [
-        "train",
-        f"aircraft_file={plan.out / run_folder.AIRCRAFT}",
-        "recipe=fitted",
-        "reward=versatile",
-        "init=generalist",
-    ]
+def _files_to_fit(folder: Path) -> list[Path]:
+    """The output of autotune or of a study also holds exams, which may have been flown in the twin."""
+    every = flight_files(folder)
+    in_exams = {
+        path
+        for path in every
+        if path.parent.name == run_folder.FLIGHTS
+        and any((path.parent.parent / name).exists() for name in (run_folder.CONFIG, run_folder.EXAM))
+    }
+    if len(in_exams) in (0, len(every)):
+        return every
+    print(f"Left out {len(in_exams)} flights of exams.")
+    return [path for path in every if path not in in_exams]
 
 
-COMMAND = cli.Command("identify", __doc__, run, (run_folder.AIRCRAFT, run_folder.METRICS), next_command)
+def next_command(plan: Identify) -> list[str]:
+    fit = f"aircraft_file={plan.out / run_folder.AIRCRAFT}"
+    return ["train", fit, "recipe=fitted", "reward=versatile", "init=generalist"]
+
+
+COMMAND = cli.Command(Identify, run, next_command)
 
 if __name__ == "__main__":
-    sys.exit(cli.run(COMMAND, sys.argv[1:]))
+    cli.main("identify")

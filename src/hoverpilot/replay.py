@@ -7,24 +7,37 @@ It needs the view extra: pip install ".[view]" in the checkout.
 """
 
 import contextlib
-import sys
+from dataclasses import dataclass
+from pathlib import Path
 
 from hoverpilot import cli, view
-from hoverpilot.config import plans
+from hoverpilot.common.validation import Port
+from hoverpilot.config.plans import Plan, Unused
+from hoverpilot.envs.settings import EnvConfig
+from hoverpilot.flight.logs import load_flights
+from hoverpilot.task import RewardConfig
 
 
-def run(plan: plans.Replay) -> None:
-    from hoverpilot.flight.logs import load_flights
+@dataclass(frozen=True, kw_only=True)
+class Replay(Plan):
+    env: EnvConfig
+    reward: RewardConfig
+    flights: Path
+    view_port: Port
 
+    def unused(self) -> Unused:
+        return {"out": "replay writes nothing", "env": "replay flies nothing", "env.boundary": None}
+
+
+def run(plan: Replay) -> None:
     view.require_viser()
-    flights = load_flights(plan.flights)
-    from hoverpilot.view.replay import play
+    from hoverpilot.view.replay import play  # viser is an extra
 
     with contextlib.suppress(KeyboardInterrupt):
-        play(flights, plan.reward, plan.view_port, view.announce)
+        play(load_flights(plan.flights), plan.reward, plan.view_port, view.announce)
 
 
-COMMAND = cli.Command("replay", __doc__, run, writes=())
+COMMAND = cli.Command(Replay, run)
 
 if __name__ == "__main__":
-    sys.exit(cli.run(COMMAND, sys.argv[1:]))
+    cli.main("replay")

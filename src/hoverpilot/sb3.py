@@ -13,16 +13,24 @@ from hoverpilot.common import limits, run_folder
 from hoverpilot.common.files import write_yaml
 from hoverpilot.common.validation import parse, plain
 from hoverpilot.config import policies
+from hoverpilot.config.compose import Composer
+from hoverpilot.config.overrides import key_of
 from hoverpilot.errors import ConfigError
 from hoverpilot.learning import convert
 from hoverpilot.learning.convert import BodyAxes
 from hoverpilot.learning.vec_env import HoverVecEnv, TwinVecEnv
 from hoverpilot.pilots.policy import Policy
-from hoverpilot.study.records import key_of
+from hoverpilot.train import Train
 
 __all__ = ["BodyAxes", "load_model", "make_vec_env", "save_policy"]
 # Our PPO's scale suits its short horizon. At SB3's discount of 0.99, its values are too large to learn.
 STOCK_REWARD_SCALE = 0.003
+
+
+class _AnyLearner(Train):
+    def check(self) -> None:
+        """The script's learner may have a memory, so an aircraft family with reversed controls is allowed."""
+        self.check_learning(in_twin=True)
 
 
 def make_vec_env(
@@ -36,7 +44,7 @@ def make_vec_env(
     An action is -1..1 on each active control, and is held for `algo.action_repeat` steps. Rewards are scaled
     for SB3's default settings, unless the overrides give `algo=` or `algo.reward_scale=`.
     """
-    plan = config.load_plan("train", overrides, config_dir)
+    plan = config.load(_AnyLearner, Composer("train", config_dir), overrides)
     if plan.simulator.name != "twin":
         raise ConfigError("make_vec_env flies the twin. Over the Link, use `hoverpilot train`.")
     count = parse(limits.Aircraft, n_envs, "n_envs")
@@ -82,15 +90,15 @@ def load_model(
     `keywords` go to the algorithm's class. For a policy with memory, it is the teacher, told of the aircraft.
     """
     saved = Policy.load(policies.folder(policy) or policy)
-    own = saved.description
-    held = f"algo.action_repeat={own.action_repeat}"
+    description = saved.description
+    held = f"algo.action_repeat={description.action_repeat}"
     env = make_vec_env(n_envs, [f"init={policy}", held, *overrides], config_dir)
-    if own.memory:
+    if description.memory:
         saved = saved.specialised(env.task.aircraft.parameters)
-    learner = getattr(stable_baselines3, own.algorithm, None)
+    learner = getattr(stable_baselines3, description.algorithm, None)
     if not (isinstance(learner, type) and issubclass(learner, BaseAlgorithm)):
         raise ConfigError(
-            f"{policy} was trained by {own.algorithm}, which is not in Stable-Baselines3 itself."
+            f"{policy} was trained by {description.algorithm}, which is not in Stable-Baselines3 itself."
         )
     if "log_std" in saved.weights:  # SB3's 2,048 steps are for one env
         keywords = {"n_steps": 16, "use_sde": saved.weights["log_std"].ndim == 2} | keywords

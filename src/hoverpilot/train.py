@@ -14,61 +14,306 @@ reward.terms.<name>.weight= algo.params.<name>=
 """
 
 import contextlib
-import sys
-from collections.abc import Iterator
+import logging
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import TYPE_CHECKING, ClassVar, Literal
 
-from hoverpilot import cli
+from hoverpilot import cli, compare, evaluate, factory
 from hoverpilot.cli import terminal
-from hoverpilot.common import run_folder
-from hoverpilot.config import plans
-from hoverpilot.study.exam.scores import cost
-from hoverpilot.study.records import names_any
+from hoverpilot.common import limits, run_folder
+from hoverpilot.common.files import write_json
+from hoverpilot.common.validation import Count, plain
+from hoverpilot.config import policies, resuming
+from hoverpilot.config.plans import TRIMS, Flying, Unused
+from hoverpilot.envs.recording import RecordFlights
+from hoverpilot.envs.settings import Task
+from hoverpilot.errors import ConfigError, WriteError
+from hoverpilot.flight import CONTROLS
+from hoverpilot.learning.algorithm import Algorithm, Schedule, Student
+from hoverpilot.learning.curves import read_points
+from hoverpilot.pilots.pid import Gains
+from hoverpilot.pilots.policy import Policy
+from hoverpilot.study import identity, tracking
+from hoverpilot.study.audit import checks, sample_flights
+from hoverpilot.study.exam import scores
+from hoverpilot.study.exam.flights import fly_in_twin
+from hoverpilot.study.exam.rules import Draw, Exam, ScorecardExam
+from hoverpilot.study.report import pictures
+from hoverpilot.task import Feature, RewardConfig
 
-WRITES = (
-    run_folder.METRICS,
-    run_folder.CONFIG,
-    run_folder.CHECKPOINT,
-    run_folder.WEIGHTS,
-    run_folder.FLIGHTS,
-    run_folder.RUN,
-    run_folder.SWEEP,
-    run_folder.TEACHER,
-)
+if TYPE_CHECKING:
+    from hoverpilot.learning.session import Session
+
+log = logging.getLogger(__name__)
+FLIGHTS_KEPT = 10
+Watch = Callable[[Policy], None]
 
 
-def run(plan: plans.Train) -> float:
-    from hoverpilot.work.train import train
+@dataclass(frozen=True, kw_only=True)
+class Train(Flying):
+    """conf/train.yaml explains each key."""
 
+    WRITES: ClassVar[tuple[str, ...]] = (
+        *(run_folder.METRICS, run_folder.CONFIG, run_folder.CHECKPOINT, run_folder.WEIGHTS),
+        *(run_folder.FLIGHTS, run_folder.RUN, run_folder.SWEEP, run_folder.TEACHER),
+    )
+    reward: RewardConfig
+    algo: Algorithm
+    steps: Count
+    schedule: Schedule
+    routine_features: tuple[Feature, ...]
+    body_axes: bool
+    student: Student | None
+    init: str | None
+    resume: Path | None
+    rerun: str | None
+    exam: Exam
+    scorecard: dict[str, ScorecardExam] = field(default_factory=dict)
+    episodes: limits.Episodes
+    draws: Literal["exam", "trial", "final"]
+    pid: Gains
+    name: str | None
+    experiment: str
+    parent_run: str | None = None  # in MLflow, for a job of a sweep or a search
+
+    @property
+    def design(self) -> str:
+        return self.name or self.reward.name
+
+    @property
+    def run_name(self) -> str:
+        return f"{self.design}-{self.algo.name}-seed{self.seed}"
+
+    @property
+    def task(self) -> Task:
+        env = replace(self.env, observation=self.env.observation.with_features(self.routine_features))
+        return Task(env, self.reward, self.aircraft)
+
+    @property
+    def listed_exams(self) -> dict[str, Exam]:
+        """Those of the scorecard that are not skipped, by name, with `exam` in place of its namesake."""
+        listed: dict[str, Exam] = {exam.name: exam for exam in self.scorecard.values() if not exam.skip}
+        return listed | {self.exam.name: self.exam} if listed else {}
+
+    def parameters_told(self) -> tuple[str, ...]:
+        return TRIMS  # an untrained policy begins at the trim
+
+    def unused(self) -> Unused:
+        unused = super().unused()
+        for key, exam in self.scorecard.items():
+            if exam.name == self.exam.name:
+                unused[f"scorecard.{key}"] = f"exam={exam.name} takes its place. Set the key under `exam`"
+            elif exam.skip:
+                unused |= {f"scorecard.{key}": "that exam is skipped", f"scorecard.{key}.skip": None}
+        if self.steps != self.algo.steps:
+            unused["algo.steps"] = "steps= replaces it"
+        if self.simulator.name != "twin":
+            along_the_way = ("schedule.exams", "schedule.exam_episodes")
+            unused |= dict.fromkeys(along_the_way, "only the twin has time for exams along the way")
+        return unused
+
+    def check(self) -> None:
+        self.check_learning(in_twin=self.simulator.name == "twin")
+        family = self.aircraft.family
+        varies = family and self.simulator.name == "twin" and (family.reversed or family.reversed_throttle)
+        if varies and not (self.student or self.resume):
+            raise ConfigError(
+                f"aircraft={self.aircraft.name} reverses controls at random, which a policy with no memory "
+                "cannot learn. Use recipe=generalist, or add aircraft.family.reversed=0 "
+                "aircraft.family.reversed_throttle=0."
+            )
+        if self.resume:
+            resuming.require_same_run(self, "steps")
+            resuming.require_more(self, "steps")
+
+    def check_learning(self, *, in_twin: bool) -> None:
+        observation = self.task.env.observation
+        if not in_twin and self.algo.envs != 1:
+            raise ConfigError(f"algo.envs: the Link has one aircraft, not {self.algo.envs}. Set it to 1.")
+        if not in_twin and self.listed_exams:
+            raise ConfigError(
+                "scorecard: its exams are flown only after training in the twin. Set it to none."
+            )
+        if self.init and not self.resume:
+            advice = "Leave the override out, or give init=null."
+            policies.require_trained_in(policies.folder(self.init) or Path(self.init), self.task.env, advice)
+        if self.body_axes and not observation.begins_classic:
+            raise ConfigError("body_axes needs env/observation=classic, unchanged.")
+        sticks = [(one.scale, one.compress) for one in observation.features if one.is_recent_actions]
+        can_teach = in_twin and self.algo.learner == "stable_baselines3.PPO" and not self.init
+        if self.student and not (
+            can_teach and len(self.env.controls) == len(CONTROLS) and sticks == [(1, False)]
+        ):
+            raise ConfigError(
+                "student: its teacher is PPO in the twin, with no init=, all four controls, and "
+                "recent_actions unscaled in its observation."
+            )
+        if self.env.routine.transmitter:
+            raise ConfigError("A transmitter needs `fly` or `evaluate`. Train on routine=random.")
+        evaluate.require_possible(self.exam, self.simulator)
+        for routine in (self.env.routine, *(one.routine for one in (self.exam, *self.listed_exams.values()))):
+            if routine and routine.rolls and not observation.sees_spin:
+                raise ConfigError(f"{routine.name} rolls, which needs `hoverpilot train routine=random`.")
+            if routine:
+                self.require_above_the_floor(routine)
+
+
+def run(plan: Train) -> float:
     flying_s = plan.steps / plan.env.rate_hz + plan.episodes * plan.exam.duration_s
     terminal.announce(plan.simulator, flying_s, flying_s / plan.exam.duration_s)
     result = train(plan, terminal.progress)
-    terminal.show_exam(plan.run_name, plan, result)
+    evaluate.show(plan.run_name, plan.exam, plan.simulator, result)
     print(f"The policy, flight.png and flight.gif are in {plan.out}.")
     terminal.show_charts(result.charts)
-    return cost(result.metrics)
+    return scores.cost(result.metrics)
 
 
-def next_command(plan: plans.Train) -> list[str]:
+def train(
+    plan: Train,
+    progress: terminal.Progress = terminal.quietly,
+    *,
+    watch: Watch | None = None,
+    draw: bool = True,
+) -> evaluate.Result:
+    """Audit the reward, learn, take the exams, and log it all.
+
+    `watch` gets the policy at each exam along the way, and may raise to stop the run.
+    """
+    report = audit(plan)
+    for finding in report.findings:
+        if finding.severity == "serious" and plan.draws == "exam":
+            log.warning("reward=%s: %s", plan.reward.name, finding.message)
+    with contextlib.ExitStack() as until_logged:
+        with contextlib.ExitStack() as while_flying:
+            session = _prepare_learning(plan, while_flying, watch)  # a bad setting fails before any writing
+            mlflow = until_logged.enter_context(_begin_run(plan, report))
+            try:
+                session.run(mlflow.log_points, progress, plan.run_name)
+            except KeyboardInterrupt as stop:
+                raise type(stop)(f"Saved at step {session.steps}; continue with resume={plan.out}") from None
+            except WriteError as error:
+                raise WriteError(f"{error} resume={plan.out} goes on from the last checkpoint.") from None
+        result = _take_exams(plan, progress)
+        drawn = pictures.of_training(plan.out, result.first_flight, plan.exam, plan.reward) if draw else []
+        metrics = result.metrics | {"steps": session.steps}
+        _log_results(plan, mlflow, metrics, drawn)
+    write_json(plan.out / run_folder.METRICS, metrics)  # last, as it marks the run as finished
+    return replace(result, charts=mlflow.charts_url)
+
+
+def audit(plan: Train) -> checks.Report:
+    """It calls every term, so a broken one is found before anything is written."""
+    repeat = plan.algo.action_repeat
+    flights = sample_flights.fly(plan.task, plan.exam, plan.pid, seed=0, action_repeat=repeat, quick=True)
+    return checks.examine(plan.reward, flights, plan.exam, plan.algo.gamma)
+
+
+def rehearse(plan: Train) -> None:
+    """Raise now what training in the twin would raise as it starts."""
+    audit(plan)
+    with contextlib.ExitStack() as stack:
+        _prepare_learning(plan, stack, None)
+    tracking.Tracker(plan.experiment)
+
+
+def _prepare_learning(plan: Train, stack: contextlib.ExitStack, watch: Watch | None) -> "Session":
+    from hoverpilot.learning.session import Session  # PyTorch's 1.3 s would delay the word of a mistyped key
+
+    link = first_policy = None
+    if plan.simulator.name != "twin":
+        env = stack.enter_context(factory.open_env(plan.simulator, plan.task, plan.seed))
+        link = stack.enter_context(RecordFlights(env, plan.out / "training_flights"))
+    session = Session(plan.task, plan.algo, plan.seed, link, plan.student, plan.body_axes)
+    if plan.init and not (plan.out / run_folder.CHECKPOINT).exists():
+        first_policy = Policy.load(policies.folder(plan.init) or plan.init)
+    if plan.init:
+        session.start_from(first_policy)
+
+    def examine_along_the_way(policy: Policy) -> scores.Metrics:
+        if watch:
+            watch(policy)
+        moving = [exam for exam in plan.listed_exams.values() if exam.routine and exam is not plan.exam]
+        each = [
+            examine(policy, plan, exam, plan.schedule.exam_episodes, Draw.CHECKPOINT)
+            for exam in (plan.exam, *moving)
+        ]
+        return {name: scores.mean_of(each)[name] for name in scores.LABELS}
+
+    session.schedule(
+        plan.out, plan.steps, plan.schedule, None if link else examine_along_the_way, scores.cost
+    )
+    return session
+
+
+def examine(policy: Policy, plan: Train, exam: Exam, episodes: int, draw: Draw) -> scores.Metrics:
+    return scores.summarise(fly_in_twin(policy, plan.task, exam, episodes, draw.rng()), exam)
+
+
+def _begin_run(plan: Train, report: checks.Report) -> "tracking.Run":
+    tags = {"command": "train", "design": plan.design, "algo": plan.algo.name, "seed": plan.seed}
+    mlflow = tracking.Tracker(plan.experiment).run_of(plan.out, plan.run_name, tags, plan.parent_run)
+    run_folder.unfinish(plan.out)
+    plan.save()
+    if not plan.resume:  # which keeps the sources that it began with
+        plan.save_sources()
+    if plan.init and not (plan.out / run_folder.CHECKPOINT).exists():
+        first = policies.folder(plan.init) or Path(plan.init)
+        run_folder.update_record(plan.out, init_design=identity.describe_init(first))
+    write_json(plan.out / run_folder.AUDIT, plain(report))
+    mlflow.log_config(plan.to_tree())
+    mlflow.log_files([plan.out / run_folder.CONFIG, plan.out / run_folder.AUDIT])
+    mlflow.log_folder(plan.out / run_folder.SOURCE)
+    if not mlflow.has_metrics():  # a copy of a run begins a new one, with the curves so far
+        mlflow.log_points(read_points(plan.out))
+    return mlflow
+
+
+def _take_exams(plan: Train, progress: terminal.Progress) -> evaluate.Result:
+    """The draws are the same for every seed and design, so that scores differ only by the policy."""
+    policy, draw = Policy.load(plan.out), Draw[plan.draws.upper()]
+    result = evaluate.take_exam(policy, plan, plan.exam, plan.episodes, draw.rng(), progress, FLIGHTS_KEPT)
+    card = {plan.exam.name: result.metrics}
+    for name, exam in plan.listed_exams.items():
+        if name not in card:
+            card[name] = examine(policy, plan, exam, plan.episodes, draw)
+    if plan.listed_exams:
+        card[scores.SCORECARD] = scores.mean_of([*card.values()])
+    by_exam = {f"{exam}/{key}": value for exam, metrics in card.items() for key, value in metrics.items()}
+    return replace(result, metrics=result.metrics | by_exam)
+
+
+def _log_results(plan: Train, mlflow: "tracking.Run", metrics: scores.Metrics, drawn: list[Path]) -> None:
+    out, steps = plan.out, int(metrics["steps"] or 0)
+    identity.record_weights(out, steps)
+    mlflow.keep_for_weights(run_folder.fingerprint(out))
+    for exam, its_metrics in scores.by_exam(metrics).items():
+        mlflow.log_scores(f"{plan.simulator.name}/{exam}", its_metrics, steps)
+    mlflow.log_files(
+        [out / run_folder.DESCRIPTION, out / run_folder.WEIGHTS, out / run_folder.CONFIG], "policy"
+    )
+    tracking.log_model(mlflow, out)
+    mlflow.log_files(drawn)
+    mlflow.log_json(run_folder.METRICS, metrics)
+
+
+def next_command(plan: Train) -> list[str]:
     if plan.simulator.name != "twin":
         return ["fly", f"policy={plan.out}", *terminal.simulator_overrides(plan)]
-    if plan.aircraft_file:
-        return ["evaluate", f"policy={plan.out}", "simulator=realflight"]
-    airframe = [f"simulator.airframe={plan.aircraft.name}"] if names_any(plan.overrides, "aircraft") else []
-    return ["evaluate", f"policy={plan.out}", "simulator=emulator", *airframe]
+    fitted = bool(plan.aircraft.uncertainty)
+    return ["evaluate", f"policy={plan.out}", f"simulator={'realflight' if fitted else 'emulator'}"]
 
 
 @contextlib.contextmanager
-def around_sweep(first: plans.Train, out: Path) -> Iterator[dict[str, str]]:
-    from hoverpilot.work.compare import grouped, rank_sweep
-
-    with grouped(first.experiment, out, "sweep") as mlflow:
+def around_sweep(first: Train, out: Path) -> Iterator[dict[str, str]]:
+    """A sweep's runs go under one MLflow run, and it ends with their ranking."""
+    with tracking.Tracker(first.experiment).group(out, "sweep") as mlflow:
         yield {"parent_run": mlflow.id}
-        if ranking := rank_sweep(out, mlflow):
-            terminal.show_ranking(ranking)
+        compare.rank_sweep(out, mlflow)
 
 
-COMMAND = cli.Command("train", __doc__, run, WRITES, next_command, around_sweep)
+COMMAND = cli.Command(Train, run, next_command, around_sweep)
 
 if __name__ == "__main__":
-    sys.exit(cli.run(COMMAND, sys.argv[1:]))
+    cli.main("train")

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 from support import QUICK, aircraft_file, read
 
+from hoverpilot import evaluate, identify, train
 from hoverpilot.flight.logs import load_flights
 from hoverpilot.pilots.policy import Policy
 
@@ -46,15 +47,13 @@ def test_a_motor_too_slow_for_the_room_is_named_and_the_flights_are_kept(hoverpi
 
 
 def test_autotune_goes_on_from_each_stage_that_stopped(hoverpilot, monkeypatch):
-    from hoverpilot.work import evaluate, identify, train
-
     def stop(*_):
         raise KeyboardInterrupt
 
     arguments, times = ("simulator.airframe=foamy", "seconds=25", *QUICK, "out=out"), []
     for stage, made in ((identify, "collect/flights"), (train, "identify"), (evaluate, "policy.json")):
         with monkeypatch.context() as patch:
-            patch.setattr(stage, stage.__name__.rpartition(".")[2], stop)
+            patch.setattr(stage, "run", stop)
             assert "resume=out" in hoverpilot("autotune", *arguments, status=130)
         times.append((Path("out", made), Path("out", made).stat().st_mtime_ns))
         arguments = ("resume=out",)

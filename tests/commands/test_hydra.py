@@ -74,7 +74,7 @@ def test_callbacks_see_a_single_run_and_its_objective(hoverpilot):
     printed = hoverpilot("train", *spied, *QUICK, "out=run")
     assert "spied start" in printed
     assert f"spied COMPLETED {cost(read('run/metrics.json'))}" in printed
-    printed = hoverpilot("train", *spied, "steps=0", status=2)
+    printed = hoverpilot("train", *spied, *QUICK, "+algo.params.lerning_rate=1", status=2)
     assert "spied FAILED" in printed
     assert "Traceback" not in printed
 

@@ -107,7 +107,7 @@ def test_the_training_that_identify_suggests_is_autotunes():
     command, _, *overrides = identify.next_command(plan("identify", "flights=x"))
     fit = f"aircraft_file={ROOT}/tests/releases/1c1a4a4/fit/aircraft.yaml"
     by_hand, automatic = plan(command, fit, *overrides), plan("autotune")
-    for part in ("env", "reward", "algo", "schedule"):
+    for part in ("env", "reward", "algo", "schedule", "init"):
         assert getattr(by_hand, part) == getattr(automatic, part)
 
 

@@ -10,12 +10,12 @@ from pathlib import Path
 import dulwich.porcelain
 import pytest
 import yaml
-from support import QUICK, ROOT, SHORT_EXAM, read, write
+from support import QUICK, ROOT, SHORT_EXAM, aircraft_file, posix_only, read, write
 
 from hoverpilot import pipeline
 from hoverpilot.common.validation import parse
 from hoverpilot.config import stages
-from hoverpilot.errors import ConfigError
+from hoverpilot.pilots.policy import Policy
 
 SMALL = {
     "designs": {"balanced": ["reward=balanced"], "aggressive": ["reward=aggressive"]},
@@ -126,10 +126,10 @@ def test_a_design_that_dvc_would_skip_is_refused_and_a_missing_one_is_not_left_o
 def test_only_flights_from_realflight_outlive_an_edit_to_the_code(monkeypatch):
     def collect_plan(simulator):
         study = parse(stages.Study, SMALL | {"designs": {"a": []}, "collect": {"simulator": simulator}})
-        return stages.compose(study, Path("results"))["collect"]
+        return stages.jobs_by_stage(study, Path("results"))["collect"][0].describe()
 
     before = collect_plan("emulator"), collect_plan("realflight")
-    monkeypatch.setattr(stages, "code_hash", lambda _: "edited")
+    monkeypatch.setattr(stages, "code_hash", lambda: "edited")
     assert collect_plan("emulator") != before[0]
     assert collect_plan("realflight") == before[1]
 
@@ -143,6 +143,23 @@ def test_only_flights_from_realflight_outlive_an_edit_to_the_code(monkeypatch):
         ({"seeds": [0, 0]}, "only once"),
     ],
 )
-def test_a_bad_study_is_refused_before_any_flying(changes, message):
-    with pytest.raises(ConfigError, match=message):
-        stages.compose(parse(stages.Study, SMALL | changes), Path("results"))
+def test_a_bad_study_is_refused_before_any_flying(changes, message, capsys):
+    write("pipelines/study.yaml", yaml.safe_dump(SMALL | changes))
+    assert stage("plan") == 2
+    assert re.search(message, capsys.readouterr().err)
+
+
+@posix_only("it needs symbolic links")
+@pytest.mark.parametrize("key", ["aircraft_file", "init"])
+def test_an_edit_to_a_file_that_a_design_names_retrains_that_design_alone(key, untrained):
+    shutil.copytree(untrained, "first")
+    named = {"aircraft_file": aircraft_file().name, "init": "first"}[key]
+    project(TWIN_ONLY | {"designs": {"named": [f"{key}={named}"], "plain": []}})
+    dvc("repro", "plan")
+    before = {path: path.read_bytes() for path in Path("results/plan/train").iterdir()}
+    aircraft_file(hover_throttle=0.6)
+    policy = Policy.load("first")
+    policy.weights["action_net.bias"] += 0.1
+    policy.save(Path("first"))
+    assert "Running stage 'plan'" in dvc("repro", "plan")
+    assert [path.stem for path, content in before.items() if path.read_bytes() != content] == ["named"]

@@ -16,7 +16,7 @@ FIT = f"aircraft_file={ROOT}/tests/releases/1c1a4a4/fit/aircraft.yaml"
 
 @pytest.mark.parametrize(
     ("where", "envs", "rate"),
-    [(("simulator=emulator", "algo.one_aircraft.params.n_steps=50"), 1, 1e-3), ((FIT,), 1024, 4e-3)],
+    [(("simulator=emulator", "algo.params.n_steps=50"), 1, 1e-3), ((FIT,), 1024, 4e-3)],
 )
 def test_what_ran_is_what_is_saved_and_logged(where, envs, rate, hoverpilot, monkeypatch):
     models, build = [], learner.build

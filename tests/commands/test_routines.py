@@ -97,7 +97,9 @@ def test_training_on_routines_sees_the_command_and_takes_their_exams(hoverpilot)
     hoverpilot("train", "routine=random", *QUICK, "out=run")
     assert Policy.load("run").description.observation.sees_spin
     hoverpilot("fly", "policy=run", "routine=torque_roll", "simulator=twin", "seconds=0.2")
-    assert [list(plan("train", f"routine={name}").scorecard)[4:] for name in ("hold", "climb", "random")] == [
+    assert [
+        list(plan("train", f"routine={name}").listed_exams)[4:] for name in ("hold", "climb", "random")
+    ] == [
         [],
         ["square"],
         ["square", "torque_roll"],

@@ -5,10 +5,10 @@ from pathlib import Path
 import pytest
 from support import QUICK, mlflow_run, read, running, sends_signals, task, wait_for, write
 
-from hoverpilot import config
+from hoverpilot import config, search, train
+from hoverpilot.evaluate import Result
+from hoverpilot.study.exam.scores import LABELS
 from hoverpilot.study.search.journal import Journal
-from hoverpilot.work import trials
-from hoverpilot.work.exam import Result
 
 SMALL = (*QUICK, "finalists=1", "final_seeds=1", "out=found")
 DESIGN = """defaults: [aggressive, _self_]
@@ -62,18 +62,18 @@ def test_the_audit_rejects_before_training_and_poor_trials_are_pruned(monkeypatc
 
     def scores(own):
         error = abs(own.reward.terms["position_penalty"].weight - 0.1)
-        return {"success_rate": 1, "survival_rate": 1, "position_rms_m": error}
+        return dict.fromkeys(LABELS, 1) | {"position_rms_m": error}
 
-    def train(own, watch, **_):
+    def pretend_to_train(own, watch, **_):
         trained.append(int(own.out.name))
         for _ in range(own.schedule.exams):
             watch(None)
         return Result({f"scorecard/{key}": value for key, value in scores(own).items()}, None)
 
-    monkeypatch.setattr(trials, "train", train)
-    monkeypatch.setattr(trials, "scorecard", lambda _, own, *__: {"scorecard": scores(own)})
+    monkeypatch.setattr(train, "train", pretend_to_train)
+    monkeypatch.setattr(train, "examine", lambda _, own, *__: scores(own))
     journal(plan).begin(plan.reward)
-    trials.work(plan, 0)
+    search.run_trials(plan, 0)
     ended = journal(plan).trials()
     assert ended[0].outcome == "rejected"
     assert trained == [trial.number for trial in ended if trial.outcome != "rejected"]

@@ -22,6 +22,7 @@ from support import (
 from hoverpilot.study.tracking import Tracker
 
 
+@pytest.mark.pictures
 def test_a_sweep_is_grouped_ranked_and_keeps_names_as_text(hoverpilot):
     name = "<i>$x$ & 가[b]"
     printed = hoverpilot(

@@ -72,8 +72,7 @@ def test_a_finished_run_is_not_overwritten_but_can_go_on(untrained, hoverpilot):
     assert "already holds" in hoverpilot("train", "out=run", status=2)
     assert "larger steps=" in hoverpilot("train", "resume=run", status=2)
     assert "cannot apply" in hoverpilot("train", "resume=run", "seed=1", status=2)
-    hoverpilot("train", "resume=run", "steps=4096", "env.readiness.timeout_s=99")
-    assert "timeout_s: 99" in Path("run/config.yaml").read_text("utf-8")
+    hoverpilot("train", "resume=run", "steps=4096")
     assert read("run/metrics.json")["steps"] == 4096
 
 
@@ -97,9 +96,9 @@ def test_a_stopped_run_resumes_as_the_same_mlflow_run(number, status, hoverpilot
 @pytest.mark.parametrize("algo", ["ppo", "sac"])
 def test_it_trains_through_the_emulator(algo, hoverpilot):
     small = (
-        ["algo.one_aircraft.params.n_steps=50", "algo.one_aircraft.params.batch_size=25"]
+        ["algo.params.n_steps=50", "algo.params.batch_size=25"]
         if algo == "ppo"
-        else ["algo.one_aircraft.params.learning_starts=10"]
+        else ["algo.params.learning_starts=10"]
     )
     hoverpilot(
         "train",
@@ -117,6 +116,8 @@ def test_it_trains_through_the_emulator(algo, hoverpilot):
     assert "exam/success_rate" not in curves
     assert sum(len(flight) - 1 for flight in load_flights("run/training_flights")) >= 180
     assert Policy.load("run").description.controls.active == ("elevator", "throttle")
+    hoverpilot("train", "resume=run", "steps=400", "env.readiness.timeout_s=99")
+    assert "timeout_s: 99" in Path("run/config.yaml").read_text("utf-8")
 
 
 def test_a_flawed_reward_is_warned_of(hoverpilot):

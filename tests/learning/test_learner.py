@@ -18,6 +18,7 @@ BODY = "env/observation=body"
 
 def small(name):
     algo = plan("train", f"algo={name}").algo
+    algo = replace(algo, params={key: value for key, value in algo.params.items() if key != "train_freq"})
     changes = {"batch_size": 16} | (
         {"n_steps": 16} if name == "ppo" else {"learning_starts": 8, "buffer_size": 1000}
     )

@@ -5,7 +5,7 @@ from support import QUICK, plan
 
 from hoverpilot.errors import Diverged
 from hoverpilot.learning.learner import Learner
-from hoverpilot.learning.training import Judge, Training
+from hoverpilot.learning.training import Evaluator, Training
 from hoverpilot.learning.vec_env import TwinVecEnv
 from hoverpilot.pilots.policy import Policy
 from hoverpilot.study.exam.scores import cost
@@ -13,11 +13,11 @@ from hoverpilot.study.exam.scores import cost
 ROLLOUT = 1024
 
 
-def training(out, rollouts, judge=None, *overrides):
+def training(out, rollouts, evaluator=None, *overrides):
     asked = plan("train", *QUICK, *overrides)
     learner = Learner(asked.algo, TwinVecEnv(asked.task, asked.algo.envs, action_repeat=4), seed=0)
     schedule = replace(asked.schedule, exams=rollouts, checkpoint_every_s=0)
-    return learner, Training(learner, rollouts * ROLLOUT, schedule, judge, out)
+    return learner, Training(learner, rollouts * ROLLOUT, schedule, evaluator, out)
 
 
 @pytest.mark.parametrize(
@@ -35,7 +35,7 @@ def test_the_best_policy_is_kept_by_one_order(exams, kept, tmp_path):
         seen.append(policy)
         return dict(zip(("success_rate", "position_rms_m"), exams[len(seen) - 1], strict=True))
 
-    training(tmp_path, len(exams), Judge(examine, cost))[1].run(lambda _: None, lambda *_: None)
+    training(tmp_path, len(exams), Evaluator(examine, cost))[1].run(lambda _: None, lambda *_: None)
     saved = Policy.load(tmp_path).weights["action_net.bias"]
     assert [(policy.weights["action_net.bias"] == saved).all() for policy in seen].index(True) == kept
 

@@ -9,25 +9,13 @@ from support import wire
 
 from hoverpilot.envs import gym_action_to_rf_action
 from hoverpilot.link import LinkError, ProtocolError, http, parse_state, soap
-from hoverpilot.link.replies import StateParser
 
 REPLY = soap.encode_state(wire())
 finite = st.floats(allow_nan=False, allow_infinity=False)
 
 
-def parse_later(reply):
-    """As a client does once it has learnt the server's markup."""
-    parser = StateParser()
-    assert [parser.parse(REPLY) for _ in range(3)] == [wire()] * 3
-    return parser.parse(reply)
-
-
-first_or_later = pytest.mark.parametrize("parse", [parse_state, parse_later])
-
-
-@first_or_later
 @given(finite, finite, st.booleans(), st.text("CAS-<&>é", min_size=1))
-def test_any_state_survives_the_wire(parse, x, rate, flag, status):
+def test_any_state_survives_the_wire(x, rate, flag, status):
     state = replace(
         wire(),
         m_aircraftPositionX_MTR=x,
@@ -35,7 +23,7 @@ def test_any_state_survives_the_wire(parse, x, rate, flag, status):
         m_isLocked=flag,
         m_currentAircraftStatus=status,
     )
-    assert parse(soap.encode_state(state)) == state
+    assert parse_state(soap.encode_state(state)) == state
 
 
 @pytest.mark.parametrize(
@@ -43,18 +31,14 @@ def test_any_state_survives_the_wire(parse, x, rate, flag, status):
     [(b"</m-", b"\n </m-"), (b"><", b">\r\n\t<"), (b">0<", b">&#48;<"), (b">0<", b"><![CDATA[0]]><")],
 )
 def test_how_the_xml_is_spelt_changes_nothing(plain, spelt):
-    parser = StateParser()
-    for respelt in (False, True, False):
-        for airspeed in (0, 0, 1.5, 2.5, 3.5, 0):
-            reply = soap.encode_state(state := wire(m_airspeed_MPS=airspeed))
-            assert parser.parse(reply.replace(plain, spelt) if respelt else reply) == state
+    reply = soap.encode_state(state := wire(m_airspeed_MPS=1.5))
+    assert parse_state(reply.replace(plain, spelt)) == state
 
 
-@first_or_later
 @given(st.integers(0, len(REPLY)), st.integers(0, 40), st.binary(max_size=8))
-def test_a_damaged_reply_gives_a_link_error_or_a_true_rotation(parse, start, length, junk):
+def test_a_damaged_reply_gives_a_link_error_or_a_true_rotation(start, length, junk):
     with contextlib.suppress(LinkError):
-        state = parse(REPLY[:start] + junk + REPLY[start + length :])
+        state = parse_state(REPLY[:start] + junk + REPLY[start + length :])
         assert sum(part**2 for part in state.quaternion) == pytest.approx(1, abs=0.11)
 
 
@@ -84,10 +68,9 @@ def test_a_message_is_not_read_until_it_is_whole(cut):
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
-@first_or_later
-def test_a_bad_reply_says_what_is_wrong(parse, reply, message):
+def test_a_bad_reply_says_what_is_wrong(reply, message):
     with pytest.raises(ProtocolError, match=message):
-        parse(reply)
+        parse_state(reply)
 
 
 def test_actions_become_clipped_channels():

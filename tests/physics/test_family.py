@@ -9,7 +9,7 @@ from hoverpilot.physics.aircraft import NAMES
 from hoverpilot.physics.conditions import draw_aircraft
 from hoverpilot.physics.starts import draw_starts
 from hoverpilot.physics.twin import Twin
-from hoverpilot.pilots.teacher import Briefing
+from hoverpilot.pilots.teacher import TeacherInputs
 
 ANY = task("aircraft=any").aircraft
 STILL = plan("collect").env.conditions
@@ -22,7 +22,7 @@ def drawn(count=4000, **ranges):
 
 def test_every_parameter_is_drawn_and_every_wiring_occurs():
     assert set(ANY.family.draw(1, np.random.default_rng(0))) == set(NAMES)
-    assert len(np.unique(np.sign(Briefing(drawn()).travel), axis=0)) == 16
+    assert len(np.unique(np.sign(TeacherInputs(drawn()).travel), axis=0)) == 16
 
 
 def test_a_larger_model_turns_more_slowly_and_its_tail_hangs_together():
@@ -36,7 +36,7 @@ def test_each_hangs_still_at_its_own_trim():
     starts = draw_starts(
         ANY, STILL, np.array([0, 0, -2.0]), task().env.controls, 200, np.random.default_rng(0)
     )
-    sticks, twin = task().controls.from_learner(Briefing(starts.aircraft).trim), Twin(200)
+    sticks, twin = task().controls.from_learner(TeacherInputs(starts.aircraft).trim), Twin(200)
     twin.place(np.arange(200), starts, sticks)
     twin.advance(sticks, 0.01)
     assert np.abs(twin.state().rates).max() < 0.002

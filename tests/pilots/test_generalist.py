@@ -84,10 +84,12 @@ def test_fly_needs_no_policy_and_no_pytorch():
 
 def test_a_specialised_teacher_does_what_the_told_one_does():
     generalist, aircraft = Policy.load("generalist"), task("aircraft=any").aircraft.member(3).parameters
-    layers, briefing = generalist.description.layers, teacher.Briefing(as_records(aircraft, 5))
+    layers, teacher_inputs = generalist.description.layers, teacher.TeacherInputs(as_records(aircraft, 5))
     told = {name.removeprefix(teacher.PREFIX): values for name, values in generalist.weights.items()}
     seen = np.random.default_rng(0).uniform(-1, 1, (5, 37))
-    expected = briefing.sticks(network.run(np, layers, told, briefing.inputs(seen, range(29, 37))))
+    expected = teacher_inputs.sticks(
+        network.run(np, layers, told, teacher_inputs.inputs(seen, range(29, 37)))
+    )
     assert network.run(np, layers, generalist.specialised(aircraft).weights, seen) == pytest.approx(
         expected, abs=1e-4
     )

@@ -1,6 +1,5 @@
-"""What each release stored still opens, and goes on. test_docs.py runs each release's examples."""
+"""What each release stored still opens, and goes on. test_docs.py runs the last release's examples."""
 
-import importlib
 import shutil
 from pathlib import Path
 
@@ -11,8 +10,12 @@ from support import SHORT_EXAM, read
 from hoverpilot import config
 from hoverpilot.flight.logs import load_flights
 from hoverpilot.pilots.policy import Policy
+from hoverpilot.study.report import comparison
 
 RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/policy"))
+only_since_cbbfe83 = pytest.mark.parametrize(
+    "release", [Path(__file__).with_name("cbbfe83")], ids=["cbbfe83"], indirect=True
+)
 
 
 @pytest.fixture(params=RELEASES, ids=lambda release: release.name, autouse=True)
@@ -68,7 +71,34 @@ def test_the_designs_compose():
         )
 
 
-def test_the_public_names_import():
-    for line in Path("names.txt").read_text("utf-8").splitlines():
-        module, *names = line.split()
-        assert [name for name in names if not hasattr(importlib.import_module(module), name)] == []
+@only_since_cbbfe83
+@pytest.mark.parametrize("run", ["body-axes", "memory", "routine"])
+def test_a_policy_of_any_format_scores_what_it_scored_and_goes_on(run, hoverpilot):
+    hoverpilot("evaluate", f"policy={run}", *SHORT_EXAM, "episodes=1", "out=exam")
+    assert read("exam/metrics.json")["position_rms_m"] == pytest.approx(
+        read(f"{run}/metrics.json")["position_rms_m"], rel=1e-3
+    )
+    before = Policy.load(run).description
+    hoverpilot("train", f"resume={run}", "steps=3072")
+    assert (Policy.load(run).description, read(f"{run}/metrics.json")["steps"]) == (before, 3072)
+
+
+@only_since_cbbfe83
+def test_a_routines_flight_keeps_its_target():
+    (flight,) = load_flights("circle")
+    assert np.hypot(*(flight.targets[-1, :2] - (1, 0))) == pytest.approx(1)
+    assert flight.targets[-1, 1] != 0
+
+
+@only_since_cbbfe83
+def test_a_search_and_an_autotune_go_on(hoverpilot):
+    assert "trial2" in hoverpilot("search", "resume=search", "trials=3", "hydra/launcher=basic")
+    assert config.load_task(["reward=found"], "search").reward.terms["position_penalty"].weight > 0
+    hoverpilot("autotune", "resume=autotune")
+    assert read("autotune/evaluate/exam.json")["where"] == "emulator/calm"
+
+
+@only_since_cbbfe83
+def test_a_rerun_is_another_seed_of_the_same_design(hoverpilot):
+    hoverpilot("train", "rerun=sweep/0", "seed=1", "out=sweep/2")
+    assert sorted(len(design.runs) for design in comparison.load(Path("sweep")).designs) == [1, 2]

@@ -21,7 +21,7 @@ def study(untrained):
     for name, (reward, recovery, error, movement) in designs.items():
         for seed in range(4):
             folder = Path(shutil.copytree(untrained, f"runs/{name}/{seed}"))
-            stored = plan("train", f"reward={reward}").stored() | {"name": name, "seed": seed}
+            stored = plan("train", f"reward={reward}").to_tree() | {"name": name, "seed": seed}
             (folder / "config.yaml").write_text(yaml.safe_dump(stored), "utf-8")
             calm = read(folder / "metrics.json") | {
                 "success_rate": 1,
@@ -31,7 +31,9 @@ def study(untrained):
             calm = {key: calm[key] for key in calm if "/" not in key} | {
                 "position_rms_m": error + seed / 1000
             }
-            exams = dict.fromkeys(stored["scorecard"], calm) | {"recovery": calm | {"success_rate": recovery}}
+            exams = dict.fromkeys(("calm", "gusts", "latency"), calm) | {
+                "recovery": calm | {"success_rate": recovery}
+            }
             exams["scorecard"] = mean_of([*exams.values()])
             flat = {f"{exam}/{key}": value for exam, own in exams.items() for key, value in own.items()}
             (folder / "metrics.json").write_text(json.dumps(calm | flat), "utf-8")

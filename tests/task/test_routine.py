@@ -7,28 +7,28 @@ from support import task
 from hoverpilot import config
 from hoverpilot.errors import ConfigError
 from hoverpilot.flight.state import ACCELERATION, SPIN, VELOCITY
-from hoverpilot.task.course import LEAD_S, UP_TO_DOWN, Course
 from hoverpilot.task.steering import Follower, Sticks
+from hoverpilot.task.trajectory import LEAD_S, UP_TO_DOWN, Trajectory
 
 DT = 0.02
 MINE = "legs:\n  - {seconds: 3}\n  - {to_m: [1, 0, 0.5], seconds: 4}\n  - {spin_deg_s: -180, seconds: 6}\n"
 
 
-def own(content):
+def custom(content):
     Path("mine/routine").mkdir(parents=True, exist_ok=True)
     Path("mine/routine/mine.yaml").write_bytes(content if isinstance(content, bytes) else content.encode())
     return config.load_task(["routine=mine"], "mine").env.routine
 
 
 def follow(routine, seconds=22, count=1):
-    course, rng = Course(routine, count), np.random.default_rng(0)
-    course.begin(np.arange(count))
-    rows = [course.at(np.full(count, step * DT), rng) for step in range(round(seconds / DT) + 1)]
+    trajectory, rng = Trajectory(routine, count), np.random.default_rng(0)
+    trajectory.begin(np.arange(count))
+    rows = [trajectory.at(np.full(count, step * DT), rng) for step in range(round(seconds / DT) + 1)]
     return map(np.array, zip(*rows, strict=True))
 
 
 def test_each_leg_starts_where_the_last_ended_and_the_last_is_held():
-    offsets, motion = follow(own(MINE))
+    offsets, motion = follow(custom(MINE))
     at = [round(seconds / DT) for seconds in (3, 5, 7, 12.9, 13.1, 22)]
     assert offsets[at, 0] == pytest.approx(np.outer([0, 0.5, 1, 1, 1, 1], [1, 0, 0.5]))
     assert np.degrees(motion[at, 0, SPIN]) == pytest.approx([0, 0, -180, -180, 0, 0])
@@ -53,7 +53,7 @@ def test_the_circle_is_round_and_closes():
 
 
 def test_a_routine_from_notepad_is_the_same_routine():
-    assert own(("# 정사각형\n" + MINE).replace("\n", "\r\n").encode("utf-8-sig")) == own(MINE)
+    assert custom(("# 정사각형\n" + MINE).replace("\n", "\r\n").encode("utf-8-sig")) == custom(MINE)
 
 
 @pytest.mark.parametrize(
@@ -72,11 +72,11 @@ def test_a_routine_from_notepad_is_the_same_routine():
 )
 def test_a_bad_routine_is_refused_by_file_and_leg(old, new, message):
     with pytest.raises(ConfigError, match=rf"routine/mine\.yaml.*{message}"):
-        own(MINE.replace(old, new))
+        custom(MINE.replace(old, new))
 
 
 def test_the_trainers_own_floor_counts_too():
-    own(MINE.replace("0.5]", "-0.7]"))
+    custom(MINE.replace("0.5]", "-0.7]"))
     with pytest.raises(ConfigError, match=r"leg 2 goes under the floor.* 0\.64 m of room"):
         config.load_plan("fly", ["policy=pid", "routine=mine", "simulator=emulator"], "mine")
 

@@ -9,10 +9,10 @@ import psutil
 import pytest
 from support import plan, running, sends_signals, step, task
 
+from hoverpilot import fly
 from hoverpilot.flight.logs import load_flights
-from hoverpilot.view import live
+from hoverpilot.view import dragging, live
 from hoverpilot.view.scene import Scene
-from hoverpilot.work import fly
 
 
 def test_the_scene_shows_the_surfaces_the_target_and_the_terms_as_text():
@@ -34,16 +34,16 @@ def test_the_scene_shows_the_surfaces_the_target_and_the_terms_as_text():
 
 def test_a_drag_eases_the_target_over_and_the_twin_keeps_real_time(monkeypatch, tmp_path):
     class Dragged:
-        url, latest, wish = "", None, live.Wish(np.array([50.0, 0, 2]), -90)
+        url, latest, user_target = "", None, live.UserTarget(np.array([50.0, 0, 2]), -90)
 
     monkeypatch.setattr(fly, "LiveView", lambda *_: contextlib.nullcontext(Dragged()))
     asked = plan("fly", "policy=pid", "simulator=twin", "view=true", "seconds=1")
     slept = []
     monkeypatch.setattr(time, "sleep", slept.append)
-    fly.fly(replace(asked, out=tmp_path), fly.Log(), print)
+    fly.fly(replace(asked, out=tmp_path), fly.Log())
     (flown,) = load_flights(tmp_path)
     assert 0.2 < flown.targets[-1, 0] < 0.8
-    assert np.diff(flown.targets[:, 0]).max() < fly.DRAG_M_S / 50
+    assert np.diff(flown.targets[:, 0]).max() < dragging.DRAG_M_S / 50
     assert np.degrees(flown.motion[-1, 6]) == pytest.approx(-90)
     assert len(slept) == len(flown)
 

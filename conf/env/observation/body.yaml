@@ -1,5 +1,5 @@
 # Everything in the aircraft's own axes, divided by a fixed scale. What grows large in an upset is compressed.
-name: body
+name: ${file_name:env/observation}
 limit: 15
 features:
   - {function: position_error_body, scale: 0.5, compress: true}

@@ -1,6 +1,6 @@
-"""The command line: Hydra's entry, sweeps, and what the terminal shows."""
+"""The command line: Hydra's entry, sweeps, signals, and what the terminal shows."""
 
 from hoverpilot.cli.command import Command
-from hoverpilot.cli.entry import run
+from hoverpilot.cli.entry import main, run
 
-__all__ = ["Command", "run"]
+__all__ = ["Command", "main", "run"]

@@ -1,95 +1,136 @@
-"""Runs a command line: shows what was asked for, or runs one job, or a sweep."""
+"""Reads a command line with Hydra's parser, and then shows the config, runs one job, or runs a sweep."""
 
 import argparse
+import contextlib
 import os
 import re
+import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
-import yaml
+from hydra._internal.utils import get_args_parser
 from hydra.types import RunMode
 from omegaconf import DictConfig
 
-from hoverpilot.cli import arguments, sweep, terminal
-from hoverpilot.cli.command import Command
-from hoverpilot.cli.hydra_app import App, as_job
-from hoverpilot.cli.launcher import Launcher, with_preset
+from hoverpilot.cli import command as commands
+from hoverpilot.cli import sweep, terminal
+from hoverpilot.cli.launcher import Launcher, with_launcher_defaults
 from hoverpilot.cli.process import guarded
 from hoverpilot.common import run_folder
 from hoverpilot.common.environment import environment
+from hoverpilot.config import named_files
+from hoverpilot.config.checking import as_job, build_plan
 from hoverpilot.config.compose import CONF, Composer
-from hoverpilot.config.quoting import literal
+from hoverpilot.config.overrides import literal, prepare
 from hoverpilot.errors import ConfigError
+from hoverpilot.study import tracking
+
+_GROUPS_IN_HELP = (
+    *("recipe", "search", "reward", "algo", "simulator", "aircraft", "exam", "routine"),
+    *("env/observation", "env/boundary", "env/readiness"),
+)
+_OPTIONS = """
+Any key in conf/ can be set as key=value. out=DIR chooses where results go.
+  -m, --multirun          run every combination of key=a,b,c
+  -cd, --config-dir DIR   your own configs, laid out as conf/ is
+  --cfg job --resolve     print the config that would run, and stop
+  --hydra-help            Hydra's other flags"""
 
 
-def run(command: Command, words: Sequence[str]) -> int:
+def main(name: str) -> None:
+    sys.exit(run(name, sys.argv[1:]))
+
+
+def run(name: str, words: Sequence[str]) -> int:
     """Returns the exit status."""
-    return guarded(lambda: _run(command, arguments.parse(command, words)))
+    return guarded(lambda: _run(name, _with_cfg_spelt_out(list(words))))
 
 
-def _run(command: Command, options: argparse.Namespace) -> None:
+def _run(name: str, words: list[str]) -> None:
+    parser = get_args_parser()
+    parser.prog = f"hoverpilot {name}"
+    options = parser.parse_intermixed_args(words)
+    if options.help:
+        return _show_help(name)
+    if options.experimental_rerun:
+        raise ConfigError("--experimental-rerun loads a pickle. Use rerun=DIR.")
     main_dir = Path(options.config_path).resolve() if options.config_path else CONF
-    app = App(command, Composer(options.config_dir, main_dir), options.config_name)
-    if flags := arguments.showing(options):
-        return _show(app, flags, options)
-    overrides = app.composer.prepared(options.overrides, sweep=options.multirun)
-    composed = app.composer.compose(app.config_name, overrides, RunMode.MULTIRUN)
-    with as_job(composed):
-        sweeping = options.multirun or composed.hydra.mode == RunMode.MULTIRUN
-        resume = composed.get("resume")
-        out = Path(str(resume or composed.get("out") or composed.hydra["sweep" if sweeping else "run"].dir))
-    if resume and (out / run_folder.SWEEP).is_file():
-        sweep.resume(app, out, overrides)
-    elif sweeping and command.launches:
-        raise ConfigError(f"{command.name} launches its own jobs, so it cannot be swept. Leave out -m.")
-    elif sweeping:
-        sweep.launch(app, composed, out, app.composer.prepared(options.overrides, sweep=True))
-    else:
-        with command.claim(out, resuming=bool(resume)):
-            _run_one(app, composed, out, overrides, options)
+    composer = Composer(name, options.config_dir, main_dir, options.config_name)
+    if options.cfg or options.info or options.resolve or options.hydra_help or options.shell_completion:
+        return _show(composer, options, [word for word in words if word not in options.overrides])
+
+    overrides = prepare(options.overrides, sweep=options.multirun)
+    resumed = Path(named_files.typed(overrides).get("resume", "")).expanduser()
+    if resumed.name and (resumed / run_folder.SWEEP).is_file():
+        return sweep.resume(composer, resumed, overrides)
+    config = composer.compose(overrides, RunMode.MULTIRUN)
+    sweeping = options.multirun or config.hydra.mode == RunMode.MULTIRUN
+    with as_job(config):
+        folder = config.get("out") or config.get("resume") or config.hydra["sweep" if sweeping else "run"].dir
+    out = Path(str(folder)).expanduser()
+    with _same_store_after_chdir(config):
+        if sweeping:
+            sweep.run(composer, config, out, prepare(options.overrides, sweep=True))
+        else:
+            _run_one(composer, config, out, overrides)
 
 
-def _run_one(
-    app: App, composed: DictConfig, out: Path, overrides: list[str], options: argparse.Namespace
-) -> None:
-    failures, plans = list[Exception](), list[Any]()
+def _run_one(composer: Composer, config: DictConfig, out: Path, overrides: list[str]) -> None:
+    command, failures = commands.load(composer.command), list[Exception]()
+    plan = build_plan(command.plan, composer, config, out)
+    more = [Launcher.chosen_in(composer, overrides, plan.out)] if command.launches else []
 
-    def task(config: DictConfig) -> float | None:
+    def job(_: DictConfig) -> float | None:
         try:
-            plans.append(plan := app.plan(config, out))
-            launcher = Launcher(app, composed, plan.out.resolve(), overrides)
-            return app.run(plan, launcher) if app.command.launches else app.run(plan)
+            return command.run(plan, *more)
         except Exception as error:
             failures.append(error)
-            if composed.hydra.callbacks:  # they are told of it, at the price of a line from Hydra before ours
+            if config.hydra.callbacks:  # they are told of it, at the price of a line from Hydra before ours
                 raise
             return None
 
-    try:
-        app.call(task, [*overrides, f"hydra.run.dir={literal(out if app.command.writes else '.')}"])
-    finally:
-        if failures:
-            raise failures[0]
-    if app.command.next_command:
-        words = app.command.next_command(plans[0])
-        if options.config_dir and "--config-dir" not in words:
-            words += ["--config-dir", options.config_dir]
-        terminal.suggest(*words)
+    with command.claim(plan.out, [] if config.get("resume") else plan.WRITES):
+        try:
+            folder = plan.out if plan.WRITES else "."  # Hydra creates it
+            composer.run_hydra(job, [*overrides, f"hydra.run.dir={literal(folder)}"])
+        finally:
+            if failures:
+                raise failures[0]
+    if command.next_command:
+        words = command.next_command(plan)
+        if composer.config_dir and "--config-dir" not in words:
+            words += ["--config-dir", str(composer.config_dir)]
+        print("Next:", terminal.command_line(*words))
 
 
-def _show(app: App, flags: list[str], options: argparse.Namespace) -> None:
+def _same_store_after_chdir(config: DictConfig) -> contextlib.AbstractContextManager[None]:
+    moves = config.hydra.job.chdir
+    return environment(MLFLOW_TRACKING_URI=tracking.store_uri()) if moves else contextlib.nullcontext()
+
+
+def _show(composer: Composer, options: argparse.Namespace, flags: list[str]) -> None:
     if options.shell_completion:  # Hydra expects the overrides straight after the program's name
-        line = re.sub(
-            rf"^.*?\b{app.command.name}(\.py)?(?=\s|$)", "hoverpilot", os.environ.get("COMP_LINE", "")
-        )
+        typed = os.environ.get("COMP_LINE", "")
+        line = re.sub(rf"^.*?\b{composer.command}(\.py)?(?=\s|$)", "hoverpilot", typed)
         with environment(COMP_LINE=line):
-            return app.call(print, [*flags, *options.overrides])
-    overrides = app.composer.prepared(options.overrides)
-    composed = app.composer.compose(app.config_name, overrides)
-    if options.cfg != arguments.RESOLVED:
-        return app.call(print, [*flags, *with_preset(composed, overrides)])
-    with as_job(composed):
-        tree = app.composer.request_of(app.command.name, composed, composed.hydra).tree
-    del tree["overrides"]
-    print(yaml.safe_dump(tree, sort_keys=False, allow_unicode=True))
+            return composer.run_hydra(print, [*flags, *options.overrides])
+    overrides = prepare(options.overrides, sweep=options.multirun)
+    config = composer.compose(overrides, RunMode.MULTIRUN)
+    composer.run_hydra(print, [*with_launcher_defaults(config, overrides), *flags])
+
+
+def _show_help(name: str) -> None:
+    text = commands.help_of(name)
+    print(f"usage: hoverpilot {name} [key=value ...] [options]\n\n{text}")
+    for group in _GROUPS_IN_HELP:
+        if f"{group}=" in text:
+            print(f"  {group}: {', '.join(sorted(path.stem for path in (CONF / group).glob('*.yaml')))}")
+    print(_OPTIONS)
+
+
+def _with_cfg_spelt_out(words: list[str]) -> list[str]:
+    """A bare --cfg is short for --cfg job --resolve."""
+    for index, word in enumerate(words):
+        if word in ("--cfg", "-c") and words[index + 1 : index + 2] not in (["job"], ["hydra"], ["all"]):
+            return [*words[:index], "--cfg=job", "--resolve", *words[index + 1 :]]
+    return words

@@ -1,27 +1,23 @@
-"""Makes a function a whole program: its signals, its threads, its log and its exit status."""
+"""Makes a function a whole program: its threads, its log and its exit status."""
 
 import atexit
 import gc
 import logging
 import os
-import signal
 import sys
 from collections.abc import Callable
 from pathlib import Path
 
 import threadpoolctl
 
+from hoverpilot.cli import signals
 from hoverpilot.errors import ConfigError, HoverPilotError, NotPassed
-from hoverpilot.link import exits
-
-
-class Terminated(KeyboardInterrupt):
-    """SIGTERM, a closed terminal or Ctrl-Break, which unwind as Ctrl-C does."""
 
 
 def guarded(work: Callable[[], object]) -> int:
     """Errors that a user can act on become short messages. Returns the exit status."""
     prepare_process()
+    signals.unwind_on_stop()
     try:
         work()
     except BrokenPipeError:  # as under `| head`
@@ -36,18 +32,14 @@ def guarded(work: Callable[[], object]) -> int:
         return 2 if isinstance(error, ConfigError) else 1
     except KeyboardInterrupt as stop:
         print("Stopped.", *stop.args, file=sys.stderr)
-        return 128 + (signal.SIGTERM if isinstance(stop, Terminated) else signal.SIGINT)
+        return signals.exit_status(stop)
     return 0
 
 
 def prepare_process() -> None:
-    def terminate(*_: object) -> None:
-        raise Terminated
-
-    signal.signal(signal.SIGTERM, terminate)  # even over a launcher's own handler
-    exits.handle_stops(terminate)
-    gc.set_threshold(100_000)  # the default spends seconds scanning what PyTorch and MLflow import
-    atexit.register(gc.freeze)  # and the last scans, on the way out, take another second
+    # Python would keep scanning all that PyTorch and MLflow import, which adds 12% to the default run.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     # Our matrices are small: threads would only fight over the cores. Child processes inherit this.
     os.environ.setdefault("OMP_NUM_THREADS", "1")
     threadpoolctl.threadpool_limits(1, "blas")
@@ -57,7 +49,7 @@ def prepare_process() -> None:
     if not logger.handlers:
         logger.addHandler(_ToStderr())
         logger.setLevel(logging.INFO)
-    if str(Path.cwd()) not in sys.path:  # as `python -m` has it, for the user's own terms
+    if str(Path.cwd()) not in sys.path:  # as `python -m` has it, for the user's terms
         sys.path.append(str(Path.cwd()))
 
 

@@ -1,149 +1,169 @@
-"""A sweep: every job is checked first, conf/ is frozen, Hydra launches them, and failures are listed."""
+"""A sweep: every job is checked first, conf/ is frozen, Hydra launches the jobs, and failures are listed."""
 
 import contextlib
 import functools
 import itertools
-import os
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from hydra.core.hydra_config import HydraConfig
 from hydra.core.override_parser.overrides_parser import OverridesParser
-from hydra.types import RunMode
 from omegaconf import DictConfig, open_dict
 
-from hoverpilot.cli import sweep_job
-from hoverpilot.cli.hydra_app import App, as_job
-from hoverpilot.cli.launcher import Launcher
+from hoverpilot.cli import command as commands
+from hoverpilot.cli.launcher import Job, Launcher, with_launcher_defaults
 from hoverpilot.common import limits, run_folder
 from hoverpilot.common.files import write_atomic
-from hoverpilot.config import plans
+from hoverpilot.common.validation import is_under
+from hoverpilot.config.checking import as_job, build_plan
 from hoverpilot.config.compose import Composer
-from hoverpilot.config.quoting import literal
+from hoverpilot.config.overrides import key_of, literal
+from hoverpilot.config.plans import Plan
 from hoverpilot.config.yaml_files import explained, read_yaml
 from hoverpilot.errors import ConfigError
-from hoverpilot.study.records import key_of
 
-FROZEN, RESUMED = "conf", ".resumed"
+FROZEN = "conf"
 _TOO_MANY = f"A sweep has from 1 job to the limit of {limits.JOBS:,}."
 
 
-def launch(app: App, composed: DictConfig, out: Path, overrides: Sequence[str]) -> None:
-    out = out.resolve()
+def run(composer: Composer, config: DictConfig, out: Path, overrides: Sequence[str]) -> None:
+    command, out = commands.load(composer.command), out.resolve()
+    if command.launches:
+        raise ConfigError(f"{composer.command} launches its own jobs, so it cannot be swept. Leave out -m.")
     overrides = [*(one for one in overrides if key_of(one) != "out"), f"hydra.sweep.dir={literal(out)}"]
-    with app.command.claim(out, also=[run_folder.SWEEP, FROZEN]):
-        jobs = _check_jobs(app, composed, overrides)
-        if any(getattr(job, "resume", None) for job in jobs):
+    is_grid, resumable = _is_grid(config), composer.command == "train"
+    with command.claim(out, [*command.plan.WRITES, run_folder.SWEEP, FROZEN]):
+        plans = [
+            _plan(composer, job, number) for number, job in enumerate(_grid(composer, config, overrides))
+        ]
+        launcher = Launcher.chosen_in(composer, overrides, out)
+        _check_together(plans, launcher)
+        if any(getattr(plan, "resume", None) for plan in plans):
             raise ConfigError("resume= continues one run, or all of one sweep. Give that folder, without -m.")
-        # Hydra reads conf/ again for each job, so the jobs get a copy that no edit can reach.
-        own = [] if app.composer.user_dir is None else app.composer.user_dir.glob("*.py")
-        files = app.composer.files(overrides) | {Path(path.name): path for path in own}
-        for place, path in files.items():
-            write_atomic(out / FROZEN / place, path.read_bytes())
-        if _resumes(app) and _is_grid(composed) and "job.id" not in str(composed.hydra.sweep):
-            for job in jobs:  # so that resume= finds the jobs that never began
-                job.save()
-        frozen = replace(app, composer=Composer(app.composer.user_dir, out / FROZEN))
-        _launch(frozen, composed, out, overrides, jobs)
+        frozen = _freeze(composer, overrides, plans, out / FROZEN)
+        launcher = replace(launcher, code_dirs=(*launcher.code_dirs, frozen.main_dir))
+        if resumable and is_grid and "job.id" not in str(config.hydra.sweep):
+            for plan in plans:  # so that resume= finds the jobs that never began
+                plan.save()
+                plan.save_sources()
+        print(f"{len(plans)} jobs, in {out}" if is_grid else f"The jobs are in {out}")
+        advice = f"Each job is saved; continue with resume={out}" if resumable else ""
+        with _around(command, plans[0], out) as changes:
+
+            def task(_: DictConfig) -> float | None:
+                job = HydraConfig.get()
+                work = functools.partial(_run_job, frozen, job, changes)
+                return launcher.run_job(Job(" ".join(job.overrides.task), Path(job.runtime.output_dir), work))
+
+            arguments = with_launcher_defaults(config, overrides)
+            launcher.launch(frozen, task, arguments, len(plans) if is_grid else None, advice)
+        launcher.raise_failures(len(plans), advice)
 
 
-def resume(app: App, out: Path, overrides: Sequence[str]) -> None:
+def resume(composer: Composer, out: Path, overrides: Sequence[str]) -> None:
     """Each job goes on from its own stored plan. The sweep's Hydra config names code, so it is not used."""
-    if not _resumes(app):
+    if composer.command != "train":
         raise ConfigError(f"resume={out} is a sweep. Only `train` resumes a whole one: name one of its jobs.")
-    out, stored = out.resolve(), read_yaml(out / run_folder.SWEEP)["hydra"]
-    began = [*stored["overrides"]["task"], *stored["overrides"]["hydra"]]
-    repeated = [one for one in overrides if one in began and not key_of(one).startswith("hydra")]
-    overrides = [one for one in overrides if one not in repeated and key_of(one) not in ("resume", "out")]
-    if "hydra.launcher" not in map(key_of, overrides):
-        if (launcher := stored["runtime"]["choices"]["hydra/launcher"]) not in ("basic", "joblib"):
-            raise ConfigError(
-                f"This sweep ran on hydra/launcher={launcher}. Give that again with its keys, or another."
-            )
-        overrides.append(f"hydra/launcher={launcher}")
-    longer = "steps" in map(key_of, overrides)
-    folders = run_folder.containing(out, app.command.plan.FILE)
-    folders = [one for one in folders if not {FROZEN, ".hydra"} & {*one.relative_to(out).parts}]
+    command, out = commands.load(composer.command), out.resolve()
+    began = read_yaml(out / run_folder.SWEEP)["hydra"]
+    for_hydra = [one for one in overrides if is_under(key_of(one), "hydra")]
+    if "hydra.launcher" not in map(key_of, for_hydra):
+        if (name := began["runtime"]["choices"]["hydra/launcher"]) not in ("basic", "joblib"):
+            raise ConfigError(f"This sweep ran on hydra/launcher={name}. Give that again, or another.")
+        for_hydra.append(f"hydra/launcher={name}")
+    changes = [one for one in overrides if not is_under(key_of(one), "hydra", "resume", "out")]
+    changes = [one for one in changes if one not in began["overrides"]["task"]]  # if it was all typed again
+    longer = "steps" in map(key_of, changes)
+    folders = [one for one in run_folder.containing(out, run_folder.CONFIG) if ".hydra" not in one.parts]
     if not (folders := [folder for folder in folders if longer or not run_folder.finished(folder)]):
         raise ConfigError(f"resume={out} has no unfinished job. Give a larger steps= to go on.")
-    overrides += [f"resume={','.join(map(literal, folders))}", f"hydra.sweep.dir={literal(out / RESUMED)}"]
-    overrides += ["hydra/sweeper=basic", "hydra.sweeper.params=null"]
-    with app.command.claim(out, resuming=True):
-        composed = app.composer.compose(app.config_name, overrides, RunMode.MULTIRUN)
-        _launch(app, composed, out, overrides, _check_jobs(app, composed, overrides))
+    with command.claim(out, []):
+        configs = (composer.compose([f"resume={literal(folder)}", *changes]) for folder in folders)
+        plans = [build_plan(command.plan, composer, config) for config in configs]
+        launcher = Launcher.chosen_in(composer, for_hydra, out)
+        _check_together(plans, launcher)
+        print(f"{len(plans)} jobs, in {out}")
+        with _around(command, plans[0], out) as parent:
+            jobs = [job_of(replace(plan, **parent)) for plan in plans]
+            launcher.map(jobs, f"Each job is saved; continue with resume={out}")
 
 
-def _launch(app: App, composed: DictConfig, out: Path, overrides: Sequence[str], jobs: Sequence[Any]) -> None:
-    launcher, around = Launcher(app, composed, out, overrides), app.command.around_sweep
-    print(f"{len(jobs)} jobs, in {out}" if _is_grid(composed) else f"The jobs are in {out}")
-    with around(jobs[0], out) if around else contextlib.nullcontext({}) as changes:
-        job = sweep_job.Job(app, out, os.getpid(), functools.partial(_run_job, app, changes))
-        advice = f"Each job is saved; continue with resume={out}" if _resumes(app) else ""
-        launcher.launch(job, [], len(jobs) if _is_grid(composed) else None, advice)
-    launcher.raise_failures(len(jobs), resumable=_resumes(app))
+def job_of(plan: Plan) -> Job:
+    return Job(str(plan.out), plan.out, functools.partial(commands.execute, plan))
 
 
-def _run_job(app: App, changes: dict[str, Any], config: DictConfig, out: Path) -> float | None:
-    plan = replace(app.plan(config, out), **changes)
-    with app.command.claim(out, resuming=bool(config.get("resume")), but=getattr(plan, "FILE", "")):
-        return app.run(plan)
+def _run_job(composer: Composer, job: Any, changes: dict[str, Any]) -> float | None:
+    """The job is composed again, as each may name files of its own."""
+    with contextlib.chdir(job.runtime.cwd):
+        overrides = [*job.overrides.hydra, *job.overrides.task]
+        plan = _plan(composer, overrides, job.job.num, Path(job.runtime.output_dir))
+    return commands.execute(replace(plan, **changes))
 
 
-def _check_jobs(app: App, composed: DictConfig, overrides: Sequence[str]) -> list[Any]:
-    jobs = []
-    for number, own in enumerate(_grid(app, composed, overrides)):
-        config = app.composer.compose(app.config_name, own)
-        with open_dict(config):
-            config.hydra.job.num = config.hydra.job.id = number
-            config.hydra.runtime.output_dir = "${hydra.sweep.dir}/${hydra.sweep.subdir}"
-        with as_job(config):
-            out = Path(config.hydra.runtime.output_dir)
-            jobs.append(app.plan(config, out))
-    if len({job.out for job in jobs}) < len(jobs):
+def _plan(composer: Composer, overrides: Sequence[str], number: int, out: Path | None = None) -> Plan:
+    config = composer.compose(overrides)
+    with open_dict(config):
+        config.hydra.job.num = config.hydra.job.id = number
+        config.hydra.runtime.output_dir = "${hydra.sweep.dir}/${hydra.sweep.subdir}"
+    with as_job(config):
+        out = out or Path(config.hydra.runtime.output_dir)
+    return build_plan(commands.load(composer.command).plan, composer, config, out)
+
+
+def _check_together(plans: Sequence[Any], launcher: Launcher) -> None:
+    if len({plan.out for plan in plans}) < len(plans):
         raise ConfigError("hydra.sweep.subdir gives two jobs one folder. Add ${hydra.job.num} to it.")
-    launcher = composed.hydra.runtime.choices["hydra/launcher"]
-    if launcher != "basic" and any(
-        isinstance(getattr(job, "simulator", None), plans.RealFlightSimulator) for job in jobs
-    ):
+    simulators = {plan.simulator.name for plan in plans if hasattr(plan, "simulator")}
+    if launcher.name != "basic" and "realflight" in simulators:
         raise ConfigError(
-            f"hydra/launcher={launcher} runs jobs at once, and RealFlight has one aircraft. Leave it out."
+            f"hydra/launcher={launcher.name} runs jobs at once, but RealFlight has one aircraft."
         )
-    return jobs
 
 
-def _grid(app: App, composed: DictConfig, overrides: Sequence[str]) -> list[list[str]]:
+def _freeze(composer: Composer, overrides: Sequence[str], plans: Sequence[Plan], folder: Path) -> Composer:
+    """Hydra reads conf/ again for each job, so the jobs get a copy that no edit can reach."""
+    scripts = composer.user_dir.glob("*.py") if composer.user_dir else ()
+    paths = composer.files(overrides) | {Path(path.name): path for path in scripts}
+    files = {place.as_posix(): path.read_bytes() for place, path in paths.items()}
+    files |= {place: text for plan in plans for place, text in plan.sources.items() if place.endswith(".py")}
+    for place, content in files.items():
+        write_atomic(folder / place, content)
+    return Composer(composer.command, composer.user_dir, folder, composer.config_name)
+
+
+def _around(command: commands.Command, first: Plan, out: Path) -> contextlib.AbstractContextManager[Any]:
+    return command.around_sweep(first, out) if command.around_sweep else contextlib.nullcontext({})
+
+
+def _grid(composer: Composer, config: DictConfig, overrides: Sequence[str]) -> list[list[str]]:
     """Each job's overrides, as Hydra's basic sweeper gives them. Another sweeper chooses as it goes."""
-    params = composed.hydra.sweeper.get("params") if _is_grid(composed) else None
+    params = config.hydra.sweeper.get("params") if _is_grid(config) else None
+    lines = [*(f"{key}={value}" for key, value in (params or {}).items()), *overrides]
     axes: dict[str, list[str]] = {}
-    count = 1
     with explained(()):
-        lines = [*(f"{key}={value}" for key, value in (params or {}).items()), *overrides]
-        for one in OverridesParser.create(app.composer.loader).parse_overrides(lines):
-            key = one.get_key_element()
-            if not one.is_sweep_override():
-                axes[key] = [str(one.input_line)]
-            elif _is_grid(composed):
-                span: Any = one.value()
-                if one.is_range_sweep() and abs(span.stop - span.start) > abs(span.step) * limits.JOBS:
-                    raise ConfigError(_TOO_MANY)
-                if not one.is_discrete_sweep():
-                    raise ConfigError(
-                        f"{one.input_line} needs another hydra/sweeper, as it is not a list of values."
-                    )
-                axes[key] = [
-                    f"{key}={value}"
-                    for value in itertools.islice(one.sweep_string_iterator(), limits.JOBS + 1)
-                ]
-    for values in axes.values():
-        if not 0 < (count := count * len(values)) <= limits.JOBS:
-            raise ConfigError(_TOO_MANY)
-    return [list(job) for job in itertools.product(*axes.values())]
+        for override in OverridesParser.create(composer.loader).parse_overrides(lines):
+            if not override.is_sweep_override():
+                axes[override.get_key_element()] = [str(override.input_line)]
+            elif _is_grid(config):
+                axes[override.get_key_element()] = _axis(override)
+    jobs = list(itertools.islice(itertools.product(*axes.values()), limits.JOBS + 1))
+    if not 0 < len(jobs) <= limits.JOBS:
+        raise ConfigError(_TOO_MANY)
+    return [list(job) for job in jobs]
 
 
-def _is_grid(composed: DictConfig) -> bool:
-    return composed.hydra.runtime.choices["hydra/sweeper"] == "basic"
+def _axis(override: Any) -> list[str]:
+    span = override.value()
+    if override.is_range_sweep() and abs(span.stop - span.start) > abs(span.step) * limits.JOBS:
+        raise ConfigError(_TOO_MANY)
+    if not override.is_discrete_sweep():
+        raise ConfigError(
+            f"{override.input_line} needs another hydra/sweeper, as it is not a list of values."
+        )
+    return [f"{override.get_key_element()}={value}" for value in override.sweep_string_iterator()]
 
 
-def _resumes(app: App) -> bool:
-    return app.command.plan is plans.Train
+def _is_grid(config: DictConfig) -> bool:
+    return config.hydra.runtime.choices["hydra/sweeper"] == "basic"

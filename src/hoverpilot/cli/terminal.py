@@ -5,30 +5,27 @@ import os
 import shlex
 import subprocess
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 from rich import box
 from rich.console import Console
-from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
+from rich.progress import BarColumn, TaskProgressColumn, TextColumn, TimeRemainingColumn
+from rich.progress import Progress as ProgressBar
 from rich.table import Table
 from rich.text import Text
 
-from hoverpilot.config.plans import Examined, Plan, Simulator, in_real_time
-from hoverpilot.study.exam.scores import LABELS, Metrics, by_exam, errors, show
-from hoverpilot.study.records import names_any
-from hoverpilot.work.exam import Result
+from hoverpilot.common.validation import is_under
+from hoverpilot.config.overrides import key_of
+from hoverpilot.config.plans import Flying, Simulator, in_real_time
 
-if TYPE_CHECKING:
-    from hoverpilot.work.compare import Ranking
-
+# Given a title and a total, it yields `update(done, note="")`.
+Progress = Callable[[str, float], contextlib.AbstractContextManager[Callable[..., None]]]
 RESET_S = 10.0  # a closed throttle, a wreck, and the trainer's own delay
 _BLOCKS, _ASCII_BLOCKS = "▁▂▃▄▅▆▇█", "_.-:=+*#"
 
 
 @contextlib.contextmanager
 def progress(title: str, total: float) -> Iterator[Callable[..., None]]:
-    """Yields `update(done, note="")`."""
     note_column = TextColumn("{task.fields[note]}", markup=False)
     columns = (
         TextColumn("{task.description}", markup=False),
@@ -37,9 +34,14 @@ def progress(title: str, total: float) -> Iterator[Callable[..., None]]:
         TimeRemainingColumn(),
         note_column,
     )
-    with Progress(*columns, console=Console(), transient=True, refresh_per_second=2) as bar:
+    with ProgressBar(*columns, console=Console(), transient=True, refresh_per_second=2) as bar:
         task = bar.add_task(title, total=total, note="")
         yield lambda done, note="": bar.update(task, completed=done, note=note)
+
+
+@contextlib.contextmanager
+def quietly(title: str, total: float) -> Iterator[Callable[..., None]]:
+    yield lambda *_: None
 
 
 def table(title: str, header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
@@ -54,56 +56,11 @@ def table(title: str, header: Sequence[str], rows: Iterable[Sequence[str]]) -> N
     console.print(grid) if console.is_terminal else Console(width=200).print(grid)
 
 
-def show_exam(pilot: str, plan: Examined, result: Result) -> None:
-    metrics, flight = result.metrics, result.first_flight
-    exams = by_exam(metrics) or {plan.exam.name: metrics}
-    rows = [(label, *(show(name, own[name]) for own in exams.values())) for name, label in LABELS.items()]
-    table(f"{pilot}: {plan.episodes} episodes an exam, {plan.simulator.name}", ("", *exams), rows)
-    for name, own in exams.items():
-        if rates := [
-            f"{own[key]:.0f}°/s {side}" for side in ("left", "right") if (key := f"roll_{side}_deg_s") in own
-        ]:
-            print(f" In {name} it rolled at {' and '.join(rates)}.")
-    if interrupted := metrics.get("interrupted_episodes"):
-        print(f" Cut short by a pause, an outage or a reset, and flown again: {interrupted}")
-    horizontal, height = errors(flight)
+def sparkline(values: np.ndarray, width: int = 40) -> str:
+    """Of values from 0 to 1."""
     blocks = _ASCII_BLOCKS if Console().options.ascii_only else _BLOCKS
-    print(
-        f" First {plan.exam.name} flight, {flight.duration_s:.0f} s, ending in {flight.termination_reason}:"
-    )
-    for name, values in (("horizontal", horizontal), ("height", np.abs(height))):
-        top = max(float(values.max()), 0.25)
-        levels = np.interp(np.linspace(0, 1, 40), np.linspace(0, 1, len(values)), values) / top
-        print(f" {name:<10} {''.join(blocks[round(level * 7)] for level in levels)}  0 to {top:.2f} m off")
-    print()
-
-
-def show_ranking(ranking: "Ranking", headline: str | None = None) -> None:
-    from hoverpilot.study.report import verdict
-
-    compared = ranking.compared
-    rows = [
-        (f"{rank}. {one.name}", {place: one.medians(place) for place in one.estimates})
-        for rank, one in enumerate(compared.designs, start=1)
-    ]
-    for pilot in dict.fromkeys(pilot for own in compared.others.values() for pilot in own):
-        rows.append((pilot, {place: own[pilot] for place, own in compared.others.items() if pilot in own}))
-    table(
-        "Success rate and horizontal error, as medians over seeds",
-        ("Design", *(place.removeprefix("twin/") for place in compared.places)),
-        [(name, *(_cell(own.get(place)) for place in compared.places)) for name, own in rows],
-    )
-    print(headline or verdict.headline(compared))
-    for line in (*verdict.reasons(compared), *verdict.others(compared), *compared.notes):
-        print(f"- {line}")
-    print(f"\nThe report is {ranking.report}")
-    show_charts(ranking.charts)
-
-
-def _cell(metrics: Metrics | None) -> str:
-    return (
-        "  ".join(show(name, metrics[name]) for name in ("success_rate", "position_rms_m")) if metrics else ""
-    )
+    levels = np.interp(np.linspace(0, 1, width), np.linspace(0, 1, len(values)), values)
+    return "".join(blocks[round(level * (len(blocks) - 1))] for level in levels)
 
 
 def show_charts(url: str) -> None:
@@ -116,14 +73,17 @@ def announce(simulator: Simulator, flying_s: float, episodes: float, what: str =
         print(f"{what} flies in real time: expect about {(flying_s + episodes * RESET_S) / 60:.1f} minutes.")
 
 
-def simulator_overrides(plan: Plan) -> list[str]:
-    return [one for one in plan.overrides if names_any([one], "simulator")]
+def simulator_overrides(plan: Flying) -> list[str]:
+    """Those that chose what was flown, for the next command to fly the same."""
+    keys = (
+        ["simulator"]
+        if getattr(plan.simulator, "airframe", None)
+        else ["simulator", "aircraft", "aircraft_file"]
+    )
+    typed = [override for override in plan.overrides if is_under(key_of(override), *keys)]
+    return list(dict.fromkeys([f"simulator={plan.simulator.name}", *typed]))
 
 
 def command_line(command: str, *words: str) -> str:
     join = subprocess.list2cmdline if os.name == "nt" else shlex.join
     return join(["python", "-m", f"hoverpilot.{command}", *words])
-
-
-def suggest(command: str, *words: str) -> None:
-    print("Next:", command_line(command, *words))

@@ -1,13 +1,14 @@
 """The files of the user's own Python: those that a setting names, and all of theirs that those import."""
 
 import ast
+import functools
 import importlib.util
 import re
 import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from types import ModuleType
 
-from hoverpilot.common.files import write_atomic
 from hoverpilot.common.user_code import is_installed
 
 
@@ -23,10 +24,30 @@ def files(functions: Iterable[str]) -> dict[str, Path]:
     return dict(sorted(found.items()))
 
 
-def copy(functions: Iterable[str], folder: Path) -> None:
-    """Laid out so that `--config-dir folder` imports them."""
-    for name, path in files(functions).items():
-        write_atomic(folder / name, path.read_bytes())
+def sources(functions: Iterable[str]) -> dict[str, bytes]:
+    """The content of those files, laid out so that `--config-dir` on a copy imports them."""
+    return {
+        place: _as_imported(path, sys.modules.get(Path(place).parts[0].removesuffix(".py")))
+        for place, path in files(functions).items()
+    }
+
+
+def meaning(source: bytes) -> str:
+    """The same for two files that differ only in comments, layout or line endings."""
+    try:
+        return ast.dump(ast.parse(source))
+    except (SyntaxError, ValueError):
+        return repr(source)
+
+
+def _as_imported(path: Path, module: ModuleType | None) -> bytes:
+    """Python reads a module once, so an edit after that is not the code that runs."""
+    return _first_read(path, module) if module else path.read_bytes()
+
+
+@functools.cache
+def _first_read(path: Path, module: ModuleType) -> bytes:
+    return path.read_bytes()
 
 
 def _along(parts: list[str]) -> Iterator[tuple[Path, Path]]:
@@ -42,7 +63,11 @@ def _along(parts: list[str]) -> Iterator[tuple[Path, Path]]:
 
 
 def _imports(path: Path, package: tuple[str, ...]) -> Iterator[list[str]]:
-    for node in ast.walk(ast.parse(path.read_bytes())):
+    try:
+        tree = ast.parse(path.read_bytes())
+    except SyntaxError:  # importing it will say where
+        return
+    for node in ast.walk(tree):
         if isinstance(node, ast.Import):
             yield from (alias.name.split(".") for alias in node.names)
         elif isinstance(node, ast.ImportFrom):

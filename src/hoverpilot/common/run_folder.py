@@ -12,6 +12,7 @@ from pathlib import Path
 import filelock
 
 from hoverpilot.common.files import cannot_write, read_json, write_json
+from hoverpilot.common.validation import Tree
 from hoverpilot.errors import ConfigError, Mistake
 
 log = logging.getLogger(__name__)
@@ -21,7 +22,8 @@ DESCRIPTION, WEIGHTS = "policy.json", "policy.safetensors"
 CHECKPOINT = "checkpoint.safetensors"
 CURVES = "curves.json"
 METRICS = "metrics.json"  # written last, so it marks a finished run
-RUN = "run.json"
+RUN = "run.json"  # its MLflow run, and the weights that its scores belong to
+ONNX = "policy.onnx"
 EXAM = "exam.json"  # in an `evaluate` output: whose scores these are
 AUDIT = "audit.json"
 REPORT = "report.html"
@@ -29,9 +31,13 @@ FLIGHTS = "flights"
 SOURCE = "source"  # the YAML and the user's Python that a run began with
 TEACHER = "teacher"  # of a policy with memory
 AIRCRAFT = "aircraft.yaml"
-AUTOTUNE = "autotune.yaml"
 SWEEP = "multirun.yaml"  # Hydra's
 _LOCK, _MISTAKE = ".hoverpilot.lock", ".mistake.json"
+
+
+def plan_file(command: str) -> str:
+    """Where a command saves the plan that it ran."""
+    return {"train": CONFIG, "search": "plan.yaml"}.get(command, f"{command}.yaml")
 
 
 @contextlib.contextmanager
@@ -104,8 +110,11 @@ def finished(folder: Path) -> bool:
 
 
 def unfinish(folder: Path) -> None:
-    """A run that goes on will take its exam again, so the last one no longer describes its policy."""
-    (folder / METRICS).unlink(missing_ok=True)
+    """A run that goes on will take its exam again, so its scores and its export no longer describe it."""
+    for name in (METRICS, ONNX):
+        (folder / name).unlink(missing_ok=True)
+    if record(folder):
+        update_record(folder, policy_sha256=None)
     shutil.rmtree(folder / FLIGHTS, ignore_errors=True)
 
 
@@ -123,8 +132,16 @@ def with_its_sweep(folder: Path) -> Path:
     return next((parent for parent in folder.parents if (parent / SWEEP).is_file()), folder)
 
 
+def record(folder: Path) -> Tree:
+    return read_json(folder / RUN) if (folder / RUN).is_file() else {}
+
+
+def update_record(folder: Path, **values: object) -> None:
+    write_json(folder / RUN, record(folder) | values)
+
+
 def mlflow_run_id(folder: Path) -> str | None:
-    return read_json(folder / RUN)["mlflow_run_id"] if (folder / RUN).is_file() else None
+    return record(folder).get("mlflow_run_id")
 
 
 def fingerprint(folder: Path) -> str:

@@ -3,6 +3,7 @@
 import functools
 import operator
 import reprlib
+from collections.abc import Iterator
 from typing import Annotated, Any, TypeVar, overload
 
 from annotated_types import Ge, Gt, Le, Lt
@@ -18,9 +19,10 @@ Stick = Annotated[float, Ge(-1), Le(1)]
 Count = Annotated[int, Gt(0)]
 Seed = Annotated[int, Ge(0), Lt(2**32)]
 Port = Annotated[int, Ge(0), Le(65535)]
-IF_SET = Field(exclude_if=operator.not_)  # for a key that an older format lacks
+IF_SET = Field(exclude_if=operator.not_)  # for a key that is stored only where it is used
 
 T = TypeVar("T")
+Tree = dict[str, Any]  # settings as plain data
 _RULES = ConfigDict(extra="forbid", allow_inf_nan=False, coerce_numbers_to_str=True)
 
 
@@ -37,10 +39,13 @@ def parse(schema: object, data: object, source: object = None) -> Any: ...
 def parse(schema: Any, data: object, source: object = None) -> Any:
     """Build the dataclass `schema` from dicts and lists, or name every key that is wrong."""
     try:
-        return _adapter(schema).validate_python((data,))[0]
+        parsed = _adapter(schema).validate_python((data,))[0]
+        problems = list(_truths_read_as_numbers(data, parsed))
     except ValidationError as error:
-        lines = dict.fromkeys(_describe(problem) for problem in error.errors())
-        raise ConfigError((f"{source}: " if source else "") + "\n".join(lines)) from None
+        problems = [_describe(problem) for problem in error.errors()]
+    if problems:
+        raise ConfigError((f"{source}: " if source else "") + "\n".join(dict.fromkeys(problems)))
+    return parsed
 
 
 def plain(settings: object) -> dict[str, Any]:
@@ -57,8 +62,29 @@ def flatten(tree: dict[str, Any], prefix: str = "") -> dict[str, Any]:
     return flat
 
 
+def is_under(key: str, *prefixes: str) -> bool:
+    """Whether a dotted key is one of `prefixes`, or lies under one."""
+    return any(f"{key}.".startswith(f"{prefix}.") for prefix in prefixes)
+
+
+def _truths_read_as_numbers(data: object, parsed: Any, key: str = "") -> Iterator[str]:
+    """YAML reads on, off, yes and no as truths, and pydantic would take those for 1 and 0."""
+    if isinstance(data, bool) and not isinstance(parsed, bool):
+        yield f"{key}: should be a number, not true, false, on or off".lstrip(".: ")
+    elif isinstance(data, dict):
+        for name, value in data.items():
+            part = parsed.get(name, value) if isinstance(parsed, dict) else getattr(parsed, name)
+            yield from _truths_read_as_numbers(value, part, f"{key}.{name}")
+    elif isinstance(data, list):
+        for index, (value, part) in enumerate(zip(data, parsed, strict=True)):
+            yield from _truths_read_as_numbers(value, part, f"{key}.{index}")
+
+
 def _describe(problem: Any) -> str:
-    key = ".".join(str(part) for part in problem["loc"][1:])
+    path = [str(part) for part in problem["loc"][1:]]
+    if path[:1] == ["simulator"]:
+        del path[1:2]  # pydantic adds the simulator's name, which is no part of the key
+    key = ".".join(path)
     value = problem["input"]
     match problem["type"]:
         case "invalid_key" | "unexpected_keyword_argument" if str(problem["loc"][-1])[0].isdigit():

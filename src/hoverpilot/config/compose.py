@@ -1,10 +1,10 @@
-"""Has Hydra compose conf/, the user's own folder and their overrides."""
+"""Has Hydra compose conf/, the files that the config names, the user's folder and their overrides."""
 
 import contextlib
-import re
-from collections.abc import Iterator, Sequence
+import logging
+import sys
+from collections.abc import Callable, Iterator, Sequence
 from contextvars import ContextVar
-from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -18,40 +18,20 @@ from hydra.core.plugins import Plugins
 from hydra.core.utils import JobRuntime
 from hydra.plugins.search_path_plugin import SearchPathPlugin
 from hydra.types import RunMode
-from omegaconf import DictConfig, OmegaConf
+from omegaconf import DictConfig
 
 from hoverpilot.common import user_code
+from hoverpilot.common.environment import environment
 from hoverpilot.common.files import require_small_yaml
-from hoverpilot.common.validation import flatten, parse, plain
-from hoverpilot.config import rerun
-from hoverpilot.config.quoting import quote
-from hoverpilot.config.yaml_files import explained, read_yaml
+from hoverpilot.config import named_files, resolvers
+from hoverpilot.config.overrides import key_of
+from hoverpilot.config.yaml_files import explained
 from hoverpilot.errors import ConfigError
-from hoverpilot.physics.aircraft import Aircraft
-from hoverpilot.physics.jsbsim.airframe import AIRFRAMES, Airframe
-from hoverpilot.study.records import Tree, key_of, names_any
 
 PACKAGE = Path(__file__).resolve().parents[1]
 CONF = PACKAGE / "conf" if (PACKAGE / "conf").is_dir() else PACKAGE.parents[1] / "conf"
 VERSION_BASE = "1.3"
-_built_in_stocks: dict[tuple[str, ...], Tree] = {}
-_starting: ContextVar["Composer | None"] = ContextVar("starting", default=None)
-# Built-ins that a user's folder may have had first, from a release without them. There, theirs wins.
-_YIELDING = (
-    "reward/tuned.yaml",
-    "reward/versatile.yaml",
-    "aircraft/any.yaml",
-    "env/observation/full.yaml",
-    "export.yaml",
-    "recipe/*",
-    "search/*",
-    "search.yaml",
-    "replay.yaml",
-    "scorecard/*",
-    "routine/*",
-    "exam/square.yaml",
-    "exam/torque_roll.yaml",
-)
+_active: ContextVar["Composer | None"] = ContextVar("active", default=None)
 _EXPERIMENT_CLASH = {
     True: "experiment= names MLflow's experiment, but Hydra takes it for your experiment/ folder. "
     "Choose a file with +experiment=NAME, and set `experiment:` inside it; or rename the folder to recipe/.",
@@ -60,167 +40,133 @@ _EXPERIMENT_CLASH = {
 }
 
 
-@dataclass(frozen=True)
-class Request:
-    """A composed config, with no times or absolute paths that the user did not put there."""
-
-    tree: Tree
-    set_keys: Sequence[str]  # by the user, whether typed or in their own YAML
-    sources: dict[str, str] = field(default_factory=dict)  # the text of each file that went into it
-    choices: dict[str, str] = field(default_factory=dict)  # by group
-
-    def sets(self, *keys: str) -> bool:
-        return names_any(self.set_keys, *keys)
-
-
 class Composer:
-    """It leaves a running Hydra app's state alone."""
+    """For one command. It leaves the state of a Hydra app that is already running alone."""
 
-    def __init__(self, config_dir: Path | str | None = None, main_dir: Path = CONF) -> None:
-        self.main_dir, self.user_dir = main_dir, None if config_dir is None else Path(config_dir).resolve()
-        self._stocks: dict[tuple[str, ...], Tree] = {} if config_dir or main_dir != CONF else _built_in_stocks
+    def __init__(
+        self,
+        command: str,
+        config_dir: Path | str | None = None,
+        main_dir: Path = CONF,
+        config_name: str | None = None,
+    ) -> None:
+        self.command, self.main_dir, self.config_name = command, main_dir, config_name or command
+        self.config_dir = config_dir  # as typed
+        self.user_dir = None if config_dir is None else Path(config_dir).expanduser().resolve()
         if self.user_dir is not None:
-            _refuse_hidden_files(self.user_dir, CONF)
+            _check_user_dir(self.user_dir, command)
             user_code.trust(self.user_dir)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Composer, (self.user_dir, self.main_dir)
+        return Composer, (self.command, self.user_dir, self.main_dir, self.config_name)
+
+    def compose(self, overrides: Sequence[str], mode: RunMode = RunMode.RUN) -> DictConfig:
+        """`overrides` have been through `prepare`."""
+        self._check_files(overrides)
+        with explained(self.files(overrides).values()):
+            names = named_files.typed(overrides)
+            config = self._load(self.config_name, overrides, names, mode)
+            if (found := named_files.named_in(config)) != names:  # a YAML file names one
+                config = self._load(self.config_name, overrides, found, mode)
+        if "aircraft_file" in found and config.hydra.runtime.choices["aircraft"] != named_files.FROM_FILE:
+            raise ConfigError("aircraft= and aircraft_file= both choose the aircraft. Leave one out.")
+        return config
+
+    def defaults(self, config: DictConfig, groups: Sequence[str]) -> DictConfig:
+        """The built-in config, with only the files that `config` names and its choice in these groups."""
+        choices = config.hydra.runtime.choices
+        chosen = [f"{group}={choices[group]}" for group in groups if choices.get(group)]
+        return self._load(self.command, chosen, named_files.named_in(config))
+
+    def built_in(self, name: str) -> DictConfig:
+        with self._as_the_only_app():
+            return self.loader.load_configuration(name, [], RunMode.RUN)
+
+    def run_hydra(self, task: Callable[[DictConfig], Any], arguments: Sequence[str]) -> None:
+        """The one call of `hydra.main`. Its errors are raised, and not printed."""
+        typed, sys.argv = sys.argv, ["hoverpilot", *arguments]  # hydra.main reads nothing else
+        root = logging.getLogger()
+        handlers, level = root.handlers.copy(), root.level
+        try:
+            with self._as_the_only_app(), environment(HYDRA_FULL_ERROR="1"), explained(self.files().values()):
+                hydra.main(str(self.main_dir), self.config_name, VERSION_BASE)(task)()
+        finally:
+            sys.argv, root.handlers = typed, handlers
+            root.setLevel(level)
 
     def files(self, overrides: Sequence[str] = ()) -> dict[Path, Path]:
         """The YAML that Hydra may read, by its place in the search path."""
         found = {path.relative_to(self.main_dir): path for path in sorted(self.main_dir.rglob("*.yaml"))}
-        if self.user_dir is None:
+        if self.user_dir is None or self.main_dir != CONF:
             return found
-        groups = {
-            "hydra",
-            *(place.parts[0] for place in found),
-            *(key_of(one).split(".")[0] for one in overrides),
-        }
-        own = [path for group in filter(None, groups) for path in (self.user_dir / group).rglob("*.yaml")]
-        own += self.user_dir.glob("*.yaml")
-        return found | {path.relative_to(self.user_dir): path for path in own if self.main_dir == CONF}
+        groups = {place.parts[0] for place in found} | {key_of(one).split(".")[0] for one in overrides}
+        paths = [path for group in filter(None, groups) for path in (self.user_dir / group).rglob("*.yaml")]
+        paths += self.user_dir.glob("*.yaml")
+        return found | {path.relative_to(self.user_dir): path for path in paths}
 
-    def compose(self, name: str, overrides: Sequence[str], mode: RunMode = RunMode.RUN) -> DictConfig:
-        """Of overrides as Hydra takes them: see `quote`."""
-        files = self.files(overrides).values()
-        with explained(files), self.alone():
-            for path in files:
-                if path.parent != self.user_dir or path.stem == name:  # others there may not be configs
-                    require_small_yaml(path)
-            return self.loader.load_configuration(name, list(overrides), mode)
-
-    def prepared(self, overrides: Sequence[str], *, sweep: bool = False) -> list[str]:
-        """What was typed, as Hydra must have it. A rerun's plan and a recipe go on top of all the YAML."""
-        own_experiments = any(place.parts[0] == "experiment" for place in self.files(["experiment"]))
-        for given in overrides:
-            if given.startswith("experiment=" if own_experiments else "+experiment="):
-                raise ConfigError(_EXPERIMENT_CLASH[own_experiments])
-        quoted = [re.sub(r"^\+?recipe=", "+recipe@_global_=", one) for one in quote(overrides, sweep=sweep)]
-        return rerun.with_stored_plan(quoted)
-
-    def request(self, command: str, overrides: Sequence[str]) -> Request:
-        composed = self.compose(command, self.prepared(overrides))
-        return self.request_of(command, composed, composed.hydra)
-
-    def request_of(self, command: str, composed: DictConfig, hydra_node: Any) -> Request:
-        choices, typed = hydra_node.runtime.choices, list(hydra_node.overrides.task)
-        with explained(()):
-            tree = _plain(composed, resolve=True, throw_on_missing=True)
-        # A value that differs from what the same choices give by themselves is the user's own.
-        chosen = [f"{group}={choices[group]}" for group in ("algo", "aircraft") if choices.get(group)]
-        stock = self._stock(command, *chosen) if (self.main_dir / f"{command}.yaml").exists() else {}
-        differing = [key for key, value in flatten(_plain(composed)).items() if stock.get(key) != value]
-        if choices.get("aircraft", "trainer") != "trainer":
-            differing.append("aircraft")
-
-        tree["overrides"] = typed
-        if isinstance(tree.get("reward"), dict):
-            tree["reward"] = {"name": choices.get("reward") or "own", **tree["reward"]}
-        if isinstance(tree.get("routine"), dict):
-            tree["routine"] = {"name": choices.get("routine") or "own", **tree["routine"]}
-        simulator = tree["simulator"] if isinstance(tree.get("simulator"), dict) else {}
-        if (physics := simulator.get("physics")) in ("twin", "jsbsim") and (
-            not simulator.get(f"{physics}_airframe") or names_any(typed, "simulator.airframe")
-        ):
-            simulator[f"{physics}_airframe"] = self._airframe(physics, simulator.get("airframe"))
-        if isinstance(tree.get("experiment"), dict):
-            raise ConfigError("experiment is MLflow's name. Begin your own file with `# @package _global_`.")
-        sources = self._sources(hydra_node.job.config_name, typed) if "steps" in tree else {}
-        return Request(tree, sorted({*map(key_of, typed), *differing}), sources, dict(choices))
-
-    def _sources(self, name: str, overrides: list[str]) -> dict[str, str]:
-        with self.alone():
-            used = self.loader.compute_defaults_list(name, overrides, RunMode.RUN)
+    def sources(self, overrides: Sequence[str]) -> dict[str, str]:
+        """The text of each file that goes into the config, by its place."""
+        with self._as_the_only_app():
+            used = self.loader.compute_defaults_list(self.config_name, list(overrides), RunMode.RUN)
         files = self.files(overrides)
         places = [Path(f"{one.config_path}".removesuffix(".yaml") + ".yaml") for one in used.defaults]
         return {place.as_posix(): files[place].read_text("utf-8") for place in places if place in files}
 
-    def _airframe(self, physics: str, name: object) -> Tree:
-        folder = self.main_dir / "aircraft" if physics == "twin" else AIRFRAMES
-        name = str(name or ("trainer" if physics == "twin" else "sport"))
-        known = sorted(path.stem for path in folder.glob("*.yaml"))
-        if name in known and physics == "twin":
-            return _plain(self.compose(f"aircraft/{name}", []))["aircraft"]
-        path = folder / f"{name}.yaml" if name in known else Path(name)
-        if not path.is_file():
-            raise ConfigError(
-                f"simulator.airframe: {name!r} is not a file, nor one of {physics}'s: {', '.join(known)}."
-            )
-        return plain(parse(Aircraft if physics == "twin" else Airframe, read_yaml(path), path))
-
-    def _stock(self, *choices: str) -> Tree:
-        if choices not in self._stocks:
-            self._stocks[choices] = flatten(_plain(self.compose(choices[0], choices[1:])))
-        return self._stocks[choices]
-
     @cached_property
     def loader(self) -> ConfigLoader:
-        with self.alone():
+        with self._as_the_only_app():
             hydra.initialize_config_dir(str(self.main_dir), JobRuntime().get("name"), VERSION_BASE)
             return GlobalHydra.instance().config_loader()
 
+    def _load(
+        self, name: str, overrides: Sequence[str], names: named_files.Names, mode: RunMode = RunMode.RUN
+    ) -> DictConfig:
+        named_files.offer(self.command, named_files.read(self.command, names))
+        with self._as_the_only_app():
+            return self.loader.load_configuration(name, list(overrides), mode)
+
+    def _check_files(self, overrides: Sequence[str]) -> None:
+        has_experiments = bool(self.user_dir and any(self.user_dir.glob("experiment/*.yaml")))
+        if any(one.startswith("experiment=" if has_experiments else "+experiment=") for one in overrides):
+            raise ConfigError(_EXPERIMENT_CLASH[has_experiments])
+        for path in self.files(overrides).values():
+            if path.parent != self.user_dir or path.stem == self.config_name:  # others may not be configs
+                require_small_yaml(path)
+
     @contextlib.contextmanager
-    def alone(self) -> Iterator[None]:
-        """For starting Hydra with the user's folder. A process has one app, so any other steps aside."""
+    def _as_the_only_app(self) -> Iterator[None]:
+        """A process has one Hydra app, so any other steps aside meanwhile."""
+        resolvers.register()
         Plugins.instance().register(_UserFolder)
         shared, base = GlobalHydra.instance(), hydra.version.getbase()
-        running, token = shared.hydra, _starting.set(self)
+        running, token = shared.hydra, _active.set(self)
         shared.clear()
         hydra.version.setbase(VERSION_BASE)
         try:
             yield
         finally:
-            _starting.reset(token)
+            _active.reset(token)
             shared.hydra = running
             if base and hasattr(base, "major"):  # or else none was chosen
                 hydra.version.VersionBase.instance().setbase(base)
 
 
 class _UserFolder(SearchPathPlugin):
-    """--config-dir. It comes before the built-ins, and after a sweep's frozen copy of both."""
+    """--config-dir. Hydra would put it after the built-ins, which would then hide a file of the same name."""
 
     def manipulate_search_path(self, search_path: ConfigSearchPath) -> None:
-        if (composer := _starting.get()) and composer.user_dir:
-            add = search_path.prepend if composer.main_dir == CONF else search_path.append
+        if (composer := _active.get()) and composer.user_dir:
+            frozen = composer.main_dir != CONF  # a sweep's copy of both folders goes first
+            add = search_path.append if frozen else search_path.prepend
             add("command-line", f"file://{composer.user_dir}")
 
 
-def _plain(composed: DictConfig, **options: Any) -> Any:
-    job = OmegaConf.masked_copy(composed, [str(key) for key in composed if key != "hydra"])
-    return OmegaConf.to_container(job, **options)
-
-
-def _refuse_hidden_files(user_dir: Path, built_in: Path) -> None:
+def _check_user_dir(user_dir: Path, command: str) -> None:
     if not user_dir.is_dir():
         raise ConfigError(f"--config-dir: {user_dir} is not a folder.")
-    for ours in built_in.rglob("*.yaml"):
-        theirs = user_dir / ours.relative_to(built_in)
-        if (
-            theirs.is_file()
-            and theirs.read_bytes() != ours.read_bytes()
-            and not any(map(ours.match, _YIELDING))
-        ):
+    for name in ("base.yaml", "train.yaml", f"{command}.yaml"):
+        if (user_dir / name).is_file() and (user_dir / name).read_bytes() != (CONF / name).read_bytes():
             raise ConfigError(
-                f"{theirs} would be hidden by the built-in file of the same name. Rename it; "
-                f"`defaults: [{ours.stem}, _self_]` in it inherits the built-in."
+                f"{user_dir / name} would replace the command's own config. Rename it, begin it with "
+                f"`defaults: [{command}, _self_]`, and choose it with --config-name."
             )

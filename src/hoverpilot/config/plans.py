@@ -1,33 +1,30 @@
-"""A plan is a command's config once it is resolved: the one value that is checked, run, saved and logged.
+"""A plan is a command's config as a checked, frozen dataclass. These are the parts that commands share.
 
 The defaults, and what each key means, are in conf/.
 """
 
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
-from typing import Annotated, Any, ClassVar, Literal, TypeVar
+from typing import Annotated, Any, ClassVar, Literal, Self, TypeVar
 
 from pydantic import Discriminator
 
-from hoverpilot.common import limits, run_folder
-from hoverpilot.common.files import write_yaml
-from hoverpilot.common.validation import Count, Port, Positive, Seed, plain
+from hoverpilot.common import run_folder
+from hoverpilot.common.files import write_atomic, write_yaml
+from hoverpilot.common.validation import Port, Positive, Seed, Tree, parse, plain
 from hoverpilot.emulator.settings import EmulatorConfig
-from hoverpilot.envs.settings import EnvConfig, Task
+from hoverpilot.envs.settings import SPAWN_HEIGHT_M, EnvConfig, Task
+from hoverpilot.errors import ConfigError
 from hoverpilot.flight import CONTROLS
-from hoverpilot.learning.algorithm import Algorithm, Schedule, Student
 from hoverpilot.physics.aircraft import Aircraft
-from hoverpilot.physics.conditions import Disturbance
-from hoverpilot.physics.fit.segments import FitSettings
 from hoverpilot.physics.jsbsim.airframe import Airframe
-from hoverpilot.pilots.pid import Gains
-from hoverpilot.study.exam.rules import Exam
-from hoverpilot.study.exam.scores import SCORECARD
-from hoverpilot.study.search.space import Space
 from hoverpilot.task import RewardConfig
+from hoverpilot.task.routine import Leg, Routine
 
-PID, HUMAN = BUILT_IN_PILOTS = "pid", "human"
 P = TypeVar("P", bound="Plan")
+# Why a key, with all under it, takes no effect. None marks a key under such a one that does take effect.
+Unused = dict[str, str | None]
+TRIMS = ("hover_throttle", "throttle_sign", "aileron_trim", "elevator_trim", "rudder_trim")
 
 
 @dataclass(frozen=True)
@@ -39,7 +36,7 @@ class TwinSimulator:
 class EmulatedSimulator(EmulatorConfig):
     name: Literal["emulator"]
     timeout_s: Positive
-    # What `airframe` names, as read when the config was composed.
+    # What `airframe` names, as read when the config was checked.
     twin_airframe: Aircraft | None = None
     jsbsim_airframe: Airframe | None = None
 
@@ -59,231 +56,140 @@ def in_real_time(simulator: Simulator) -> bool:
     return simulator.clock == "realtime" if simulator.name == "emulator" else simulator.name == "realflight"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Plan:
-    FILE: ClassVar[str]  # where in `out` it is saved
+    WRITES: ClassVar[tuple[str, ...]] = ()  # an out= folder that holds one of these is refused
     out: Path
     overrides: tuple[str, ...]  # as typed
+    sources: dict[str, bytes] = field(default_factory=dict)  # its YAML and the user's Python, by place
 
-    def stored(self) -> dict[str, Any]:
-        """Plain data, which stays true if the folder moves."""
-        tree = plain(self)
-        tree = {key: value for key, value in tree.items() if key not in ("parent_run", "sources")}
+    @property
+    def command(self) -> str:
+        return type(self).__name__.lower()
+
+    def unused(self) -> Unused:
+        """The keys that this plan takes no notice of. Changing one is refused."""
+        return {}
+
+    def check(self) -> None:
+        """Raises what is wrong between keys, or with the files that they name."""
+
+    @classmethod
+    def from_tree(cls, tree: Tree) -> Self:
+        """In the dataclasses, the env holds the routine, and the reward holds the env's boundary."""
+        tree, env = dict(tree), tree.get("env")
+        if isinstance(env, dict) and "routine" in tree:
+            tree["env"] = env | {"routine": _parse_routine(tree.pop("routine"))}
+        if isinstance(env, dict) and isinstance(reward := tree.get("reward"), dict):
+            if "boundary" in reward:
+                raise ConfigError("A reward has no boundary of its own: set env.boundary.")
+            checked = parse(dict[str, EnvConfig], {"env": tree["env"]})["env"]
+            tree |= {"env": checked, "reward": reward | {"boundary": checked.boundary}}
+        return parse(cls, tree)
+
+    def to_tree(self) -> Tree:
+        """Laid out as the config is, and still true if the folder moves."""
+        tree = plain(replace(self, sources={}))
+        for key in ("sources", "parent_run"):
+            tree.pop(key, None)
+        tree.get("reward", {}).pop("boundary", None)
+        if "env" in tree:
+            tree["routine"] = tree["env"].pop("routine")
         return tree | dict.fromkeys(tree.keys() & {"out", "resume"})
 
     def save(self) -> None:
-        write_yaml(self.out / self.FILE, self.stored())
+        write_yaml(self.out / run_folder.plan_file(self.command), self.to_tree())
+
+    def save_sources(self) -> None:
+        for place, content in self.sources.items():
+            write_atomic(self.out / run_folder.SOURCE / place, content)
 
     def stage(self, kind: type[P], **changes: Any) -> P:
         """The plan of another command, with every setting that the two share."""
-        shared = {own.name: getattr(self, own.name) for own in fields(kind) if hasattr(self, own.name)}
+        shared = {one.name: getattr(self, one.name) for one in fields(kind) if hasattr(self, one.name)}
         return kind(**(shared | changes))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
+class Gym(Plan):
+    """What `gymnasium.make` composes."""
+
+    env: EnvConfig
+    reward: RewardConfig
+    aircraft: Aircraft
+    aircraft_file: Path | None
+
+    @property
+    def task(self) -> Task:
+        return Task(self.env, self.reward, self.aircraft)
+
+
+@dataclass(frozen=True, kw_only=True)
 class Flying(Plan):
+    """Of a command that flies in a simulator."""
+
+    simulator: Simulator
     env: EnvConfig
     aircraft: Aircraft
     aircraft_file: Path | None
-    pid: Gains
     seed: Seed
 
     @property
     def task(self) -> Task:
-        reward = getattr(self, "reward", None) or RewardConfig.none(self.env.boundary)
-        return Task(self.env, reward, self.aircraft)
-
-
-@dataclass(frozen=True)
-class Examined(Flying):
-    simulator: Simulator
-    exam: Exam
-    episodes: limits.Episodes
-    experiment: str
-
-    def __post_init__(self) -> None:
-        if self.simulator.name == "realflight" and self.exam.conditions.disturbance != Disturbance():
-            raise ValueError(
-                f"exam={self.exam.name} sets the wind or the delay, which only the twin and the emulator can"
-            )
-
-
-@dataclass(frozen=True, kw_only=True)
-class Train(Examined):
-    FILE = run_folder.CONFIG
-    EXTENDED_BY: ClassVar[str] = "steps"  # the key that may grow when it is resumed
-    reward: RewardConfig
-    algo: Algorithm
-    steps: Count
-    init: Path | None
-    resume: Path | None
-    name: str | None
-    schedule: Schedule
-    scorecard: dict[str, Exam] = field(default_factory=dict)  # by name, with `exam` among them
-    draws: Literal["exam", "trial", "final"] = "exam"
-    rerun: str | None = None
-    student: Student | None = None
-    body_axes: bool = False
-    # These two are not stored with the rest.
-    parent_run: str | None = None  # in MLflow
-    sources: dict[str, str] = field(default_factory=dict)  # the text of the YAML that it was composed from
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        if self.body_axes and not self.env.observation.is_classic:
-            raise ValueError("body_axes needs env/observation=classic, unchanged")
-        sticks = [one for one in self.env.observation.features if one.is_recent_actions]
-        if self.student and not (
-            (self.simulator.name, self.algo.learner, self.init) == ("twin", "stable_baselines3.PPO", None)
-            and len(self.env.controls) == len(CONTROLS)
-            and [(one.scale, one.compress) for one in sticks] == [(1, False)]
-        ):
-            raise ValueError(
-                "student: its teacher is PPO in the twin, with no init=, all four controls, and "
-                "recent_actions unscaled in its observation"
-            )
-
-    @property
-    def design(self) -> str:
-        return self.name or self.reward.name
-
-    @property
-    def run_name(self) -> str:
-        return f"{self.design}-{self.algo.name}-seed{self.seed}"
-
-
-@dataclass(frozen=True, kw_only=True)
-class Autotune(Train):
-    FILE, EXTENDED_BY = run_folder.AUTOTUNE, "seconds"
-    seconds: Positive
-    collect_env: EnvConfig
-    fit: FitSettings
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        if len(self.env.controls) < len(CONTROLS):
-            raise ValueError("env.controls: a fit needs all four. With fewer, use `train` on its own.")
-        if self.seconds < self.fit.min_seconds:
-            raise ValueError(f"seconds: a fit needs at least {self.fit.min_seconds:g}.")
-
-
-@dataclass(frozen=True, kw_only=True)
-class Search(Train):
-    FILE, EXTENDED_BY = "plan.yaml", "trials"
-    search: Space
-    trials: limits.Jobs
-    finalists: limits.Repeats
-    final_seeds: limits.Repeats
-    workers: limits.Repeats | None
-    rank_by: str
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        if self.simulator.name != "twin":
-            raise ValueError(
-                "simulator: a search trains dozens of policies, which only the twin has time for"
-            )
-        if self.rank_by not in ([*self.scorecard, SCORECARD] if self.scorecard else [self.exam.name]):
-            raise ValueError(f"rank_by: {self.rank_by} is not an exam that the policies take")
-        self.search.dimensions(self.reward)
-
-
-@dataclass(frozen=True)
-class Evaluate(Examined):
-    FILE = "evaluate.yaml"
-    policy: str
-
-
-@dataclass(frozen=True)
-class Collect(Flying):
-    FILE = "collect.yaml"
-    simulator: Simulator
-    seconds: Positive
-
-
-@dataclass(frozen=True)
-class Fly(Flying):
-    simulator: Simulator
-    policy: str
-    seconds: Positive | None
-    reward: RewardConfig
-    view: bool
-    view_port: Port
-
-    @property
-    def task(self) -> Task:
-        """No term runs in the control loop."""
         return Task(self.env, RewardConfig.none(self.env.boundary), self.aircraft)
 
+    def parameters_told(self) -> tuple[str, ...]:
+        """Those of `aircraft` that still matter when the simulator flies an aircraft of its own."""
+        needed = self.simulator.name == "realflight" or len(self.env.controls) < len(CONTROLS)
+        return TRIMS if needed else ()
 
-@dataclass(frozen=True)
-class Export(Plan):
-    policy: str
+    def unused(self) -> Unused:
+        return unused_in(self.simulator, self.parameters_told())
 
-
-@dataclass(frozen=True)
-class Replay(Plan):
-    env: EnvConfig
-    reward: RewardConfig
-    flights: Path
-    view_port: Port
-
-
-@dataclass(frozen=True)
-class Doctor(Flying):
-    simulator: Simulator
-    probe: bool
-    listen_s: Positive
-    probe_s: Positive
-
-
-@dataclass(frozen=True)
-class Audit(Flying):
-    reward: RewardConfig
-    algo: Algorithm
-    exam: Exam
-    flights: Path | None
+    def require_above_the_floor(self, routine: Routine) -> None:
+        """The trainer's floor may be far above the boundary's."""
+        if self.simulator.name == "realflight":
+            room_m = self.env.conditions.cold_room_m
+            advice = " If your trainer has more, set env.conditions.cold_room_m."
+        elif self.simulator.name == "emulator" and self.simulator.quirks.floor != "low":
+            room_m, advice = self.simulator.quirks.floor_clearance_m, ""
+        else:
+            return
+        try:
+            routine.require_within(self.env.boundary, self.env.home, SPAWN_HEIGHT_M - room_m)
+        except ValueError as error:
+            raise ConfigError(f"{error}.{advice}") from None
 
 
-@dataclass(frozen=True)
-class Emulate(Plan):
-    simulator: EmulatedSimulator
-    host: str
-    port: Port
-    seed: Seed
+def unused_in(simulator: Simulator, parameters_told: tuple[str, ...] = ()) -> Unused:
+    """The keys of the env, the exam and the aircraft that this simulator takes no notice of."""
+    if simulator.name == "twin":
+        link_only = "only a flight over the Link meets the trainer's resets"
+        keys = ("env.readiness", "env.boundary.near_limit_m", "exam.boundary.near_limit_m")
+        return dict.fromkeys(keys, link_only) | {"env.readiness.spawn_throttle": None}
+    twin_only = "only simulator=twin can vary the start, the aircraft or the air in this way"
+    unused: Unused = dict.fromkeys(("env.conditions", "exam.conditions"), twin_only)
+    if simulator.name == "realflight":
+        unused["env.conditions.cold_room_m"] = None
+    else:
+        unused |= {"env.conditions.disturbance": None, "exam.conditions.disturbance": None}
+        if simulator.airframe is None:
+            return unused
+    flown = "RealFlight chooses" if simulator.name == "realflight" else "simulator.airframe chooses"
+    reason = f"{flown} the aircraft that flies"
+    if not parameters_told:
+        return unused | {"aircraft": reason, "aircraft_file": reason}
+    unused |= dict.fromkeys(("aircraft.parameters", "aircraft.uncertainty", "aircraft.family"), reason)
+    return unused | {f"aircraft.parameters.{name}": None for name in parameters_told}
 
 
-@dataclass(frozen=True)
-class Identify(Plan):
-    FILE = "identify.yaml"
-    flights: Path
-    aircraft: Aircraft
-    fit: FitSettings
-
-
-@dataclass(frozen=True)
-class Compare(Plan):
-    runs: Path
-    experiment: str
-    rank_by: str | None
-    within: tuple[Path, ...] = ()  # if given, only these folders under `runs`
-
-
-BY_COMMAND: dict[str, type[Plan]] = {
-    kind.__name__.lower(): kind
-    for kind in (
-        Train,
-        Evaluate,
-        Collect,
-        Identify,
-        Autotune,
-        Search,
-        Audit,
-        Compare,
-        Fly,
-        Export,
-        Replay,
-        Doctor,
-        Emulate,
-    )
-}
+def _parse_routine(tree: Any) -> Routine:
+    """Errors name the file and the leg."""
+    file = f"routine/{tree.get('name')}.yaml" if isinstance(tree, dict) else "routine"
+    legs = tree.get("legs") if isinstance(tree, dict) else None
+    for number, leg in enumerate(legs if isinstance(legs, list) else (), start=1):
+        parse(Leg, leg, f"{file}, leg {number}")
+    routine = parse(Routine, tree, file)
+    if routine.holds and routine.name != "hold":
+        raise ConfigError(f"{file} has no legs. conf/routine/square.yaml is an example.")
+    return routine

@@ -3,28 +3,46 @@
 import re
 from pathlib import Path
 
-from hoverpilot.config.plans import BUILT_IN_PILOTS
-from hoverpilot.pilots.policy import folder_of
-from hoverpilot.study.tracking import models
+from hoverpilot.common import run_folder
+from hoverpilot.envs.settings import EnvConfig
+from hoverpilot.errors import ConfigError
+from hoverpilot.pilots.policy import Policy, folder_of
+from hoverpilot.study import tracking
 
-
-def is_function(policy: object) -> bool:
-    """`module:function`. One letter before the colon is a drive."""
-    return bool(re.fullmatch(r"[\w.]{2,}:\w+", str(policy))) and not Path(str(policy)).exists()
+PID, HUMAN = "pid", "human"
+MLFLOW_SCHEMES = ("runs:/", "models:/")
 
 
 def folder(policy: Path | str) -> Path | None:
     """Where a saved policy is, fetched if it is in MLflow. Other pilots have none."""
-    name = policy.as_posix() if isinstance(policy, Path) else str(policy)
-    if name in BUILT_IN_PILOTS or is_function(name):
+    name = policy.as_posix() if isinstance(policy, Path) else policy
+    if name.startswith(MLFLOW_SCHEMES):
+        return tracking.fetch_model(name)
+    is_function = re.fullmatch(r"[\w.]{2,}:\w+", name)  # one letter before the colon is a drive
+    if (name in (PID, HUMAN) or is_function) and not Path(name, run_folder.DESCRIPTION).exists():
         return None
-    return models.fetch(name) if name.startswith(models.SCHEMES) else folder_of(policy)
+    return folder_of(policy)
 
 
-def is_local(policy: object) -> bool:
+def is_local(policy: Path | str) -> bool:
     """Whether it is a path of the user's."""
-    return not str(policy).startswith(models.SCHEMES) and folder(str(policy)) == Path(str(policy))
+    return not str(policy).startswith(MLFLOW_SCHEMES) and folder(policy) == Path(policy).expanduser()
 
 
 def label(policy: str) -> str:
     return Path(policy).name if is_local(policy) else policy
+
+
+def require_trained_in(policy: Path, env: EnvConfig, advice: str = "Leave the override out.") -> None:
+    """A policy brings its observation, controls and rate, so asking for others is refused."""
+    trained = Policy.load(policy).description
+    for key, brought, asked in (
+        ("observation", trained.observation, env.observation),
+        ("controls", set(trained.controls.active), set(env.controls)),
+        ("rate_hz", trained.rate_hz, env.rate_hz),
+    ):
+        if brought != asked:
+            raise ConfigError(
+                f"The policy in {policy} was trained with env.{key} = {getattr(brought, 'name', brought)}, "
+                f"and brings that with it. {advice}"
+            )

@@ -1,4 +1,4 @@
-"""Turns a study file into one resolved file for each stage, so that DVC reruns only what an edit changes."""
+"""Turns a study file into one file for each stage, so that DVC reruns only what an edit changes."""
 
 import hashlib
 import re
@@ -7,19 +7,18 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
+from hoverpilot import config
 from hoverpilot.common import limits, modules, run_folder
-from hoverpilot.common.validation import Seed, parse
-from hoverpilot.config.compose import PACKAGE, Composer, Request
-from hoverpilot.config.plans import BY_COMMAND, PID
-from hoverpilot.config.resolve import resolve
+from hoverpilot.common.validation import Seed, Tree, parse
+from hoverpilot.config import named_files, policies
+from hoverpilot.config.checking import as_tree, build_plan
+from hoverpilot.config.compose import PACKAGE, Composer
+from hoverpilot.config.overrides import key_of, literal, prepare
 from hoverpilot.config.yaml_files import read_yaml
 from hoverpilot.errors import ConfigError
 from hoverpilot.study import records
-from hoverpilot.study.records import Tree, key_of
 
-_YET_TO_BE_MADE = {"aircraft_file": None, "init": None, "policy": PID}
 Overrides = tuple[str, ...]
-Job = dict[str, Any]  # the command, its overrides, and the config that they compose
 
 
 @dataclass(frozen=True)
@@ -69,79 +68,97 @@ class Study:
         return [f"simulator={stage.simulator}", *emulated, *stage.overrides]
 
 
-def compose(study: Study, out: Path) -> dict[str, list[Job]]:
-    """Each stage's jobs, by the name of its folder under `out`, in the order to run them."""
-    composer = _composer()
+@dataclass(frozen=True)
+class StageJob:
+    command: str
+    overrides: Overrides
+    from_earlier: Overrides = ()  # these name what an earlier stage makes, which DVC follows itself
 
-    def job(command: str, folder: str, overrides: list[str]) -> Job:
-        overrides = [*overrides, f"out={(out / folder).as_posix()}"]
-        request = composer.request(command, overrides)
-        tree = request.tree
-        # Checked now, before any flying.
-        stand_ins = {key: value for key, value in _YET_TO_BE_MADE.items() if key in tree}
-        resolve(BY_COMMAND[command], Request(tree | stand_ins, request.set_keys))
-        asked = {"command": command, "overrides": overrides, "config": tree, "set_keys": request.set_keys}
-        return asked | {"code": code_hash(tree)}
+    def plan(self) -> Any:
+        overrides = [*self.overrides, *self.from_earlier]
+        return config.load(config.plan_class(self.command), composer_for(self.command), overrides)
 
-    stages: dict[str, list[Job]] = {"collect": [], "identify": []}
+    def describe(self) -> Tree:
+        """All that decides its result, with no times or absolute paths. It is checked as far as it can be."""
+        composer = composer_for(self.command)
+        stand_ins = ["policy=pid"] if self.command == "evaluate" else []
+        composed = composer.compose(prepare([*self.overrides, *stand_ins]))
+        plan: Any = build_plan(config.plan_class(self.command), composer, composed)
+        job: Tree = {
+            "command": self.command,
+            "overrides": [*self.overrides],
+            "from_earlier": [*self.from_earlier],
+        }
+        if self.command == "collect" and plan.simulator.name == "realflight":
+            return job  # dear flights, which only the study's own words may replace
+        inputs = {
+            _shown(path): hash_files([path]) for path in _files_read(plan, named_files.named_in(composed))
+        }
+        return job | {"config": as_tree(composed, resolve=False), "inputs": inputs, "code": code_hash()}
+
+
+def jobs_by_stage(study: Study, out: Path) -> dict[str, list[StageJob]]:
+    """By the name of the stage's folder under `out`, in the order to run them."""
+
+    def job(command: str, folder: str, overrides: Iterable[str], *from_earlier: str) -> StageJob:
+        return StageJob(command, (*overrides, f"out={(out / folder).as_posix()}"), from_earlier)
+
+    stages: dict[str, list[StageJob]] = {"collect": [], "identify": []}
     fitted = []
     if study.collect:
-        collect = job("collect", "collect", study.overrides(study.collect))
-        if study.collect.simulator == "realflight":  # dear flights, which only the study's words may replace
-            collect = {key: collect[key] for key in ("command", "overrides")}
-        stages["collect"] = [collect]
+        stages["collect"] = [job("collect", "collect", study.overrides(study.collect))]
         stages["identify"] = [job("identify", "identify", [f"flights={(out / 'collect').as_posix()}"])]
         fitted = [f"aircraft_file={(out / 'identify' / run_folder.AIRCRAFT).as_posix()}"]
-
-    for name, own in study.designs.items():
-        overrides = [*study.overrides(study.train), *own]
-        if not {"aircraft", "aircraft_file"} & {*map(key_of, overrides)}:
-            overrides += fitted
-        try:
-            stages[f"train/{name}"] = [
-                job("train", f"train/{name}/seed{seed}", [*overrides, f"name={name}", f"seed={seed}"])
-                for seed in study.seeds
-            ]
-        except ConfigError as error:
-            raise ConfigError(f"designs.{name}: {error}") from None
-    for name in study.designs:
-        stages[f"evaluate/{name}"] = [
-            job(
-                "evaluate",
-                f"evaluate/{name}/seed{seed}",
-                [*study.overrides(study.evaluate), f"policy={(out / f'train/{name}/seed{seed}').as_posix()}"],
-            )
+    for name, design in study.designs.items():
+        overrides = [*study.overrides(study.train), *design, f"name={name}"]
+        aircraft = [] if {"aircraft", "aircraft_file"} & {*map(key_of, overrides)} else fitted
+        stages[f"train/{name}"] = [
+            job("train", f"train/{name}/seed{seed}", [*overrides, f"seed={seed}"], *aircraft)
             for seed in study.seeds
-            if study.evaluate
         ]
+    for name in study.designs:
+        stages[f"evaluate/{name}"] = []
+        for seed in study.seeds if study.evaluate else ():
+            assert study.evaluate
+            policy = f"policy={(out / f'train/{name}/seed{seed}').as_posix()}"
+            overrides = study.overrides(study.evaluate)
+            stages[f"evaluate/{name}"].append(
+                job("evaluate", f"evaluate/{name}/seed{seed}", overrides, policy)
+            )
     # Designs that have left the study may still have folders there.
-    within = [(out / folder).as_posix() for folder, jobs in stages.items() if "/" in folder and jobs]
-    stages["report"] = [
-        job("compare", "report", [f"runs={out.as_posix()}", f"rank_by={study.rank_by or 'null'}"])
-    ]
-    stages["report"][0]["config"]["within"] = within
-    return stages
+    within = ",".join(
+        literal((out / name).as_posix()) for name, jobs in stages.items() if "/" in name and jobs
+    )
+    compare = [f"runs={out.as_posix()}", f"rank_by={study.rank_by or 'null'}", f"+within=[{within}]"]
+    return stages | {"report": [job("compare", "report", compare)]}
 
 
-def plan_of(job: Job) -> Any:
-    asked = _composer().request(job["command"], job["overrides"])
-    if "config" in job:  # as it was planned, whatever has been edited since
-        asked = Request(job["config"], job["set_keys"], asked.sources)
-    return resolve(BY_COMMAND[job["command"]], asked)
-
-
-def code_hash(tree: Tree | None = None, package: Path = PACKAGE) -> str:
-    """Of our source, and of the user's terms and features with all of theirs that those import."""
-    ours = [path for kind in ("py", "j2") for path in package.rglob(f"*.{kind}")]
-    return hash_files([*ours, *modules.files(records.functions(tree or {})).values()])
+def code_hash() -> str:
+    return hash_files(path for kind in ("py", "j2") for path in PACKAGE.rglob(f"*.{kind}"))
 
 
 def hash_files(paths: Iterable[Path]) -> str:
     return hashlib.sha256(b"".join(sorted(path.read_bytes() for path in paths))).hexdigest()
 
 
-def _composer() -> Composer:
-    """A project's own conf/ is the one that its user edits and DVC watches, wherever we are installed."""
+def composer_for(command: str) -> Composer:
+    """A project's conf/ is the one that its user edits and DVC watches, wherever we are installed."""
     if Path("conf/train.yaml").is_file():
-        return Composer(main_dir=Path("conf").resolve())
-    return Composer("conf" if Path("conf").is_dir() else None)
+        return Composer(command, main_dir=Path("conf").resolve())
+    return Composer(command, "conf" if Path("conf").is_dir() else None)
+
+
+def _files_read(plan: Any, names: named_files.Names) -> list[Path]:
+    """The user's files that the job reads, beside its YAML."""
+    files = list(modules.files(records.code_names(plan.to_tree())).values())
+    airframe = getattr(getattr(plan, "simulator", None), "airframe", None)
+    files += [Path(name).expanduser() for name in (names.get("aircraft_file"), airframe) if name]
+    for key in ("init", "rerun"):
+        if key in names and policies.is_local(names[key]):
+            parts = (run_folder.WEIGHTS, run_folder.DESCRIPTION, run_folder.CONFIG, run_folder.AIRCRAFT)
+            files += [Path(names[key], part).expanduser() for part in parts]
+    return [path for path in files if path.is_file()]
+
+
+def _shown(path: Path) -> str:
+    return (path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path).as_posix()

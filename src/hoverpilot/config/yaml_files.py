@@ -1,7 +1,6 @@
 """Reads the YAML that users write, and says in few words what Hydra and OmegaConf find wrong with it."""
 
 import contextlib
-import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
@@ -9,7 +8,12 @@ from typing import Any
 import yaml
 from hydra.errors import HydraException, MissingConfigException
 from omegaconf import OmegaConf
-from omegaconf.errors import MissingMandatoryValue, OmegaConfBaseException
+from omegaconf.errors import (
+    ConfigAttributeError,
+    ConfigKeyError,
+    MissingMandatoryValue,
+    OmegaConfBaseException,
+)
 
 from hoverpilot.common.files import require_small_yaml
 from hoverpilot.errors import ConfigError, HoverPilotError
@@ -46,7 +50,8 @@ def explained(files: Iterable[Path]) -> Iterator[None]:
             raise ConfigError(
                 'This launcher needs the slurm extra: pip install ".[slurm]" in the checkout.'
             ) from None
-        choices = f" Choose from: {', '.join(error.options)}." if error.options else ""
+        options = [option for option in error.options or () if not option.startswith("_")]
+        choices = f" Choose from: {', '.join(options)}." if options else ""
         raise ConfigError(
             f"There is no {error.missing_cfg_file}.{choices or ' Is its folder the --config-dir?'}"
         ) from None
@@ -55,16 +60,7 @@ def explained(files: Iterable[Path]) -> Iterator[None]:
             read_yaml(path)  # raises, naming the file
         raise ConfigError(str(error)) from None
     except (HydraException, OmegaConfBaseException, ValueError, OSError) as error:
-        if ambiguous := re.match(r"Ambiguous value for argument '(.*)'", str(error)):
-            raise ConfigError(
-                f"{ambiguous[1]} has a comma. To sweep, add -m (--multirun); "
-                "a list is [a,b], and a number takes a decimal point."
-            ) from None
-        causes = [str(cause).strip().splitlines() for cause in (error, error.__cause__) if str(cause or "")]
-        # Hydra's advice to append with + is wrong here: the schema refuses unknown keys too.
-        lines = [
-            line for cause in causes for line in cause[:2] if not re.match(r"To append|See http|\s", line)
-        ]
-        raise ConfigError(
-            re.sub(r"Key '(.*)' is not in struct", r"There is no key '\1'.", " ".join(lines))
-        ) from None
+        cause = error.__cause__
+        if isinstance(cause, ConfigAttributeError | ConfigKeyError):  # Hydra's advice to add a + is no help
+            raise ConfigError(f"There is no key {cause.full_key}. Check its spelling.") from None
+        raise ConfigError(f"{error}\n{cause or ''}".strip()) from None

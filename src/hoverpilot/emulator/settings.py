@@ -32,10 +32,9 @@ class Quirks:
     drop_every_s: Positive | None
     hang_every_s: Positive | None
     outage_s: NonNegative
-    # A stored config that lacks these keeps the trainer that it ran on.
-    cold_motor: bool = False
-    floor: Literal["low", "stands", "breaks"] = "low"
-    floor_clearance_m: Annotated[float, Ge(0.1), Le(1.8)] = 0.64
+    cold_motor: bool
+    floor: Literal["low", "stands", "breaks"]
+    floor_clearance_m: Annotated[float, Ge(0.1), Le(1.8)]
 
     @property
     def never_resets(self) -> bool:

@@ -9,8 +9,9 @@ import numpy as np
 from gymnasium.spaces import Box
 from numpy.typing import ArrayLike, NDArray
 
-from hoverpilot.envs.guide import Guide
+from hoverpilot.envs.render import render_frame
 from hoverpilot.envs.settings import Task
+from hoverpilot.envs.target_source import TargetSource
 from hoverpilot.errors import ConfigError
 from hoverpilot.flight import Batch, Target
 from hoverpilot.flight.frames import norm
@@ -61,8 +62,6 @@ def summarise_one(step: Step) -> dict[str, float]:
 
 
 def draw(step: Step, task: Task) -> NDArray[np.uint8]:
-    from hoverpilot.envs.render import render_frame  # Pillow is slow to import
-
     return np.asarray(render_frame(step, compute_reward(step, task.reward), task.reward))
 
 
@@ -70,7 +69,7 @@ class HoverEnv(gymnasium.Env[Observation, NDArray[np.floating]]):
     """`current` is the latest `Step`, for pilots that make their own observation."""
 
     current: Step
-    guide: Guide
+    target_source: TargetSource
 
     def __init__(self, task: Task, render_mode: str | None = None) -> None:
         if render_mode not in (None, "rgb_array"):
@@ -92,7 +91,7 @@ class HoverEnv(gymnasium.Env[Observation, NDArray[np.floating]]):
     ) -> None:
         """Replace the routine until the next reset. North, east and up, from the ground under the spawn."""
         self._require_episode()
-        place, motion = self.guide.set(target, velocity, acceleration, spin_deg_s)
+        place, motion = self.target_source.set(target, velocity, acceleration, spin_deg_s)
         self.current = replace(self.current, target=place, motion=motion)
 
     def render(self) -> Any:

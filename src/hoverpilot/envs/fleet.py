@@ -6,12 +6,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hoverpilot.envs.base import step_limit
-from hoverpilot.envs.guide import Command, Guide
 from hoverpilot.envs.settings import Task
+from hoverpilot.envs.target_source import Command, TargetSource
 from hoverpilot.flight import Batch
 from hoverpilot.flight.frames import nose_up
 from hoverpilot.flight.state import THROTTLE
 from hoverpilot.physics.starts import Starts, draw_starts
+from hoverpilot.physics.twin import Twin, release
 from hoverpilot.task import Memory, Step
 
 STARTS_PER_DRAW = 8  # for each aircraft; drawing a few at every step would cost more than the physics
@@ -22,8 +23,6 @@ class Fleet:
     current: Step
 
     def __init__(self, task: Task, count: int) -> None:
-        from hoverpilot.physics.twin import Twin  # numba is slow to import
-
         self.task, self.count = task, count
         self.twin = Twin(count)
         self.steps = np.zeros(count, dtype=int)  # into each aircraft's episode
@@ -31,7 +30,7 @@ class Fleet:
         self._floors_m = np.full(count, -np.inf)  # only a cold start has ground near
         self._dt = 1 / task.env.rate_hz
         self._target = np.array(task.env.home)
-        self.guide = Guide(task.env, count)
+        self.target_source = TargetSource(task.env, count)
         self._hold = task.controls.hold_inactive(np.array([0, 0, task.aircraft.parameters.hover_throttle, 0]))
         self._first_sticks = np.tile(self._hold, (count, 1))
         self._cold = task.env.conditions.cold * ("throttle" in task.env.controls)
@@ -40,7 +39,7 @@ class Fleet:
         """Begin a new episode for every aircraft."""
         self._rng = rng
         self._draw()
-        self.guide.begin(self._target, (0, 0), rng)
+        self.target_source.begin(self._target, (0, 0), rng)
         self._place(np.arange(self.count))
         target, motion = self._command()
         first = Step.start(self.twin.state(), target, self._first_sticks, centre=(0, 0), dt=self._dt)
@@ -89,7 +88,7 @@ class Fleet:
         return self.steps >= self.step_limits
 
     def _command(self) -> Command:
-        return self.guide.command(self.steps * self._dt)
+        return self.target_source.command(self.steps * self._dt)
 
     def _draw(self) -> None:
         env, around = self.task.env, self._target * (1, 1, -1)
@@ -106,8 +105,6 @@ class Fleet:
             limits[rows] = np.minimum(limits[rows], env.conditions.released_s * env.rate_hz)
 
         if len(rows := np.flatnonzero(self._rng.random(count) < env.conditions.released)):
-            from hoverpilot.physics.twin import release
-
             let_go = draw_starts(self.task.aircraft, at_rest, around, env.controls, len(rows), self._rng)
             max_tilt = np.radians(env.conditions.tilt_deg) * np.sqrt(self._rng.random(len(rows)))
             release(let_go, self._hanging(let_go), max_tilt, self._rng)
@@ -151,4 +148,4 @@ class Fleet:
         self._first_sticks[rows, THROTTLE] = np.where(cold, opened, self._hold[THROTTLE])
         self._floors_m[rows] = np.where(cold, self._target[2] - env.conditions.cold_room_m, -np.inf)
         self.steps[rows] = 0
-        self.guide.restart(rows)
+        self.target_source.restart(rows)

@@ -12,11 +12,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from hoverpilot.envs.base import HoverEnv, Info, Observation, check_options
-from hoverpilot.envs.caretaker import Caretaker
-from hoverpilot.envs.guide import Command, Guide
 from hoverpilot.envs.lifecycle import Advice, Event, Lifecycle
 from hoverpilot.envs.pacer import POLL_S, Pacer
+from hoverpilot.envs.reset_pilot import ResetPilot
 from hoverpilot.envs.settings import Task
+from hoverpilot.envs.target_source import Command, TargetSource
 from hoverpilot.errors import HoverPilotError
 from hoverpilot.flight import Batch, FlightState
 from hoverpilot.link import FlightAxisState, LinkDown, LinkDropped, RFControlAction, SoapFault, soap
@@ -59,10 +59,10 @@ class RealFlightEnv(HoverEnv):
         self.client = client_factory()
         self.late_steps = 0  # in this episode
         self._limits = task.env.readiness
-        self._caretaker = Caretaker(task)
-        self._sticks = self._flown = self._caretaker.hold  # the latest sent, and those before them
+        self._reset_pilot = ResetPilot(task)
+        self._sticks = self._flown = self._reset_pilot.hold  # the latest sent, and those before them
         self._lifecycle = Lifecycle(self._limits, task.env.boundary)
-        self._pacer, self.guide = Pacer(), Guide(task.env, 1)
+        self._pacer, self.target_source = Pacer(), TargetSource(task.env, 1)
         self._connected = self._ever_connected = False
         self._reports_control = False  # m-flightAxisControllerIsActive has been seen true
         self._in_control = False
@@ -76,7 +76,9 @@ class RealFlightEnv(HoverEnv):
         state = self._wait_until_ready()
         assert self._lifecycle.home is not None and self._lifecycle.start_reason
         north, east, altitude_m = self._lifecycle.home
-        self.guide.begin(self.task.env.target or (0.0, 0.0, altitude_m), (north, east), self.np_random)
+        self.target_source.begin(
+            self.task.env.target or (0.0, 0.0, altitude_m), (north, east), self.np_random
+        )
         self._started_s = self._due_s = state.m_currentPhysicsTime_SEC
         self._damage_flag_stuck = state.m_hasLostComponents
         self.late_steps = 0
@@ -119,7 +121,7 @@ class RealFlightEnv(HoverEnv):
     def park(self) -> None:
         """Leave the sticks at their hold position, before a long think between episodes."""
         with contextlib.suppress(LinkDown, SoapFault):  # the next reset() deals with these
-            self._see(self._exchange(self._caretaker.hold))
+            self._see(self._exchange(self._reset_pilot.hold))
 
     def close(self) -> None:
         self._flying = self._connected = False
@@ -160,7 +162,7 @@ class RealFlightEnv(HoverEnv):
         advice, advised_at, live = Advice.HOLD, -math.inf, lifecycle.never_repositions
         while True:
             try:
-                sticks = self._caretaker.sticks(advice, lifecycle.home_m, lifecycle.ground.still_s)
+                sticks = self._reset_pilot.sticks(advice, lifecycle.home_m, lifecycle.ground.still_s)
                 passed_s = self._poll(sticks)
                 flown_s += passed_s or 0.0
                 if not self._in_control:
@@ -216,7 +218,7 @@ class RealFlightEnv(HoverEnv):
         """Show the life cycle a state, and work out whether our sticks still reach the aircraft."""
         event = self._lifecycle.see(state, self._flown.throttle)
         if event is not Event.REPEAT and self._lifecycle.sample:
-            self._caretaker.see(self._lifecycle.sample, follows=event is Event.FRAME)
+            self._reset_pilot.see(self._lifecycle.sample, follows=event is Event.FRAME)
         self._reports_control |= state.m_flightAxisControllerIsActive
         if self._reports_control:
             self._in_control = state.m_flightAxisControllerIsActive
@@ -242,10 +244,10 @@ class RealFlightEnv(HoverEnv):
         return state
 
     def _command(self, state: FlightAxisState) -> tuple[Batch, Command]:
-        own = RFControlAction.from_channels(state.m_channelValues_0to1)
-        transmitter = np.array([(own.aileron, own.elevator, own.throttle, own.rudder)])
+        sticks = RFControlAction.from_channels(state.m_channelValues_0to1)
+        transmitter = np.array([(sticks.aileron, sticks.elevator, sticks.throttle, sticks.rudder)])
         elapsed_s = np.array([state.m_currentPhysicsTime_SEC - self._started_s])
-        return transmitter, self.guide.command(elapsed_s, transmitter)
+        return transmitter, self.target_source.command(elapsed_s, transmitter)
 
     def _convert(self, state: FlightAxisState) -> FlightState:
         converted = state.to_flight_state()

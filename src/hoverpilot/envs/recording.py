@@ -13,6 +13,7 @@ from hoverpilot.common.background import Background
 from hoverpilot.envs.base import HoverEnv, Info
 from hoverpilot.flight import Batch, FlightState, Target
 from hoverpilot.flight.flight import Flight
+from hoverpilot.flight.logs import FlightWriter
 from hoverpilot.task import Step
 
 ROWS_PER_PART = 500
@@ -55,8 +56,6 @@ class RecordFlights(gymnasium.Wrapper):
     """Writes each episode to `folder` as it is flown, in the background. A kill loses 12 s at most."""
 
     def __init__(self, env: HoverEnv, folder: Path) -> None:
-        from hoverpilot.flight.logs import FlightWriter  # pyarrow is slow to import
-
         super().__init__(env)
         self._hover, self._writer = env, FlightWriter(folder)
         self._background = Background()

@@ -35,7 +35,6 @@ class Readiness:
     pause_s: Positive
     late_s: Positive
     timeout_s: Positive
-    # For a stored config that lacks them.
     spawn_throttle: Fraction = 0.85
     reposition_s: Positive = 12.0
 

@@ -24,7 +24,7 @@ class TwinEnv(HoverEnv):
     def __init__(self, task: Task, render_mode: str | None = None) -> None:
         super().__init__(task, render_mode)
         self._fleet = Fleet(task, 1)
-        self.guide = self._fleet.guide
+        self.target_source = self._fleet.target_source
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Observation, Info]:
         base.check_options(options, "target")
@@ -85,7 +85,7 @@ class TwinVectorEnv(VectorEnv):
         """As the single env's, for all the aircraft or for each. It lasts until `reset()`."""
         if self._ended is None:
             raise gymnasium.error.ResetNeeded("Call reset() before set_target().")
-        place, motion = self.fleet.guide.set(target, velocity, acceleration, spin_deg_s)
+        place, motion = self.fleet.target_source.set(target, velocity, acceleration, spin_deg_s)
         self.fleet.current = replace(self.fleet.current, target=place, motion=motion)
 
     def step(self, actions: ArrayLike) -> tuple[Observation, Any, Any, Any, Info]:

@@ -1,7 +1,7 @@
 """Flights on disk: Parquet, one file a flight, or several parts for a long one."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -14,7 +14,7 @@ from hoverpilot.errors import FormatError, require_version
 from hoverpilot.flight.flight import Flight
 from hoverpilot.flight.state import CONTROLS, FlightState, Target
 
-FORMAT_VERSION = 2  # which added the command's columns. A flight that only holds is still written as 1.
+FORMAT_VERSION = 2  # with the command's columns. A flight that only holds has none, and is version 1.
 _HEADER = b"hoverpilot"
 _SCALARS = ("time_s", "altitude_m", "lost_components")
 _VECTORS = {
@@ -65,17 +65,19 @@ class FlightWriter:
         self._number, self._part = (self._number + 1, 0) if last_part else (self._number, self._part + 1)
 
 
-def save_flights(folder: Path, flights: Iterable[Flight]) -> None:
-    writer = FlightWriter(folder)
-    for flight in flights:
-        writer.write(flight)
-
-
 def load_flights(folder: Path | str, limit: int | None = None) -> list[Flight]:
     """The flights in a folder and below it, in the order flown."""
+    return read_flights(flight_files(folder), limit)
+
+
+def flight_files(folder: Path | str) -> list[Path]:
     paths = sorted(path for path in Path(folder).rglob("*.parquet") if not path.name.startswith("."))
     if not paths:
         raise FormatError(f"No flights (*.parquet) in {folder}. `hoverpilot collect` records some.")
+    return paths
+
+
+def read_flights(paths: Sequence[Path], limit: int | None = None) -> list[Flight]:
     flights: list[list[Flight]] = []
     expected = None
     for path in paths:

@@ -1,7 +1,7 @@
 """PyTorch's fused Adam through its functional API.
 
-It gives what `torch.optim.Adam(fused=True)` does. That class imports PyTorch's compiler, which costs
-a tenth of the default run, and 100 MB.
+It gives what `torch.optim.Adam(fused=True)` does. That class imports PyTorch's compiler, which adds
+8% to the default run, and 100 MB to each worker.
 """
 
 from collections.abc import Iterable

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import torch
 from gymnasium import Space
+from gymnasium.spaces import flatdim
 from stable_baselines3.common.base_class import BaseAlgorithm
 from stable_baselines3.common.torch_layers import BaseFeaturesExtractor, FlattenExtractor
 from torch import nn
@@ -20,9 +21,9 @@ class BodyAxes(BaseFeaturesExtractor):
     """Turns the 12 classic values into the aircraft's own axes. `height_m` is the target's."""
 
     def __init__(self, observation_space: Space[Any], height_m: float = SPAWN_HEIGHT_M) -> None:
-        if observation_space.shape != (12,):
+        if (size := flatdim(observation_space)) < 12:
             raise ConfigError("BodyAxes needs env/observation=classic.")
-        super().__init__(observation_space, features_dim=12)
+        super().__init__(observation_space, features_dim=size)
         self.height_m = height_m
 
     def forward(self, observations: torch.Tensor) -> torch.Tensor:
@@ -34,15 +35,17 @@ def to_policy(model: BaseAlgorithm, env: HoverVecEnv) -> Policy:
     layers, version = _actor_layers(model.policy), 1
     extractor = getattr(model.policy, "actor", model.policy).features_extractor
     if isinstance(extractor, BodyAxes):
+        if not env.task.env.observation.begins_classic:
+            raise ConfigError("BodyAxes needs env/observation=classic.")
         weights[network.HEIGHT] = np.array([extractor.height_m], np.float32)
         layers, version = (network.BODY_AXES, *layers), FORMAT_VERSION
     elif not isinstance(extractor, FlattenExtractor):
         raise ConfigError(f"A saved policy can begin with BodyAxes, but not {type(extractor).__name__}.")
     task, name = env.task, type(model).__name__
-    own = Description(
+    description = Description(
         version, name, layers, task.env.observation, task.controls, task.env.rate_hz, env.action_repeat
     )
-    return Policy(own, weights)
+    return Policy(description, weights)
 
 
 def load_weights(model: BaseAlgorithm, policy: Policy) -> None:

@@ -65,6 +65,8 @@ class Learner:
                     f"init: the policy was trained with another {key}; its config.yaml says which."
                 )
         convert.load_weights(self.model, policy)
+        if "log_std" in policy.weights and "log_std_init" in self.model.policy_kwargs:
+            self.model.policy.log_std.data.fill_(self.model.policy_kwargs["log_std_init"])
 
     def skip_random_warm_up(self) -> None:
         """Off-policy learners fill their buffer with random sticks. A trained policy should fly instead."""
@@ -111,6 +113,8 @@ def build(algorithm: Algorithm, env: HoverVecEnv, seed: int, network: dict[str, 
         if key in params and declared.annotation in (int, float, bool):  # SB3 finds out only as it learns
             params[key] = parse(declared.annotation, params[key], key)
     policy_kwargs = params["policy_kwargs"] = dict(params.get("policy_kwargs") or {})
+    if policy_kwargs.get("log_std_init") is None:
+        policy_kwargs.pop("log_std_init", None)
     if "activation_fn" in policy_kwargs:
         policy_kwargs["activation_fn"] = getattr(nn, policy_kwargs["activation_fn"])
     if policy_kwargs.get("optimizer_kwargs", {}) | {"eps": None} == {"eps": None, "fused": True}:
@@ -122,7 +126,8 @@ def build(algorithm: Algorithm, env: HoverVecEnv, seed: int, network: dict[str, 
         zero = np.zeros(len(env.task.env.controls))
         params["action_noise"] = NormalActionNoise(zero, zero + algorithm.action_noise)
     if isinstance(env, LinkVecEnv) and issubclass(learner, OffPolicyAlgorithm):
-        params["train_freq"] = (1, "episode")  # even if its YAML did not show it to be off-policy
+        if params.setdefault("train_freq", (1, "episode")) != (1, "episode"):
+            raise ValueError("over the Link, train_freq must be [1, episode], or it would update in the air")
     elif "episode" in str(params.get("train_freq")):
         raise ValueError("in the twin, train_freq counts steps and not episodes")
     make: Any = learner

@@ -17,9 +17,9 @@ from hoverpilot.common.files import read_tensors, write_tensors
 from hoverpilot.errors import Diverged
 from hoverpilot.learning.algorithm import Student
 from hoverpilot.learning.checkpoint import load_optimiser, optimiser_tensors
-from hoverpilot.learning.lessons import Lesson, School
+from hoverpilot.learning.curves import Point, write_curves
+from hoverpilot.learning.dagger import LabelledRollout, RolloutCollector
 from hoverpilot.learning.teaching import Teacher
-from hoverpilot.learning.training import Point, write_curves
 from hoverpilot.pilots import recurrent, teacher
 from hoverpilot.pilots.policy import FORMAT_VERSION, Policy
 
@@ -29,7 +29,7 @@ CURVE_POINTS, SAVE_EVERY_S = 40, 15
 
 
 class Network(nn.Module):
-    """`pilots.recurrent`, over whole lessons."""
+    """`pilots.recurrent`, over whole rollouts."""
 
     def __init__(self, inputs: int, facts: int, settings: Student) -> None:
         super().__init__()
@@ -48,8 +48,8 @@ class Network(nn.Module):
         thought = self.think(torch.cat([sensed, memory], dim=-1)).relu()
         return self.act(self.decide(thought).relu()), self.guess(memory)
 
-    def losses(self, lesson: Lesson) -> dict[str, Tensor]:
-        hidden, seen, sticks, travel, wrong, facts = map(torch.from_numpy, lesson)
+    def losses(self, rollout: LabelledRollout) -> dict[str, Tensor]:
+        hidden, seen, sticks, travel, wrong, facts = map(torch.from_numpy, rollout)
         said, guessed = self(seen, hidden)
         return {
             "sticks": functional.smooth_l1_loss(said[..., :4] / travel, sticks / travel, beta=CLOSE),
@@ -67,7 +67,7 @@ class Distillation:
         torch.manual_seed(seed)
         self._settings, self._out, self._rng = settings, out, np.random.default_rng(seed)
         self._teacher, self._told, self._teacher_steps = trained.policy(), trained.weights, trained.steps
-        self._school = School(trained.env.task, settings, self._teacher, self._told, seed)
+        self._collector = RolloutCollector(trained.env.task, settings, self._teacher, self._told, seed)
         observed = self._teacher.description.observation.size
         facts = self._told["mlp_extractor.policy_net.0.weight"].shape[1] - observed
         self.network = Network(observed + recurrent.JUST_TURNED.stop, facts, settings)
@@ -77,18 +77,18 @@ class Distillation:
             "muon": torch.optim.Muon(hidden, weight_decay=0.02, momentum=0.9, adjust_lr_fn="match_rms_adamw"),
             "adam": torch.optim.Adam(named.values(), fused=True),
         }
-        self._lessons: deque[Lesson] = deque(maxlen=settings.lessons_kept)
+        self._rollouts: deque[LabelledRollout] = deque(maxlen=settings.lessons_kept)
         self.round, self._points = 0, list(points)
         if (out / run_folder.CHECKPOINT).exists():
             self._restore()
         self._logged = len(self._points)
 
     def policy(self) -> Policy:
-        own = {
+        weights = {
             name: one.numpy().copy() for name, one in self.network.state_dict().items() if "guess" not in name
         }
         description = replace(self._teacher.description, format_version=FORMAT_VERSION, memory=True)
-        return Policy(description, own | {teacher.PREFIX + name: one for name, one in self._told.items()})
+        return Policy(description, weights | {teacher.PREFIX + name: one for name, one in self._told.items()})
 
     def run(self, log: Callable[[list[Point]], None], progress: Callable[[int], None]) -> None:
         try:
@@ -99,27 +99,27 @@ class Distillation:
         self._save(log)
 
     def _learn(self, log: Callable[[list[Point]], None], progress: Callable[[int], None]) -> None:
-        settings, school, saved_at = self._settings, self._school, time.monotonic()
+        settings, collector, saved_at = self._settings, self._collector, time.monotonic()
         losses: list[dict[str, float]] = []
         while self.round < settings.rounds:
-            self._lessons.append(school.fly(self.policy().weights))
+            self._rollouts.append(collector.fly(self.policy().weights))
             losses += [self._update() for _ in range(settings.updates)]
             self.round += 1
             progress(self.round)
             if self.round % max(settings.rounds // CURVE_POINTS, 1) == 0:
                 means = {name: float(np.mean([one[name] for one in losses])) for name in losses[0]}
-                means["crashed"] = school.crashes / max(school.episodes, 1)
+                means["crashed"] = collector.crashes / max(collector.episodes, 1)
                 step = self._teacher_steps + self.round * settings.aircraft * settings.lesson_steps
                 self._points += [(f"student/{name}", value, step) for name, value in means.items()]
-                losses, school.episodes, school.crashes = [], 0, 0
+                losses, collector.episodes, collector.crashes = [], 0, 0
             if time.monotonic() - saved_at > SAVE_EVERY_S:
                 self._save(log)
                 saved_at = time.monotonic()
 
     def _update(self) -> dict[str, float]:
-        settings, lesson = self._settings, self._lessons[self._rng.integers(len(self._lessons))]
+        settings, rollout = self._settings, self._rollouts[self._rng.integers(len(self._rollouts))]
         losses = self.network.losses(
-            lesson.of(self._rng.choice(settings.aircraft, settings.batch, replace=False))
+            rollout.of(self._rng.choice(settings.aircraft, settings.batch, replace=False))
         )
         self.network.zero_grad()
         total = losses["sticks"] + settings.directions_weight * losses["directions"]

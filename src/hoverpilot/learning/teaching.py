@@ -11,7 +11,7 @@ from hoverpilot.learning.learner import Learner
 from hoverpilot.learning.vec_env import TwinVecEnv
 from hoverpilot.physics.aircraft import NAMES, as_records
 from hoverpilot.pilots.policy import Policy
-from hoverpilot.pilots.teacher import Briefing, Weights, specialise
+from hoverpilot.pilots.teacher import TeacherInputs, Weights, specialise
 from hoverpilot.task import features
 
 MOST_ACTION = 8.0  # past full stick on any aircraft
@@ -29,12 +29,12 @@ WRONG_BY = {
 }
 
 
-class BriefedVecEnv(TwinVecEnv):
+class TeacherVecEnv(TwinVecEnv):
     def __init__(self, task: Task, count: int, reward_scale: float, action_repeat: int) -> None:
         super().__init__(task, count, reward_scale, action_repeat)
-        self._briefing = Briefing(as_records(task.aircraft.parameters, count))
+        self._teacher_inputs = TeacherInputs(as_records(task.aircraft.parameters, count))
         self._stick_columns = task.env.observation.columns(features.recent_actions)
-        size = task.env.observation.size + self._briefing.facts.shape[1]
+        size = task.env.observation.size + self._teacher_inputs.facts.shape[1]
         self.observation_space = Box(-np.inf, np.inf, (size,), np.float32)
         self.action_space = Box(-MOST_ACTION, MOST_ACTION, (4,), np.float32)
 
@@ -43,7 +43,7 @@ class BriefedVecEnv(TwinVecEnv):
         return np.zeros(4)
 
     def step_async(self, actions: np.ndarray) -> None:
-        super().step_async(self._briefing.sticks(actions))
+        super().step_async(self._teacher_inputs.sticks(actions))
 
     def _observe(self, restarted: Any = None) -> Observation:
         if restarted is not None:
@@ -51,8 +51,10 @@ class BriefedVecEnv(TwinVecEnv):
             for name in NAMES:
                 width = WRONG_BY.get(name, WRONG_BY_SHARE * told[name])
                 told[name] += width * self._rng.uniform(-1, 1, len(told))
-            self._briefing.update(restarted, told)
-        return self._briefing.inputs(super()._observe(), self._stick_columns).astype(np.float32, copy=False)
+            self._teacher_inputs.update(restarted, told)
+        return self._teacher_inputs.inputs(super()._observe(), self._stick_columns).astype(
+            np.float32, copy=False
+        )
 
 
 class Teacher(Learner):

@@ -7,31 +7,30 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from hoverpilot.common import run_folder
-from hoverpilot.common.files import write_json
 from hoverpilot.errors import Diverged
 from hoverpilot.learning import checkpoint
 from hoverpilot.learning.algorithm import Schedule
+from hoverpilot.learning.curves import Point, write_curves
 from hoverpilot.learning.learner import Learner
 from hoverpilot.pilots.policy import Policy
 
-Point = tuple[str, float, int]  # key, value, step
 Metrics = dict[str, float | None]
 
 
 @dataclass(frozen=True)
-class Judge:
+class Evaluator:
     examine: Callable[[Policy], Metrics]
     cost: Callable[[Metrics], float]  # the policy with the lowest is kept
 
 
 class Training:
-    """Without a `judge`, the latest policy is the one kept."""
+    """Without a `evaluator`, the latest policy is the one kept."""
 
     def __init__(
-        self, learner: Learner, steps: int, schedule: Schedule, judge: Judge | None, out: Path
+        self, learner: Learner, steps: int, schedule: Schedule, evaluator: Evaluator | None, out: Path
     ) -> None:
         self._learner, self._steps, self._schedule, self._out = learner, steps, schedule, out
-        self._judge = judge if schedule.exams else None
+        self._evaluator = evaluator if schedule.exams else None
         self.points: list[Point] = []
         self.best: Metrics | None = None
         run_folder.require_resumable(out)
@@ -81,11 +80,11 @@ class Training:
 
         if due(self._schedule.curve_points):
             self._add(learner.env.tally.drain() | learner.diagnostics())
-        if self._judge and due(self._schedule.exams):
+        if self._evaluator and due(self._schedule.exams):
             checkpoint.require_sound(learner.model)
-            scores = self._judge.examine(learner.policy())
+            scores = self._evaluator.examine(learner.policy())
             self._add({f"exam/{name}": value for name, value in scores.items()})
-            if self.best is None or self._judge.cost(scores) <= self._judge.cost(self.best):
+            if self.best is None or self._evaluator.cost(scores) <= self._evaluator.cost(self.best):
                 self._save(new_best=scores)
 
     def _add(self, values: Metrics | dict[str, float]) -> None:
@@ -101,12 +100,3 @@ class Training:
         write_curves(self._out, self.points)
         self._log(self.points[self._logged :])
         self._logged, self._saved_at = len(self.points), time.monotonic()
-
-
-def write_curves(out: Path, points: list[Point]) -> None:
-    curves: dict[str, dict[str, list[float]]] = {}
-    for key, value, step in points:
-        curve = curves.setdefault(key, {"step": [], "value": []})
-        curve["step"].append(step)
-        curve["value"].append(value)
-    write_json(out / run_folder.CURVES, curves)

@@ -10,9 +10,11 @@ import time
 from pathlib import Path
 from typing import Any, Self
 
+import filelock
+
 from hoverpilot.link import exits, http, soap
 from hoverpilot.link.errors import LinkBusy, LinkDown, LinkDropped, LinkError, ProtocolError, SoapFault
-from hoverpilot.link.replies import StateParser
+from hoverpilot.link.replies import parse_state
 from hoverpilot.link.state import CHANNELS, FlightAxisState, RFControlAction
 
 log = logging.getLogger(__name__)
@@ -33,7 +35,6 @@ class RFLinkClient:
         self._action: RFControlAction | None = None
         self._request = WATCH
         self._latest: tuple[bytes, FlightAxisState] | None = None
-        self._parser = StateParser()
         self._peer: tuple[Any, Any] | None = None
         self._lock: Any = None
         self._injected = False
@@ -67,7 +68,7 @@ class RFLinkClient:
         try:
             reply = self._post(soap.EXCHANGE, self._request)
             if self._latest is None or reply != self._latest[0]:
-                self._latest = reply, self._parser.parse(reply)
+                self._latest = reply, parse_state(reply)
             return self._latest[1]
         except ProtocolError as error:
             raise ProtocolError(f"Bad reply from {self.address}: {error}.") from None
@@ -103,8 +104,6 @@ class RFLinkClient:
         self.close()
 
     def _claim_address(self) -> None:
-        import filelock  # slow to import, and a config error should not wait for it
-
         if self._lock is not None:
             return
         ip = self._resolve()[1][0].replace(":", "_")

@@ -1,6 +1,7 @@
 """The ways in which a process is told to end, none of which may leave the transmitter dead."""
 
 import atexit
+import ctypes
 import functools
 import signal
 import sys
@@ -17,19 +18,15 @@ UNWIND_S = 4.0  # Windows allows five after its console is closed
 _duties: list[Callable[[], None]] = []
 
 
-def handle_stops(handler: Callable[..., None]) -> None:
-    """Set `handler` for each stop signal that the program has not handled or ignored itself."""
-    if threading.current_thread() is threading.main_thread():
-        for number in STOP_SIGNALS:
-            if signal.getsignal(number) == signal.SIG_DFL:
-                signal.signal(number, handler)
-
-
 def on_exit(duty: Callable[[], None]) -> None:
     """Call `duty` as the process ends, perhaps from another thread."""
     _duties.append(duty)
     atexit.register(duty)
-    handle_stops(lambda number, _: sys.exit(128 + number))
+    if threading.current_thread() is threading.main_thread():
+        for number in STOP_SIGNALS:
+            # Only in a program that handles none itself. Our commands handle them in cli/signals.py.
+            if signal.getsignal(number) == signal.SIG_DFL:
+                signal.signal(number, lambda received, _: sys.exit(128 + received))
     _watch_console()
 
 
@@ -56,8 +53,6 @@ def on_console_event(event: int) -> bool:
 def _watch_console() -> object:
     callback = None
     if sys.platform == "win32":
-        import ctypes
-
         callback = ctypes.WINFUNCTYPE(ctypes.c_int, ctypes.c_uint)(on_console_event)
         ctypes.windll.kernel32.SetConsoleCtrlHandler(callback, True)
     return callback

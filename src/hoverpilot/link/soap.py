@@ -36,14 +36,12 @@ _REPLY = (
 
 _NUMBERS = [f.name for f in fields(FlightAxisState) if f.type is float]
 _FLAGS = [f.name for f in fields(FlightAxisState) if f.type is bool]
-_TAG = {f.name: f.name.replace("_", "-") for f in fields(FlightAxisState)}
-NUMBER_TAGS = [_TAG[name] for name in _NUMBERS]
-FLAG_TAGS = [_TAG[name] for name in _FLAGS]
-_NUMBERS_XML = "".join(f"<{tag}>%.17G</{tag}>" for tag in NUMBER_TAGS)
+TAGS = {f.name: f.name.replace("_", "-") for f in fields(FlightAxisState)}
+_NUMBERS_XML = "".join(f"<{TAGS[name]}>%.17G</{TAGS[name]}>" for name in _NUMBERS)
 _numbers_of = operator.attrgetter(*_NUMBERS)
 
 
-def decode(message: bytes) -> str:
+def _decode(message: bytes) -> str:
     if len(message) > MAX_BYTES:
         raise ProtocolError("the message is over the limit of 1 MB")
     try:
@@ -54,7 +52,7 @@ def decode(message: bytes) -> str:
 
 def parse_body(message: bytes) -> ElementTree.Element:
     """The one element inside a message's SOAP Body. A fault is raised."""
-    text = decode(message)
+    text = _decode(message)
     if "<!DOCTYPE" in text or "\0" in text:  # with NULs, the parser would take it for UTF-16
         raise ProtocolError("XML with a DTD or a NUL is refused")
     try:
@@ -112,7 +110,7 @@ def encode_fault(summary: str, detail: str) -> bytes:
 def encode_state(state: FlightAxisState) -> bytes:
     items = "".join([f"<item>{value:.17G}</item>" for value in state.m_channelValues_0to1])
     *flags, button = [
-        f"<{_TAG[name]}>{'true' if getattr(state, name) else 'false'}</{_TAG[name]}>" for name in _FLAGS
+        f"<{TAGS[name]}>{'true' if getattr(state, name) else 'false'}</{TAGS[name]}>" for name in _FLAGS
     ]
     data = (
         "<ReturnData><m-previousInputsState><m-selectedChannels>-1</m-selectedChannels>"

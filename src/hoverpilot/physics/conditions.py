@@ -52,7 +52,7 @@ class Conditions:
     disturbance: Disturbance
     cold: Fraction = 0.0  # the share that instead begin at the spawn with the propeller stopped
     cold_room_m: Positive = 0.64  # between those and the ground
-    # The share in wind, whatever else is mild, of all but the released. A stored config may lack it.
+    # The share in wind, whatever else is mild, of all but the released. None scales the wind by `mildest`.
     windy: Fraction | None = None
 
 

@@ -3,13 +3,14 @@
 import math
 
 from hoverpilot.physics.aircraft import Parameters
+from hoverpilot.physics.expo import deflection_for
 
 FASTEST_WIND_M_S, FASTEST_ROLL_DEG_S = 20.0, 1080.0
 
 
 def roll_limits_deg_s(a: Parameters) -> tuple[float, float]:
     """At full aileron, left and right. The propeller's torque helps one and fights the other."""
-    trim = a.roll_authority * _curved(a.aileron_trim, a)
+    trim = a.roll_authority * deflection_for(a.aileron_trim, a.expo)
     left, right = (
         math.degrees(_balance(abs(a.roll_authority) + side * trim, a.roll_damping, a.spin_drag))
         for side in (1, -1)
@@ -30,16 +31,12 @@ def wind_limits_m_s(a: Parameters) -> tuple[float, float]:
 
     worst, best = (
         [
-            abs(authority) * (1 + side * abs(_curved(trim, a))) / max(abs(vane), 1e-3)
+            abs(authority) * (1 + side * abs(deflection_for(trim, a.expo))) / max(abs(vane), 1e-3)
             for authority, trim, vane in axes
         ]
         for side in (-1, 1)
     )
     return wind(min(worst)), wind(math.hypot(*best))
-
-
-def _curved(stick: float, a: Parameters) -> float:
-    return stick * (1 - a.expo + a.expo * stick**2)
 
 
 def _balance(push: float, linear: float, square: float) -> float:

@@ -7,6 +7,7 @@ import numpy as np
 
 from hoverpilot.common.validation import Fraction, NonNegative, OpenFraction, Positive
 from hoverpilot.flight import GRAVITY, Batch
+from hoverpilot.physics.expo import stick_for
 
 T = TypeVar("T")
 Range = tuple[T, T]
@@ -52,7 +53,7 @@ class Family:
     left_handed: Fraction
 
     def __post_init__(self) -> None:
-        for name, value in ((own.name, getattr(self, own.name)) for own in fields(self)):
+        for name, value in ((field.name, getattr(self, field.name)) for field in fields(self)):
             if isinstance(value, tuple) and value[0] > value[1]:
                 raise ValueError(f"{name}: a range is [lowest, highest]")
         if self.thrust_to_weight[0] <= 1:
@@ -60,106 +61,102 @@ class Family:
 
     def draw(self, count: int, rng: np.random.Generator) -> dict[str, Batch]:
         """Each of the twin's parameters."""
-        dice = _Dice(count, rng)
-        mass = dice.ratio(self.mass_kg)
-        span = dice.even(self.span_at_1_kg_m) * mass**0.31
-        diameter = span * dice.even(self.propeller)
+        sample = _Sampler(count, rng)
+        mass = sample.log_uniform(self.mass_kg)
+        span = sample.uniform(self.span_at_1_kg_m) * mass**0.31
+        diameter = span * sample.uniform(self.propeller)
         wash = WASH * np.sqrt(mass * GRAVITY / (AIR_KG_M3 * np.pi * diameter**2 / 2))
-        exponent = dice.even(self.thrust_exponent)
-        hand = dice.signs(self.left_handed)
+        exponent = sample.uniform(self.thrust_exponent)
+        hand = sample.signs(self.left_handed)
         reach = np.where(
-            dice.signs(self.scale_like) < 0, 1 / 3, 1.0
+            sample.signs(self.scale_like) < 0, 1 / 3, 1.0
         )  # of each surface's range, from its weak end
         drawn = {
-            "hover_throttle": dice.ratio(self.thrust_to_weight) ** (-1 / exponent),
+            "hover_throttle": sample.log_uniform(self.thrust_to_weight) ** (-1 / exponent),
             "thrust_exponent": exponent,
-            "motor_lag_s": dice.ratio(self.motor_lag_s),
+            "motor_lag_s": sample.log_uniform(self.motor_lag_s),
             **{
-                name: dice.even(getattr(self, name))
+                name: sample.uniform(getattr(self, name))
                 for name in ("servo_lag_s", "servo_rate", "delay_s", "expo")
             },
-            **self._roll(dice, diameter / (0.15 * span) ** 2, hand, reach),
-            **self._tail(dice, span, wash, hand, reach),
+            **self._roll(sample, diameter / (0.15 * span) ** 2, hand, reach),
+            **self._tail(sample, span, wash, hand, reach),
         }
         for control, axis in (("aileron", "roll"), ("elevator", "pitch"), ("rudder", "yaw")):
-            sign = dice.signs(self.reversed)
+            sign = sample.signs(self.reversed)
             drawn[f"{axis}_authority"] *= sign
-            drawn[f"{control}_trim"] = sign * _stick_for(drawn[f"{control}_trim"], drawn["expo"])
-        sign = drawn["throttle_sign"] = dice.signs(self.reversed_throttle)
+            drawn[f"{control}_trim"] = sign * stick_for(drawn[f"{control}_trim"], drawn["expo"])
+        sign = drawn["throttle_sign"] = sample.signs(self.reversed_throttle)
         return drawn | {"hover_throttle": 0.5 + sign * (drawn["hover_throttle"] - 0.5)}
 
     def _roll(
-        self, dice: "_Dice", diameter_over_gyration: Batch, hand: Batch, reach: Batch
+        self, sample: "_Sampler", diameter_over_gyration: Batch, hand: Batch, reach: Batch
     ) -> dict[str, Batch]:
         """Ailerons are sized against the propeller's torque."""
-        torque = GRAVITY * dice.even(self.torque) * diameter_over_gyration
-        load, spool = dice.even(self.aileron_load[::-1], reach), hand * dice.even(self.spool_torque)
-        flat = np.minimum(dice.even((0, 2.5)), 1)  # most are nearly flat plates, with all their coupling
+        torque = GRAVITY * sample.uniform(self.torque) * diameter_over_gyration
+        load, spool = sample.uniform(self.aileron_load[::-1], reach), hand * sample.uniform(self.spool_torque)
+        flat = np.minimum(sample.uniform((0, 2.5)), 1)  # most are nearly flat plates, with all their coupling
         return {
             "roll_authority": torque / load,
             "aileron_trim": hand * load,
             "spool_torque": spool,
-            "gyroscopic": spool * dice.even((0.3, 0.6)),
-            "roll_damping": dice.ratio(self.roll_damping),
-            "spin_drag": dice.even(self.spin_drag),
-            "inertia_coupling": dice.even((0.45, 0.8)),
-            "inertia_asymmetry": flat * dice.even((0.2, 0.38)),
-            "roll_coupling": flat * dice.even((0.75, 0.98)),
+            "gyroscopic": spool * sample.uniform((0.3, 0.6)),
+            "roll_damping": sample.log_uniform(self.roll_damping),
+            "spin_drag": sample.uniform(self.spin_drag),
+            "inertia_coupling": sample.uniform((0.45, 0.8)),
+            "inertia_asymmetry": flat * sample.uniform((0.2, 0.38)),
+            "roll_coupling": flat * sample.uniform((0.75, 0.98)),
         }
 
-    def _tail(self, dice: "_Dice", span: Batch, wash: Batch, hand: Batch, reach: Batch) -> dict[str, Batch]:
+    def _tail(
+        self, sample: "_Sampler", span: Batch, wash: Batch, hand: Batch, reach: Batch
+    ) -> dict[str, Batch]:
         """One plate gives the authority, the weathervaning and the damping, so the three go together."""
-        area, throw = dice.even(self.tail_area, reach), dice.ratio(self.tail_throw_rad, reach)
-        lever, arm = span * dice.even(self.tail_lever), span * dice.even((0.45, 0.7))
-        felt = np.where(dice.signs(self.sheltered) < 0, dice.ratio(self.crossflow), 1.0)
+        area, throw = sample.uniform(self.tail_area, reach), sample.log_uniform(self.tail_throw_rad, reach)
+        lever, arm = span * sample.uniform(self.tail_lever), span * sample.uniform((0.45, 0.7))
+        felt = np.where(sample.signs(self.sheltered) < 0, sample.log_uniform(self.crossflow), 1.0)
         throw = np.maximum(throw, self.least_wind_m_s * felt / wash)
         thrust_line = {
-            "pitch": GRAVITY * np.radians(dice.even(self.down_thrust_deg)),
-            "yaw": GRAVITY * np.radians(dice.even(self.side_thrust_deg)) * hand,
+            "pitch": GRAVITY * np.radians(sample.uniform(self.down_thrust_deg)),
+            "yaw": GRAVITY * np.radians(sample.uniform(self.side_thrust_deg)) * hand,
         }
         drawn: dict[str, Batch] = {}
         for axis, control, force in (("pitch", "elevator", "belly"), ("yaw", "rudder", "side")):
-            share = dice.even(self.rudder_over_elevator) if axis == "yaw" else 1.0
-            own_throw = throw * dice.even((0.9, 1.15))
-            push, drag = LIFT * area * share * own_throw, LIFT * area * share / wash
+            share = sample.uniform(self.rudder_over_elevator) if axis == "yaw" else 1.0
+            surface_throw = throw * sample.uniform((0.9, 1.15))
+            push, drag = LIFT * area * share * surface_throw, LIFT * area * share / wash
             trim = NOSE_OVER_TAIL * thrust_line[axis] / push * (1 if axis == "pitch" else -1)
-            body = LIFT * dice.even((0.7, 1.5)) / wash * (1 if axis == "pitch" else 0.4)  # wing, or fuselage
+            body = (
+                LIFT * sample.uniform((0.7, 1.5)) / wash * (1 if axis == "pitch" else 0.4)
+            )  # wing, or fuselage
             drawn |= {
                 f"{axis}_authority": push / lever,
-                f"{axis}_weathervane": drag / lever * felt * dice.even((0.8, 1.15)),
-                f"{axis}_damping": drag / lever * arm * dice.even((0.7, 1.2)),
-                f"{control}_trim": (trim + self.misrigged * dice.even((-1, 1))).clip(-MOST_TRIM, MOST_TRIM),
+                f"{axis}_weathervane": drag / lever * felt * sample.uniform((0.8, 1.15)),
+                f"{axis}_damping": drag / lever * arm * sample.uniform((0.7, 1.2)),
+                f"{control}_trim": (trim + self.misrigged * sample.uniform((-1, 1))).clip(
+                    -MOST_TRIM, MOST_TRIM
+                ),
                 f"{force}_bias": (1 + NOSE_OVER_TAIL) * thrust_line[axis],
-                f"{force}_drag": (drag + body) * np.sqrt(felt) * dice.even((0.7, 1.15)),
+                f"{force}_drag": (drag + body) * np.sqrt(felt) * sample.uniform((0.7, 1.15)),
             }
         return drawn | {
             "tail_lever_m": lever,
-            "damping_lever_m": lever * np.minimum(dice.even((0, 2.5)), 1),
-            "axial_drag": dice.ratio((0.1, 0.7)),
-            "airspeed_gain": dice.even((0.1, 0.9)) / wash,
-            "climb_gain": dice.even((0.05, 0.5)) / wash,
+            "damping_lever_m": lever * np.minimum(sample.uniform((0, 2.5)), 1),
+            "axial_drag": sample.log_uniform((0.1, 0.7)),
+            "airspeed_gain": sample.uniform((0.1, 0.9)) / wash,
+            "climb_gain": sample.uniform((0.05, 0.5)) / wash,
         }
 
 
-class _Dice:
+class _Sampler:
     def __init__(self, count: int, rng: np.random.Generator) -> None:
         self._count, self._rng = count, rng
 
-    def even(self, between: tuple[float, float], reach: Batch | float = 1.0) -> Batch:
+    def uniform(self, between: tuple[float, float], reach: Batch | float = 1.0) -> Batch:
         return between[0] + (between[1] - between[0]) * reach * self._rng.random(self._count)
 
-    def ratio(self, between: tuple[float, float], reach: Batch | float = 1.0) -> Batch:
-        """Even in the logarithm."""
-        return between[0] * (between[1] / between[0]) ** self.even((0, 1), reach)
+    def log_uniform(self, between: tuple[float, float], reach: Batch | float = 1.0) -> Batch:
+        return between[0] * (between[1] / between[0]) ** self.uniform((0, 1), reach)
 
     def signs(self, negative: float) -> Batch:
         return np.where(self._rng.random(self._count) < negative, -1.0, 1.0)
-
-
-def _stick_for(deflection: Batch, expo: Batch) -> Batch:
-    stick = deflection
-    for _ in range(6):  # Newton's method
-        stick = stick - (stick * (1 - expo + expo * stick**2) - deflection) / (
-            1 - expo + 3 * expo * stick**2 + 1e-9
-        )
-    return stick.clip(-1, 1)

@@ -13,6 +13,7 @@ import numpy as np
 from hoverpilot.flight.state import AILERON, ELEVATOR, GRAVITY, RUDDER, THROTTLE
 from hoverpilot.physics.aircraft import PARAMETERS
 from hoverpilot.physics.conditions import GUST_TIME_S
+from hoverpilot.physics.expo import deflection_for
 from hoverpilot.physics.starts import BODY
 
 SUBSTEP_S = 0.005
@@ -65,9 +66,7 @@ def _power(x: float, exponent: float) -> float:
     return _exp(8 * atanh * exponent) * (x > 0)
 
 
-@_jit
-def _expo(stick: float, expo: float) -> float:
-    return stick * (1 - expo + expo * stick * stick)
+_expo = _jit(deflection_for)
 
 
 @_jit

@@ -9,6 +9,7 @@ from hoverpilot.flight import CONTROLS
 from hoverpilot.flight.state import throttle_stick
 from hoverpilot.physics.aircraft import Parameters
 from hoverpilot.physics.starts import upright
+from hoverpilot.physics.twin import Twin
 
 
 class Motion(NamedTuple):
@@ -42,8 +43,6 @@ def spawn_sticks(physics: Physics, cold: bool) -> tuple[float, float, float, flo
 
 class TwinPhysics:
     def __init__(self, parameters: Parameters, controls: Collection[str] = CONTROLS) -> None:
-        from hoverpilot.physics.twin import Twin  # numba is slow to import
-
         self.hover_throttle = parameters.hover_throttle
         self.throttle_sign: int = parameters.throttle_sign
         self._parameters, self._controls = parameters, controls

@@ -32,6 +32,7 @@ def run(xp: Any, layers: Sequence[str], weights: Mapping[str, Array], x: Array) 
 def body_axes(xp: Any, classic: Array, height_m: Array) -> Array:
     """From the 12 classic values: error, velocity, gravity and rates in the aircraft's own axes.
 
+    Any further values, such as a routine's, pass through as they are.
     Roll and azimuth jump about in a hover, but together, so that the rotation that they give is smooth.
     """
     angles = classic[:, 3:6] * (math.pi / 180)
@@ -49,4 +50,5 @@ def body_axes(xp: Any, classic: Array, height_m: Array) -> Array:
     right, forward = turned(east, north, 2)  # azimuth is positive to the left
     belly, nose = turned(down, forward, 1)
     wing, belly = turned(right, belly, 0)
-    return xp.asinh(xp.concat([nose, wing, belly, classic[:, 9:] / 40], axis=1))
+    body = xp.asinh(xp.concat([nose, wing, belly, classic[:, 9:12] / 40], axis=1))
+    return body if classic.shape[1] == 12 else xp.concat([body, classic[:, 12:]], axis=1)

@@ -9,9 +9,18 @@ from hoverpilot.flight import GRAVITY, Batch
 from hoverpilot.flight.frames import norm
 from hoverpilot.flight.state import ACTION_HIGH, ACTION_LOW, SURFACES, THROTTLE
 from hoverpilot.physics.aircraft import Parameters
+from hoverpilot.physics.expo import deflection_for
 from hoverpilot.pilots import Rows
 from hoverpilot.task import Step
-from hoverpilot.task.course import LEAD_S
+from hoverpilot.task.trajectory import LEAD_S
+
+# All that it is told of the aircraft.
+PARAMETERS_USED = (
+    *("hover_throttle", "throttle_sign", "thrust_exponent", "expo"),
+    *("aileron_trim", "elevator_trim", "rudder_trim", "roll_authority", "pitch_authority", "yaw_authority"),
+    *("roll_damping", "pitch_damping", "yaw_damping", "pitch_weathervane", "yaw_weathervane"),
+    *("axial_drag", "side_drag", "belly_drag"),
+)
 
 
 @dataclass(frozen=True)
@@ -67,7 +76,7 @@ class PidPilot:
         turn[:, 1:] += air[:, [2, 1]] * (a.pitch_weathervane, -a.yaw_weathervane)
 
         grid = np.linspace(-1, 1, 41)
-        curve = grid * (1 - a.expo + a.expo * grid**2)
+        curve = deflection_for(grid, a.expo)
         trim = np.interp([a.aileron_trim, a.elevator_trim, a.rudder_trim], grid, curve)
         sticks = np.empty((len(state), 4))
         sticks[:, SURFACES] = np.interp(trim + turn / authority / thrust[:, None], curve, grid)

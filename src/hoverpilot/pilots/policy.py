@@ -13,7 +13,7 @@ from hoverpilot.common import user_code
 from hoverpilot.common.files import read_json, read_tensors, write_json, write_tensors
 from hoverpilot.common.run_folder import DESCRIPTION, WEIGHTS, with_its_sweep
 from hoverpilot.common.validation import IF_SET, Count, parse, plain
-from hoverpilot.envs.settings import EnvConfig, Rate
+from hoverpilot.envs.settings import Rate
 from hoverpilot.errors import ConfigError, FormatError, require_version
 from hoverpilot.flight import Batch
 from hoverpilot.flight.state import VELOCITY
@@ -22,9 +22,9 @@ from hoverpilot.pilots import Rows, network, recurrent, teacher
 from hoverpilot.pilots.network import Array
 from hoverpilot.task import ObservationConfig, Step, features, observe
 from hoverpilot.task.controls import Controls, to_unit
-from hoverpilot.task.course import LEAD_S
+from hoverpilot.task.trajectory import LEAD_S
 
-FORMAT_VERSION = 2  # with a memory or a fixed first layer; any other policy is still written as 1
+FORMAT_VERSION = 2  # with a memory or a fixed first layer; any other policy is version 1
 GENERALIST, SHIPPED = "generalist", Path(__file__).with_name("generalist")
 STARTS_IN_A_ROW = 10
 _NO_PAST = (
@@ -61,10 +61,11 @@ class Policy:
     _starts: int = field(default=0, init=False)
 
     def __repr__(self) -> str:
-        own = self.description
+        description = self.description
         return (
-            f"<Policy: {own.algorithm}{' with memory' * own.memory}, `{own.observation.name}` to "
-            f"{' '.join(own.controls.active)} at {own.rate_hz:g} Hz>"
+            f"<Policy: {description.algorithm}{' with memory' * description.memory}, "
+            f"`{description.observation.name}` to "
+            f"{' '.join(description.controls.active)} at {description.rate_hz:g} Hz>"
         )
 
     def reset(self, rows: Rows = None) -> None:
@@ -76,23 +77,23 @@ class Policy:
             self.memory[rows] = 0
 
     def act(self, step: Step) -> Batch:
-        own = self.description
-        if abs(step.dt * own.rate_hz - 1) > 0.01:
-            warn_of_rate(own.rate_hz, 1 / step.dt)
+        description = self.description
+        if abs(step.dt * description.rate_hz - 1) > 0.01:
+            warn_of_rate(description.rate_hz, 1 / step.dt)
         self._starts = self._starts + 1 if step.memory.previous is None and step.state.velocity.any() else 0
         if self._starts == STARTS_IN_A_ROW:
             warnings.warn(_NO_PAST, stacklevel=2)
-        if step.motion is not None and not own.observation.sees(features.target_acceleration_body):
+        if step.motion is not None and not description.observation.sees(features.target_acceleration_body):
             # It only knows how to hold. Told the velocity early, it leans in time, with a third of the error.
             motion = step.motion.copy()
             motion[:, VELOCITY] += LEAD_S * step.target_acceleration
             step = replace(step, motion=motion)
-        observation = observe(step, own.observation)
-        if own.memory:
+        observation = observe(step, description.observation)
+        if description.memory:
             return self.predict(observation)
-        if own.layers[0] == network.BODY_AXES:  # its values hold the altitude, and not the target's
+        if description.layers[0] == network.BODY_AXES:  # its values hold the altitude, and not the target's
             observation[:, 2] += self.weights[network.HEIGHT] - step.target[:, 2]
-        last = to_unit(step.action)[:, own.controls.mask] if self._stick_columns else None
+        last = to_unit(step.action)[:, description.controls.mask] if self._stick_columns else None
         return self._decide(np, self.weights, observation, last)
 
     def predict(self, observation: ArrayLike) -> Batch:
@@ -111,21 +112,23 @@ class Policy:
 
     def forward(self, observation: Array, memory: Array = None, xp: Any = np) -> tuple[Array, Array]:
         """`predict` for a batch, as a pure function: the sticks, and the next memory."""
-        own, columns = self.description, self._stick_columns
+        description, columns = self.description, self._stick_columns
         weights = self.weights if xp is np else {name: xp.asarray(w) for name, w in self.weights.items()}
-        if own.memory:
-            unit, memory = recurrent.step(xp, weights, observation, memory, columns, own.blend)
-            return own.controls.from_learner(unit, xp), memory
+        if description.memory:
+            unit, memory = recurrent.step(xp, weights, observation, memory, columns, description.blend)
+            return description.controls.from_learner(unit, xp), memory
         last = None
         if columns:
-            feature = next(one for one in own.observation.features if one.is_recent_actions)
+            feature = next(one for one in description.observation.features if one.is_recent_actions)
             full_stick = np.arcsinh(1 / feature.scale) if feature.compress else 1 / feature.scale
-            if full_stick > (own.observation.limit or np.inf):
+            if full_stick > (description.observation.limit or np.inf):
                 raise ConfigError(
                     "The observation's limit clips recent_actions, which this policy needs whole. "
                     "Use `policy.act(env.unwrapped.current)`."
                 )
-            seen = xp.take(observation, xp.asarray(columns.start + np.flatnonzero(own.controls.mask)), axis=1)
+            seen = xp.take(
+                observation, xp.asarray(columns.start + np.flatnonzero(description.controls.mask)), axis=1
+            )
             last = (xp.sinh(seen) if feature.compress else seen) * feature.scale
         return self._decide(xp, weights, observation, last), None
 
@@ -153,11 +156,6 @@ class Policy:
         )
         weights = teacher.specialise(dict(named), as_records(aircraft), self._stick_columns)
         return Policy(replace(self.description, format_version=1, memory=False), weights)
-
-    def adapt(self, env: EnvConfig) -> EnvConfig:
-        """`env` with the observation, controls and rate that this policy was trained with."""
-        own = self.description
-        return replace(env, observation=own.observation, controls=own.controls.active, rate_hz=own.rate_hz)
 
     def save(self, folder: Path) -> None:
         write_tensors(folder / WEIGHTS, self.weights)
@@ -190,8 +188,9 @@ class Policy:
 
 
 def folder_of(policy: Path | str) -> Path:
-    """A policy of the user's own, in a folder called `generalist`, goes before ours."""
-    return SHIPPED if str(policy) == GENERALIST and not Path(policy, DESCRIPTION).exists() else Path(policy)
+    """A policy of the user's, in a folder called `generalist`, goes before ours."""
+    is_ours = str(policy) == GENERALIST and not Path(policy, DESCRIPTION).exists()
+    return SHIPPED if is_ours else Path(policy).expanduser()
 
 
 def warn_of_rate(own_hz: float, flown_hz: float) -> None:

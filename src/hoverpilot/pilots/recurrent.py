@@ -30,9 +30,9 @@ def size(weights: Mapping[str, np.ndarray]) -> int:
 def inputs(xp: Any, observation: Array, memory: Array, sticks: range) -> Array:
     """The network's. The observation's `sticks` are as they would be if no control were reversed."""
     direction = 1 - 2 * memory[:, REVERSED]
-    own = [observation[:, first : first + 4] * direction for first in sticks[::4]]
+    unreversed = [observation[:, first : first + 4] * direction for first in sticks[::4]]
     rest = [observation[:, sticks.stop :], memory[:, FLYING], memory[:, JUST_TURNED]]
-    return xp.concat([observation[:, : sticks.start], *own, *rest], axis=1)
+    return xp.concat([observation[:, : sticks.start], *unreversed, *rest], axis=1)
 
 
 def step(

@@ -31,7 +31,7 @@ def directions(aircraft: np.ndarray) -> Batch:
     return np.sign(np.stack([roll, pitch, aircraft["throttle_sign"], yaw], axis=1))
 
 
-class Briefing:
+class TeacherInputs:
     """All that the teacher is told of each aircraft. Sticks here are -1..1, the throttle too."""
 
     def __init__(self, aircraft: np.ndarray) -> None:
@@ -66,7 +66,7 @@ class Briefing:
         ).clip(-3, 3)
 
     def update(self, rows: np.ndarray, aircraft: np.ndarray) -> None:
-        new = Briefing(aircraft)
+        new = TeacherInputs(aircraft)
         self.trim[rows], self.travel[rows], self.facts[rows] = new.trim, new.travel, new.facts
 
     def inputs(self, observation: Batch, sticks: range) -> Batch:
@@ -82,8 +82,8 @@ class Briefing:
 
 def specialise(teacher: Weights, aircraft: np.ndarray, sticks: range) -> Weights:
     """The weights of an ordinary PPO policy that does just what the teacher would on one aircraft."""
-    briefing, weights = Briefing(aircraft), dict(teacher)
-    trim, travel, facts = briefing.trim[0], briefing.travel[0], briefing.facts[0]
+    teacher_inputs, weights = TeacherInputs(aircraft), dict(teacher)
+    trim, travel, facts = teacher_inputs.trim[0], teacher_inputs.travel[0], teacher_inputs.facts[0]
     for layer in _FIRST_LAYERS:
         seeing, told = np.split(teacher[f"{layer}.weight"].copy(), [-len(facts)], axis=1)
         seeing[:, sticks] /= np.resize(travel, len(sticks))

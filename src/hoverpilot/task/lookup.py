@@ -35,7 +35,7 @@ def check_call(name: str, function: Callable[..., Batch], arguments: Mapping[str
     except TypeError as error:
         raise ValueError(f"{name} cannot be called with a step and its params: {error}") from None
     for key, declared in signature.parameters.items():
-        if declared.annotation in (float, int) and isinstance(value := arguments.get(key), str):
+        if declared.annotation in (float, int) and isinstance(value := arguments.get(key), str | bool):
             parse(float, value, f"params.{key}")
             raise ValueError(f"params.{key}: {value!r} is text. Leave out its quotes")
 

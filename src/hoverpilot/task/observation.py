@@ -1,7 +1,7 @@
 """An observation set: features in order, each with a fixed scale."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -49,7 +49,7 @@ class Feature:
 
 @dataclass(frozen=True)
 class ObservationConfig:
-    name: str
+    name: str = field(compare=False)
     features: tuple[Feature, ...]
     limit: Positive | None = None  # on each scaled value
 
@@ -57,10 +57,17 @@ class ObservationConfig:
         if not self.features:
             raise ValueError("features is empty")
 
+    def with_features(self, more: Sequence[Feature]) -> "ObservationConfig":
+        """With those of `more` whose function it does not observe yet."""
+        observed = [feature.function for feature in self.features]
+        added = [feature for feature in more if feature.function not in observed]
+        return replace(self, features=(*self.features, *added))
+
     @property
-    def is_classic(self) -> bool:
+    def begins_classic(self) -> bool:
+        """Whether its first values are the 12 classic ones, unscaled."""
         plain = [Feature(function.__name__) for function in features.CLASSIC]
-        return list(self.features) == plain and self.limit is None
+        return list(self.features[: len(plain)]) == plain and self.limit is None
 
     @property
     def sees_spin(self) -> bool:

@@ -45,6 +45,8 @@ class Term:
         if self.kind == "terminal":
             if self.weight > 0:
                 raise ValueError(f"weight is added on failure, so it must be 0 or less, not {self.weight}")
+            if (self.function, self.power, self.cap, self.params) != (None, 1, None, {}):
+                raise ValueError("a terminal term is only a weight: it has no function, power, cap or params")
         elif self.weight < 0:
             raise ValueError(f"weight must be 0 or more, not {self.weight}: a {self.kind} has its own sign")
         else:

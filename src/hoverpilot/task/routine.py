@@ -90,11 +90,11 @@ class Routine:
         for number, leg in enumerate(self.legs, start=1):
             yield f"routine/{self.name}.yaml, leg {number}", (path := leg.path(place))
             place = path[-1]
-        if own := self.random:
+        if legs := self.random:
             corners = [(north, east, up) for north in (-1, 1) for east in (-1, 1) for up in (0, 1)]
             yield (
                 f"routine/{self.name}.yaml, random",
-                np.array(corners) * (own.reach_m, own.reach_m, own.up_m),
+                np.array(corners) * (legs.reach_m, legs.reach_m, legs.up_m),
             )
 
     def require_within(

@@ -5,9 +5,9 @@ import numpy as np
 from hoverpilot.flight import Batch
 from hoverpilot.flight.state import AILERON, ELEVATOR, RUDDER, THROTTLE
 from hoverpilot.task.controls import to_unit
-from hoverpilot.task.course import UP_TO_DOWN
 from hoverpilot.task.routine import Steering
 from hoverpilot.task.termination import Boundary
+from hoverpilot.task.trajectory import UP_TO_DOWN
 
 LAG_S = 0.5
 LOOK_AHEAD_S = 4 * LAG_S  # so that it stops without overshoot
@@ -54,9 +54,13 @@ class Sticks:
 
     def read(self, transmitter: Batch) -> tuple[Batch, float]:
         """The velocity that they ask for, north, east and up, and the roll rate."""
-        own, sticks = self._steering, to_unit(transmitter)
-        beyond = np.maximum(np.abs(sticks) - own.dead_band, 0) / (1 - own.dead_band)
+        steering, sticks = self._steering, to_unit(transmitter)
+        beyond = np.maximum(np.abs(sticks) - steering.dead_band, 0) / (1 - steering.dead_band)
         self._armed |= beyond == 0
         asked = np.sign(sticks) * beyond * self._armed
-        velocity = asked[[ELEVATOR, RUDDER, THROTTLE]] * (own.speed_m_s, own.speed_m_s, own.climb_m_s)
-        return velocity, float(np.radians(own.spin_deg_s) * asked[AILERON])
+        velocity = asked[[ELEVATOR, RUDDER, THROTTLE]] * (
+            steering.speed_m_s,
+            steering.speed_m_s,
+            steering.climb_m_s,
+        )
+        return velocity, float(np.radians(steering.spin_deg_s) * asked[AILERON])

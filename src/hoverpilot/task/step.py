@@ -136,7 +136,7 @@ class Step:
 
     @property
     def target_acceleration(self) -> Batch:
-        """(n, 3) as it will be `course.LEAD_S` from now, where that is known."""
+        """(n, 3) as it will be `trajectory.LEAD_S` from now, where that is known."""
         return self.target_motion[:, ACCELERATION]
 
     @property

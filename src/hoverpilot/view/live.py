@@ -19,7 +19,7 @@ _SWAP = [1, 0, 2]  # between north, east and up, and the scene's own east, north
 
 
 @dataclass(frozen=True)
-class Wish:
+class UserTarget:
     """What the user has set."""
 
     goal: Batch  # north and east of the boundary's centre, and height
@@ -27,11 +27,11 @@ class Wish:
 
 
 class LiveView:
-    """The loop only stores `latest` and reads `wish`. A thread does all the sending and receiving."""
+    """The loop only stores `latest` and reads `user_target`. A thread does all the sending and receiving."""
 
     def __init__(self, reward: RewardConfig, port: int, can_roll: bool) -> None:
         self.latest: tuple[int, Step] | None = None  # the flight's number, and its step
-        self.wish: Wish | None = None
+        self.user_target: UserTarget | None = None
         context = multiprocessing.get_context("spawn")
         self._pipe, theirs = context.Pipe()
         self._process = context.Process(target=_serve, args=(theirs, reward, port, can_roll), daemon=True)
@@ -63,7 +63,7 @@ class LiveView:
                     self._pipe.send((latest[0], latest[1][:]))  # a fresh step has nothing cached to send
                     sent = latest
                 while self._pipe.poll():
-                    self.wish = self._pipe.recv()
+                    self.user_target = self._pipe.recv()
 
 
 def _serve(pipe: Any, reward: RewardConfig, port: int, can_roll: bool) -> None:
@@ -96,6 +96,6 @@ def _serve(pipe: Any, reward: RewardConfig, port: int, can_roll: bool) -> None:
             scene.show(step)
             shown = flight
             if touched.is_set():
-                pipe.send(Wish(handle.position[_SWAP], spin.value * can_roll))
+                pipe.send(UserTarget(handle.position[_SWAP], spin.value * can_roll))
             else:
                 handle.position = target_of(step)[_SWAP]

@@ -13,7 +13,7 @@ from hoverpilot.errors import ConfigError
 from hoverpilot.flight import CONTROLS, Batch
 from hoverpilot.task import Boundary, RewardConfig, Step, compute_reward, terms
 from hoverpilot.task.controls import to_unit
-from hoverpilot.task.course import UP_TO_DOWN
+from hoverpilot.task.trajectory import UP_TO_DOWN
 from hoverpilot.view.airplane import Airplane
 
 HOST = "127.0.0.1"

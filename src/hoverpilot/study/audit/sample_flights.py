@@ -117,7 +117,7 @@ def _flyable(task: Task) -> Routine:
     return Routine(task.env.routine.name, tuple(legs))
 
 
-def sort_own(flights: Sequence[Flight]) -> list[Sample]:
+def from_recorded(flights: Sequence[Flight]) -> list[Sample]:
     """A user's flights, each a kind of its own."""
     return [
         Sample(f"flight {number}", [flight], True) for number, flight in enumerate(flights) if len(flight) > 1

@@ -6,11 +6,13 @@ from enum import IntEnum
 import numpy as np
 
 from hoverpilot.common import limits
-from hoverpilot.common.validation import NonNegative, Positive
+from hoverpilot.common.validation import NonNegative, Positive, parse, plain
 from hoverpilot.envs.settings import SPAWN_HEIGHT_M, Task
 from hoverpilot.physics.conditions import Conditions
 from hoverpilot.task import Boundary
 from hoverpilot.task.routine import Routine
+
+SETTLE_S = 4.0
 
 
 class Draw(IntEnum):
@@ -50,6 +52,13 @@ class Exam:
         if self.routine:
             self.routine.require_within(self.boundary, (0, 0, SPAWN_HEIGHT_M))
 
+    def on_routine(self, routine: Routine) -> "Exam":
+        """Its limits, applied to a routine after that routine's first seconds."""
+        duration_s = max(self.duration_s, routine.duration_s)
+        window_s = max(duration_s - SETTLE_S, duration_s / 2)
+        changes = {"name": f"{self.name}-{routine.name}", "routine": plain(routine), "spin_settle_s": 2}
+        return parse(Exam, plain(self) | changes | {"duration_s": duration_s, "window_s": window_s})
+
     def set_up(self, task: Task) -> Task:
         env = replace(
             task.env,
@@ -60,3 +69,8 @@ class Exam:
             episode_s=self.duration_s,
         )
         return replace(task, env=env, reward=replace(task.reward, boundary=self.boundary))
+
+
+@dataclass(frozen=True)
+class ScorecardExam(Exam):
+    skip: bool = False

@@ -13,17 +13,12 @@ import numpy as np
 
 from hoverpilot.common import run_folder
 from hoverpilot.common.files import read_json
-from hoverpilot.common.validation import flatten
+from hoverpilot.common.validation import is_under
 from hoverpilot.errors import ConfigError
 from hoverpilot.study.exam.scores import LABELS, SCORECARD, Metrics, rank_key, show
 from hoverpilot.study.report import runs, statistics
 from hoverpilot.study.report.runs import Run
 
-# Settings that do not make a run a different design.
-_INCIDENTAL = (
-    *("seed", "out", "resume", "rerun", "overrides", "experiment", "aircraft_file", "schedule"),
-    *("algo.steps", "pid", "reward.boundary", "scorecard", "draws"),
-)
 _SIMULATORS = ("realflight", "emulator", "twin")
 
 
@@ -128,15 +123,15 @@ def load(
 ) -> Comparison:
     """The runs under `root`, or only those `within` some of its folders."""
     found = runs.find(root, within or [root])
-    groups: dict[str, dict[int, Run]] = defaultdict(dict)
+    groups: dict[str, dict[tuple[int, str], Run]] = defaultdict(dict)
     for run in found.runs:
-        seeds = groups[json.dumps(_identity(run), sort_keys=True)]
-        if seeds.setdefault(run.config["seed"], run) is not run:
+        seeds = groups[json.dumps(run.design, sort_keys=True)]
+        if seeds.setdefault((run.config["seed"], run.weights), run) is not run:
             found.notes.append(
-                f"{run.folder.relative_to(root)} repeats another run's settings and seed, and is left out."
+                f"{run.folder.relative_to(root)} repeats another run exactly, and is left out."
             )
     members = [tuple(seeds[seed] for seed in sorted(seeds)) for seeds in groups.values()]
-    identities = [_identity(group[0]) for group in members]
+    identities = [group[0].design for group in members]
     designs = [
         Design(_name(own, identities), own, group) for own, group in zip(identities, members, strict=True)
     ]
@@ -184,21 +179,13 @@ def _ranking_place(shared: Sequence[str], rank_by: str | None) -> str | None:
     return next(iter(matching), None)
 
 
-def _under(key: str, prefixes: Sequence[str]) -> bool:
-    return any(f"{key}.".startswith(f"{prefix}.") for prefix in prefixes)
-
-
-def _identity(run: Run) -> dict[str, Any]:
-    return {key: value for key, value in flatten(run.config).items() if not _under(key, _INCIDENTAL)}
-
-
 def _telling(differing: Sequence[str], spelt_out: str = "") -> list[str]:
     """Where a whole group differs, its name says it all; and an algorithm brings its own steps."""
     groups = [
         key.removesuffix(".name") for key in differing if key.endswith(".name") and key != f"{spelt_out}.name"
     ]
     implied = [*groups, "steps"] if "algo" in groups else groups
-    return [key for key in differing if key.endswith(".name") or not _under(key, implied)]
+    return [key for key in differing if key.endswith(".name") or not is_under(key, *implied)]
 
 
 def _short(key: str) -> str:

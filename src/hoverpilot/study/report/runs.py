@@ -7,12 +7,15 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import yaml
+
+from hoverpilot import stored
 from hoverpilot.common import run_folder
 from hoverpilot.common.files import read_json
+from hoverpilot.common.validation import Tree, flatten
 from hoverpilot.errors import FormatError
-from hoverpilot.study import records
+from hoverpilot.study import identity, records
 from hoverpilot.study.exam.scores import SCORECARD, Metrics, by_exam, mean_of
-from hoverpilot.study.records import Tree
 
 _PILOTS = {"pid": "PID pilot", "human": "Human", "generalist": "Generalist"}
 
@@ -23,6 +26,14 @@ class Run:
     config: Tree
     scores: dict[str, Metrics]  # by place, such as twin/calm; its own exam comes first
     conditions: dict[str, Any]
+
+    @cached_property
+    def design(self) -> dict[str, Any]:
+        return identity.design_of(self.folder, self.config)
+
+    @cached_property
+    def weights(self) -> str:
+        return run_folder.fingerprint(self.folder)
 
     @cached_property
     def curves(self) -> dict[str, dict[str, list[float]]]:
@@ -39,12 +50,18 @@ class Found:
 def find(root: Path, within: Sequence[Path]) -> Found:
     found = Found([], defaultdict(dict), [])
     for folder in sorted(one for top in within for one in run_folder.containing(top, run_folder.CURVES)):
-        if run_folder.finished(folder):
-            found.runs.append(_read_run(folder))
+        name = folder.relative_to(root)
+        if folder.name == run_folder.TEACHER and (folder.parent / run_folder.CONFIG).exists():
+            continue
+        if not run_folder.finished(folder):
+            found.notes.append(f"{name} did not finish, and is left out.")
+        elif not identity.has_its_weights(folder):
+            found.notes.append(f"{name} holds other weights than those that were examined, and is left out.")
         else:
-            found.notes.append(f"{folder.relative_to(root)} did not finish, and is left out.")
+            found.runs.append(_read_run(folder))
     if not found.runs:
-        raise FormatError(f"No finished training runs in {root}. Give the out= folder of a sweep or a study.")
+        why = " ".join(found.notes[:3]) or "Give the out= folder of a sweep or a study."
+        raise FormatError(f"No finished training runs in {root}. {why}")
     evaluated = sorted(one for top in within for one in run_folder.containing(top, run_folder.EXAM))
     _add_evaluations(found, root, [folder for folder in evaluated if run_folder.finished(folder)])
     return found
@@ -52,7 +69,7 @@ def find(root: Path, within: Sequence[Path]) -> Found:
 
 def _read_run(folder: Path) -> Run:
     config, metrics = records.read_plan(folder), read_json(folder / run_folder.METRICS)
-    conditions, simulator = records.own_exams(config), config["simulator"]["name"]
+    conditions, simulator = records.final_exams(config), config["simulator"]["name"]
     scores = {records.place(config): {key: value for key, value in metrics.items() if "/" not in key}}
     scores |= {f"{simulator}/{exam}": own for exam, own in by_exam(metrics).items()}
     return Run(folder, config, scores, conditions | {f"{simulator}/{SCORECARD}": sorted(conditions)})
@@ -60,7 +77,7 @@ def _read_run(folder: Path) -> Run:
 
 def _add_evaluations(found: Found, root: Path, folders: Sequence[Path]) -> None:
     """Each goes under the plainest name that is all its own. A policy's repeats of one exam are pooled."""
-    exams = {folder: read_json(folder / run_folder.EXAM) for folder in folders}
+    exams = {folder: stored.current_exam_record(read_json(folder / run_folder.EXAM)) for folder in folders}
     names = {folder: records.places(exam["where"], exam["sitting"]) for folder, exam in exams.items()}
     meanings: dict[str, set[str]] = defaultdict(
         set, {place: {"own"} for run in found.runs for place in run.scores}
@@ -68,15 +85,13 @@ def _add_evaluations(found: Found, root: Path, folders: Sequence[Path]) -> None:
     for places in names.values():
         for place in places:
             meanings[place].add(places[-1])
-    repeats = defaultdict(list)
+    repeats, pilots = defaultdict(list), _pilot_names(exams)
     for folder, exam in exams.items():
         place = next(place for place in names[folder] if len(meanings[place]) == 1)
-        pilot = exam.get("pilot", "pid")
-        pilot = "" if exam["policy_sha256"] and pilot != "generalist" else _PILOTS.get(pilot, pilot)
-        repeats[exam["policy_sha256"], pilot, place].append(folder)
+        repeats[exam["policy_sha256"], pilots[folder], place].append(folder)
     by_policy = defaultdict(list)
-    for run in found.runs if folders else ():
-        by_policy[run_folder.fingerprint(run.folder)].append(run)
+    for run in found.runs:
+        by_policy[run.weights].append(run)
     for (policy, pilot, place), own in repeats.items():
         results = [read_json(folder / run_folder.METRICS) for folder in own]
         pooled = mean_of(results, [result["episodes"] for result in results])
@@ -84,3 +99,26 @@ def _add_evaluations(found: Found, root: Path, folders: Sequence[Path]) -> None:
             run.scores[place], run.conditions[place] = pooled, place
         if not by_policy[policy]:
             found.others[place][pilot or f"the policy of {own[0].relative_to(root)}"] = pooled
+
+
+def _pilot_names(exams: dict[Path, Tree]) -> dict[Path, str]:
+    """Empty for a trained policy. Pilots of one name are told apart by their gains or their code."""
+    settings = {}
+    for folder, exam in exams.items():
+        saved = folder / run_folder.plan_file("evaluate")
+        gains = (
+            yaml.safe_load(saved.read_bytes())["pid"] if saved.is_file() and exam["pilot"] == "pid" else {}
+        )
+        settings[folder] = flatten(gains, "pid.") | {"code": identity.code_of(folder)}
+    names = {}
+    for folder, exam in exams.items():
+        pilot = exam["pilot"]
+        namesakes = [settings[other] for other in exams if exams[other]["pilot"] == pilot]
+        differing = [
+            f"{key}={value}"
+            for key, value in settings[folder].items()
+            if any(other.get(key, value) != value for other in namesakes)
+        ]
+        trained = exam["policy_sha256"] and pilot != "generalist"
+        names[folder] = "" if trained else " ".join([_PILOTS.get(pilot) or pilot, *differing])
+    return names

@@ -8,6 +8,7 @@ import yaml
 from matplotlib.ticker import PercentFormatter
 
 from hoverpilot.common.validation import plain
+from hoverpilot.study.report import comparison, verdict
 from hoverpilot.study.report.drawing import COLUMNS, colour, grid, svg, tidy
 from hoverpilot.study.search.journal import Trial
 from hoverpilot.study.search.space import Range, value_of
@@ -88,3 +89,17 @@ def scatter(
                 "" if dimensions[key].sizes[1] > 8 * dimensions[key].sizes[0] else "{x:g}"
             )
     return svg(figure)
+
+
+def conclusion(compared: comparison.Comparison) -> str:
+    best, start, where = compared.designs[0], compared.baseline, verdict.title(compared.ranked_by)
+    assert start is not None
+    if best is start:
+        return (
+            f"No design that it tried is better than {start.name} on {where}, so the weights are unchanged."
+        )
+    if (duel := compared.duels[best, start]).decided and duel.probability > 0.5:
+        return f"{best.name} is better than {start.name} on {where}, on fresh seeds."
+    return (
+        f"None is shown to be better than {start.name} on {where}. {best.name} leads, but perhaps by chance."
+    )

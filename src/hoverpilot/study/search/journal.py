@@ -11,6 +11,7 @@ from optuna.distributions import BaseDistribution, CategoricalDistribution, Floa
 from optuna.storages.journal import JournalFileBackend, JournalStorage
 from optuna.trial import FrozenTrial, TrialState
 
+from hoverpilot.study.audit import checks
 from hoverpilot.study.exam import scores
 from hoverpilot.study.search.space import Range, rounded, value_of
 from hoverpilot.task import RewardConfig
@@ -28,6 +29,12 @@ class Trial:
     values: dict[str, Any]
     cost: float
     metrics: scores.Metrics | None
+
+    @property
+    def summary(self) -> str:
+        if not self.metrics or self.metrics["position_rms_m"] is None:
+            return "crashes"
+        return f"{self.metrics['success_rate']:.0%} at {self.metrics['position_rms_m']:.3f} m"
 
 
 def cost(metrics: scores.Metrics) -> float:
@@ -126,3 +133,13 @@ def _nearest(own: Range, value: float | None) -> float | None:
         return value if value in own.choices else own.choices[0]
     low, high = own.sizes
     return high if value is None else min(max(own.sign * value, low), high)
+
+
+def how_hopeless(audit: checks.Report) -> float:
+    """Rejections that all scored alike would give the sampler no way out of a bad start."""
+    pays = [
+        (row.return_if_it_dived - row.discounted_return)
+        / (abs(row.return_if_it_dived) + abs(row.discounted_return) or 1)
+        for row in audit.flights
+    ]
+    return sum(finding.severity == "serious" for finding in audit.findings) + sum(pays) / len(pays) / 2

@@ -1,6 +1,32 @@
 """MLflow. A store that is out of reach at the start is an error; one that fails later only warns."""
 
-from hoverpilot.study.tracking.run import Run as Run
-from hoverpilot.study.tracking.store import store_uri as store_uri
-from hoverpilot.study.tracking.tracker import Tracker as Tracker
-from hoverpilot.study.tracking.tracker import fetch_sources as fetch_sources
+import importlib
+import os
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from hoverpilot.study.tracking.models import fetch_model, log_model
+    from hoverpilot.study.tracking.run import Run
+    from hoverpilot.study.tracking.store import store_uri
+    from hoverpilot.study.tracking.tracker import Tracker, fetch_sources
+
+__all__ = ["Run", "Tracker", "fetch_model", "fetch_sources", "log_model", "store_uri"]
+_ENVIRONMENT = {
+    "MLFLOW_DISABLE_TELEMETRY": "true",
+    # With MLflow's own values, a server that is down blocks for four minutes.
+    "MLFLOW_HTTP_REQUEST_MAX_RETRIES": "1",
+    "MLFLOW_HTTP_REQUEST_TIMEOUT": "5",
+    "MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT": "true",
+    "MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR": "false",
+    "MLFLOW_LOGGING_LEVEL": "ERROR",
+}
+
+
+def __getattr__(name: str) -> Any:
+    """MLflow is imported at first use. It takes 1.3 s, which `fly` and a mistyped key need not wait for."""
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    for variable, value in _ENVIRONMENT.items():
+        os.environ.setdefault(variable, value)
+    modules = [importlib.import_module(f"{__name__}.{part}") for part in ("tracker", "models")]
+    return next(getattr(module, name) for module in modules if hasattr(module, name))

@@ -8,26 +8,24 @@ import warnings
 from pathlib import Path
 from typing import Any
 
+import mlflow
 import numpy as np
+from mlflow.models import Model, ModelSignature
+from mlflow.types import Schema, TensorSpec
 
+from hoverpilot import stored
 from hoverpilot.common import run_folder
-from hoverpilot.common.files import write_json
 from hoverpilot.errors import ConfigError
 from hoverpilot.pilots.policy import Policy
 from hoverpilot.study.tracking.run import Run
 from hoverpilot.study.tracking.store import brief, store_uri
 from hoverpilot.study.tracking.tracker import Tracker
 
-SCHEMES = ("runs:/", "models:/")
 NAME, DATA = "model", "policy"
-_FILES = (run_folder.DESCRIPTION, run_folder.WEIGHTS, run_folder.CONFIG, run_folder.RUN, run_folder.METRICS)
+_FILES = (run_folder.DESCRIPTION, run_folder.WEIGHTS, run_folder.CONFIG, run_folder.RUN)
 
 
-def log(run: Run, trained: Path) -> None:
-    import mlflow
-    from mlflow.models import Model, ModelSignature
-    from mlflow.types import Schema, TensorSpec
-
+def log_model(run: Run, trained: Path) -> None:
     policy = Policy.load(trained)
 
     def schema(**widths: int) -> Schema:
@@ -59,17 +57,15 @@ def log(run: Run, trained: Path) -> None:
 
 @functools.cache
 def _fetched(uri: str, store: str) -> Path:
-    import mlflow
-
     aside = tempfile.mkdtemp(prefix="hoverpilot-")
     atexit.register(shutil.rmtree, aside, ignore_errors=True)
     scheme, _, path = uri.partition(":/")
     run_id, _, artifact = path.strip("/").partition("/")
-    if scheme == "runs" and not artifact:  # an older run has only this
+    if scheme == "runs" and not artifact:
         run = Tracker(None).find_run(run_id)
-        if not (folder := run and run.fetch(Path(aside), f"{NAME}/data/{DATA}", DATA)):
+        if not (folder := run and run.fetch(Path(aside), *stored.POLICY_ARTIFACTS)):
             raise ConfigError(f"{uri} is not a finished training run in MLflow's store.")
-        write_json(folder / run_folder.RUN, {"mlflow_run_id": run_id})
+        run_folder.update_record(folder, mlflow_run_id=run_id)
         return folder
     try:
         Tracker(None)
@@ -81,7 +77,7 @@ def _fetched(uri: str, store: str) -> Path:
     return found[0]
 
 
-def fetch(uri: str) -> Path:
+def fetch_model(uri: str) -> Path:
     """A folder that lasts as long as the process. An alias that moves meanwhile is not followed."""
     return _fetched(uri, store_uri())
 

@@ -8,6 +8,9 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
+from mlflow.entities import Metric, Param
+
+from hoverpilot.common import run_folder
 from hoverpilot.common.validation import flatten
 from hoverpilot.study.tracking.store import brief, ui_address
 
@@ -15,6 +18,7 @@ log = logging.getLogger(__name__)
 
 Point = tuple[str, float, int]  # key, value, step
 _MAX_METRICS, _MAX_PARAMS, _MAX_VALUE = 1000, 100, 6000  # MLflow's limits for one request
+FOLDER_TAG, _WEIGHTS_TAG = "folder", "policy_sha256"
 _TRAINING_VIEW = "workflowType=machine_learning"  # or the UI opens on its page for GenAI traces
 
 
@@ -70,7 +74,8 @@ class Run:
 
     def log_folder(self, folder: Path) -> None:
         with self.surviving():
-            self._client.log_artifacts(self.id, str(folder), folder.name)
+            if folder.is_dir():
+                self._client.log_artifacts(self.id, str(folder), folder.name)
 
     def fetch(self, folder: Path, *artifacts: str) -> Path | None:
         """Download the first of these that the run has."""
@@ -84,8 +89,6 @@ class Run:
 
     def log_config(self, config: dict[str, Any]) -> None:
         """A parameter cannot change, so a new value for one goes in the tag `now.<key>`."""
-        from mlflow.entities import Param
-
         values = {key: str(value)[:_MAX_VALUE] for key, value in flatten(config).items()}
         with self.surviving():
             logged = self._client.get_run(self.id).data.params
@@ -97,8 +100,6 @@ class Run:
 
     def log_points(self, points: Iterable[Point]) -> None:
         """Points that cannot be sent now go with the next ones."""
-        from mlflow.entities import Metric
-
         self._unsent += points
         now_ms = int(time.time() * 1000)
         with self.surviving():
@@ -127,6 +128,34 @@ class Run:
                     self._client.set_tag(self.id, f"conditions/{prefix}", conditions)
                     return prefix
         return prefixes[-1]
+
+    def belongs_to(self, folder: Path) -> bool:
+        """Whether `folder` is this run's, perhaps after a move, and not a copy of a folder that still is."""
+        with self.surviving():
+            run = self._client.get_run(self.id)
+            if FOLDER_TAG not in run.data.tags:  # with no way to tell, leave a finished run's results alone
+                return run.info.status != "FINISHED"
+            owner = Path(run.data.tags[FOLDER_TAG])
+            return owner == folder.resolve() or run_folder.mlflow_run_id(owner) != self.id
+        return True
+
+    def keep_for_weights(self, checksum: str) -> None:
+        self.tag(_WEIGHTS_TAG, checksum)
+
+    def holds_weights(self, checksum: str) -> bool:
+        """Whether scores of these weights belong on this run."""
+        with self.surviving():
+            return self._client.get_run(self.id).data.tags.get(_WEIGHTS_TAG, checksum) == checksum
+        return True
+
+    def log_json(self, name: str, data: Mapping[str, Any]) -> None:
+        with self.surviving():
+            self._client.log_dict(self.id, data, name)
+
+    def has_metrics(self) -> bool:
+        with self.surviving():
+            return bool(self._client.get_run(self.id).data.metrics)
+        return True
 
     def reopen(self) -> None:
         with self.surviving():

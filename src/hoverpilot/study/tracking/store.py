@@ -8,6 +8,9 @@ import tempfile
 from pathlib import Path
 from urllib.parse import quote
 
+from mlflow import MlflowClient
+from sqlalchemy import make_url
+
 from hoverpilot.common.environment import environment
 
 STORE = "mlflow.db"
@@ -21,8 +24,6 @@ def store_uri() -> str:
 
 
 def sqlite_file(uri: str) -> Path | None:
-    from sqlalchemy import make_url
-
     return Path(make_url(uri).database or STORE).resolve() if uri.startswith("sqlite:///") else None
 
 
@@ -31,8 +32,6 @@ def _sqlite_uri(path: Path) -> str:
 
 
 def prepare(store: Path) -> None:
-    from mlflow import MlflowClient
-
     if not store.exists():
         # Built aside, because an interrupt during creation ruins a store. With no pool, it is closed after.
         with (
@@ -42,7 +41,7 @@ def prepare(store: Path) -> None:
             MlflowClient(_sqlite_uri(Path(aside, STORE))).get_experiment_by_name("")
             Path(aside, STORE).replace(store)
     # Artifact paths are absolute, so point ours back beside the store if its folder has moved.
-    # MLflow has no call for that, hence the SQL.
+    # MLflow has no call for that. Without it, old runs list no artifacts and new ones go to the old folder.
     here = store.with_name("mlruns").as_uri()
     with contextlib.closing(sqlite3.connect(store, timeout=60)) as database, database:
         ours = (

@@ -2,29 +2,20 @@
 
 import contextlib
 import functools
-import os
 import re
 import subprocess
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 import filelock
+from mlflow import MlflowClient
+from mlflow.exceptions import MlflowException
 
+from hoverpilot import stored
 from hoverpilot.common import run_folder
-from hoverpilot.common.files import write_json
 from hoverpilot.errors import HoverPilotError
-from hoverpilot.study.tracking.run import Run
+from hoverpilot.study.tracking.run import FOLDER_TAG, Run
 from hoverpilot.study.tracking.store import STORE, brief, prepare, sqlite_file, store_uri
-
-_ENVIRONMENT = {
-    "MLFLOW_DISABLE_TELEMETRY": "true",
-    # With MLflow's own values, a server that is down blocks for four minutes.
-    "MLFLOW_HTTP_REQUEST_MAX_RETRIES": "1",
-    "MLFLOW_HTTP_REQUEST_TIMEOUT": "5",
-    "MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT": "true",
-    "MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR": "false",
-    "MLFLOW_LOGGING_LEVEL": "ERROR",
-}
 
 
 class Tracker:
@@ -32,10 +23,6 @@ class Tracker:
 
     def __init__(self, experiment: str | None) -> None:
         """With no experiment, it only finds runs."""
-        for name, value in _ENVIRONMENT.items():
-            os.environ.setdefault(name, value)
-        from mlflow import MlflowClient
-
         self._uri = store_uri()
         self._shown = sqlite_file(self._uri) or self._uri.rpartition("@")[2]  # without any password
         with self._starting(), contextlib.ExitStack() as stack:
@@ -58,21 +45,34 @@ class Tracker:
         return Run(self._client, run.info)
 
     def run_of(self, out: Path, name: str, tags: Mapping[str, object], parent: str | None = None) -> Run:
-        """The run that this folder began with, or else a new one."""
-        if run := self.find_run(run_folder.mlflow_run_id(out)):
+        """The run that this folder began with. A new folder, or a copy of another, gets a new run."""
+        run = self.find_run(run_folder.mlflow_run_id(out))
+        if run and run.belongs_to(out):
             run.reopen()
-            return run
-        run = self.start_run(name, tags, parent)
+        else:
+            run = self.start_run(name, tags, parent)
+        run.tag(FOLDER_TAG, str(out.resolve()))
         try:
-            write_json(out / run_folder.RUN, {"mlflow_run_id": run.id})
+            run_folder.update_record(out, mlflow_run_id=run.id)
         except OSError:
             run.end("FAILED")
             raise
         return run
 
-    def find_run(self, run_id: str | None) -> Run | None:
-        from mlflow.exceptions import MlflowException
+    @contextlib.contextmanager
+    def group(self, folder: Path, command: str) -> Iterator[Run]:
+        """The run that the jobs of a sweep or a search go under. None of them is left RUNNING."""
+        with self.run_of(folder, f"{command}-{folder.resolve().name}", {"command": command}) as parent:
+            try:
+                yield parent
+            finally:
+                for job in run_folder.containing(folder, run_folder.RUN):
+                    if job != folder and not run_folder.finished(job):
+                        run = self.find_run(run_folder.mlflow_run_id(job))
+                        if run and run.belongs_to(job):
+                            run.abandon()
 
+    def find_run(self, run_id: str | None) -> Run | None:
         with self._starting():
             try:
                 if run_id and (info := self._client.get_run(run_id).info).lifecycle_stage == "active":
@@ -83,8 +83,6 @@ class Tracker:
         return None
 
     def _find_experiment(self, name: str, artifacts: str | None) -> str:
-        from mlflow.exceptions import MlflowException
-
         if (found := self._client.get_experiment_by_name(name)) is not None:
             if found.lifecycle_stage != "active":
                 raise HoverPilotError(
@@ -121,7 +119,7 @@ def fetch_sources(run_id: str) -> tuple[Path, Path] | None:
     """Local folders that hold a training run's config.yaml, and its YAML and Python."""
     run = Tracker(None).find_run(run_id) if re.fullmatch(r"[0-9a-f]{32}", run_id) else None
     folder = Path("outputs", "fetched", run_id)
-    if not run or not (config := run.fetch(folder, run_folder.CONFIG, f"policy/{run_folder.CONFIG}")):
+    if not run or not (config := run.fetch(folder, *stored.PLAN_ARTIFACTS)):
         return None
     return config.parent, run.fetch(folder, run_folder.SOURCE) or config.parent
 

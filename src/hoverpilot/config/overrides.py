@@ -5,6 +5,8 @@ from collections.abc import Sequence
 
 from hydra.core.override_parser.types import Quote, QuotedString
 
+from hoverpilot.errors import ConfigError
+
 PATH_KEYS = ("policy", "init", "resume", "flights", "runs", "aircraft_file")
 _TEXT_KEYS = (*PATH_KEYS, "out", "name", "experiment", "rerun", "rank_by", "simulator.airframe")
 _FOR_HYDRA = re.compile(r"|null|['\"].*", re.S)
@@ -12,18 +14,31 @@ _SWEEP = re.compile(r"(choice|sort|shuffle)\(.*\)")
 _PLAIN = re.compile(r"(?!(true|false|null|inf|nan)$)[a-z/][a-z0-9_./-]*", re.I | re.A)
 
 
-def quote(overrides: Sequence[str], *, sweep: bool = False) -> list[str]:
+def prepare(overrides: Sequence[str], *, sweep: bool = False) -> list[str]:
     """Quote paths, names and non-ASCII values, which Hydra's grammar would otherwise interpret or refuse."""
-    quoted = []
+    if isinstance(overrides, str):
+        raise ConfigError(f"overrides is a list, such as [{overrides!r}].")
+    prepared = []
     for override in overrides:
         key, equals, value = override.partition("=")
+        if not equals and not key.startswith("~"):
+            raise ConfigError(
+                f"{override!r} is not key=value. Put no spaces around =, and quote a value that has some."
+            )
+        if key in ("recipe", "+recipe"):  # appended, so that it goes on top of any command's config
+            key = "+recipe@_global_"
         is_text = key in _TEXT_KEYS or not value.isascii()
-        if equals and is_text and not _FOR_HYDRA.fullmatch(value) and not (sweep and _SWEEP.fullmatch(value)):
+        if is_text and not _FOR_HYDRA.fullmatch(value) and not (sweep and _SWEEP.fullmatch(value)):
             parts = value.split(",") if sweep and key != "out" else [value]
             value = ",".join(part if _PLAIN.fullmatch(part) else literal(part) for part in parts)
-        quoted.append(key + equals + value)
-    return quoted
+        prepared.append(key + equals + value)
+    return prepared
 
 
 def literal(text: object) -> str:
     return QuotedString(str(text).replace("${", r"\${"), Quote.single).with_quotes()
+
+
+def key_of(override: str) -> str:
+    """The dotted key that an override sets. A group's is the key that it fills."""
+    return override.partition("=")[0].lstrip("+~").partition("@")[0].replace("/", ".")

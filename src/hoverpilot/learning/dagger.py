@@ -10,14 +10,14 @@ from hoverpilot.flight import Batch
 from hoverpilot.learning.algorithm import Student
 from hoverpilot.pilots import network, recurrent
 from hoverpilot.pilots.policy import Policy
-from hoverpilot.pilots.teacher import Briefing, Weights
+from hoverpilot.pilots.teacher import TeacherInputs, Weights
 from hoverpilot.task import compute_termination, features, observe
 
 PAST_FULL_STICK = 1.5  # a call for more than this tells the student nothing new
 LOST_DEG = 75.0
 
 
-class Lesson(NamedTuple):
+class LabelledRollout(NamedTuple):
     """(steps, aircraft, values), but for `hidden`, which is the memory that they began with."""
 
     hidden: Batch
@@ -27,11 +27,11 @@ class Lesson(NamedTuple):
     wrong: Batch  # 1 where the student has a control backwards
     facts: Batch  # that the teacher was told
 
-    def of(self, aircraft: np.ndarray) -> "Lesson":
-        return Lesson(*(values[:, aircraft] for values in self))
+    def of(self, aircraft: np.ndarray) -> "LabelledRollout":
+        return LabelledRollout(*(values[:, aircraft] for values in self))
 
 
-class School:
+class RolloutCollector:
     def __init__(self, task: Task, settings: Student, teacher: Policy, told: Weights, seed: int) -> None:
         """`teacher` gives the layers and the rate of the network whose weights are `told`."""
         self._settings, self._layers, self._teacher = settings, teacher.description.layers, told
@@ -44,31 +44,33 @@ class School:
         ]
         self.fleet = Fleet(task, count)
         self.fleet.start(self._rng)
-        self._briefing = Briefing(self.fleet.twin.aircraft)
+        self._teacher_inputs = TeacherInputs(self.fleet.twin.aircraft)
         self._memory = np.zeros((count, recurrent.HIDDEN.start + settings.memory), np.float32)
         self._noise = np.zeros((count, 1), np.float32)
         self.episodes = self.crashes = 0
 
-    def fly(self, student: Weights) -> Lesson:
+    def fly(self, student: Weights) -> LabelledRollout:
         settings, count = self._settings, self.fleet.count
-        # Only here may a memory be wiped, as a gradient runs through the whole lesson.
+        # Only here may a memory be wiped, as a gradient runs through the whole rollout.
         wiped = np.flatnonzero(self._rng.random(count) < settings.first_flights)
         self._memory[wiped] = 0
         self._restart(wiped, np.zeros(len(wiped), bool))
         hidden = self._memory[None, :, recurrent.HIDDEN].copy()
         rows = [self._step(student) for _ in range(settings.lesson_steps)]
-        return Lesson(hidden, *(np.array(part, np.float32) for part in zip(*rows, strict=True)))
+        return LabelledRollout(hidden, *(np.array(part, np.float32) for part in zip(*rows, strict=True)))
 
     def _step(self, student: Weights) -> tuple[Batch, ...]:
-        fleet, briefing, memory = self.fleet, self._briefing, self._memory
-        observation, direction = observe(fleet.current, self._observation), np.sign(briefing.travel)
-        action = network.run(np, self._layers, self._teacher, briefing.inputs(observation, self._sticks))
-        taught = (briefing.sticks(action) * direction).clip(-PAST_FULL_STICK, PAST_FULL_STICK)
+        fleet, teacher_inputs, memory = self.fleet, self._teacher_inputs, self._memory
+        observation, direction = observe(fleet.current, self._observation), np.sign(teacher_inputs.travel)
+        action = network.run(
+            np, self._layers, self._teacher, teacher_inputs.inputs(observation, self._sticks)
+        )
+        taught = (teacher_inputs.sticks(action) * direction).clip(-PAST_FULL_STICK, PAST_FULL_STICK)
         wrong = memory[:, recurrent.REVERSED] != (direction < 0)
 
         observation[:, self._felt] += self._noise * self._rng.uniform(-1, 1, (fleet.count, len(self._felt)))
         seen = recurrent.inputs(np, observation, memory, self._sticks)
-        row = seen, taught, np.abs(briefing.travel), wrong, briefing.facts.astype(np.float32)
+        row = seen, taught, np.abs(teacher_inputs.travel), wrong, teacher_inputs.facts.astype(np.float32)
         sticks, self._memory = recurrent.step(np, student, observation, memory, self._sticks, self._blend)
         # A simulator's frames do not divide the period, so that steps come early and late.
         dt = fleet.current.dt * self._rng.choice((0.8, 1, 1.2))
@@ -82,6 +84,6 @@ class School:
 
     def _restart(self, rows: np.ndarray, same_aircraft: np.ndarray) -> None:
         self.fleet.restart(rows, same_aircraft)
-        self._briefing.update(rows, self.fleet.twin.aircraft[rows])
+        self._teacher_inputs.update(rows, self.fleet.twin.aircraft[rows])
         self._memory[rows, recurrent.FLYING] = 0
         self._noise[rows, 0] = self._settings.noise * self._rng.random(len(rows)) ** 3

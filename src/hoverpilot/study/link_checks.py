@@ -1,29 +1,22 @@
-"""What `doctor` finds out about a Link, and the setting that mends each fault."""
+"""What listening to a Link, and flying over it, show about it. Each fault comes with its remedy."""
 
-import platform
 import time
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import asdict, dataclass, field
-from importlib.metadata import version
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Any
 
 import numpy as np
 
-from hoverpilot import factory
-from hoverpilot.common.files import write_json
-from hoverpilot.config.plans import Doctor, TwinSimulator
 from hoverpilot.envs.pacer import POLL_S
 from hoverpilot.envs.realflight import RETRY_S, NotReady, RealFlightEnv
 from hoverpilot.envs.settings import Task
-from hoverpilot.errors import ConfigError, HoverPilotError
 from hoverpilot.flight.ground import STILL_M_S
 from hoverpilot.link import FlightAxisState, LinkBusy, LinkDropped, LinkError, RFControlAction, RFLinkClient
 from hoverpilot.link.identities import TOLERANCES, frame_errors
+from hoverpilot.pilots.excitation import ExcitationPilot
 from hoverpilot.pilots.flying import fly_for
-from hoverpilot.pilots.stirrer import Stirrer
 
-REPORT = "doctor.json"
 MIN_FRAME_RATE_HZ = 50.0
 MAX_ROUND_TRIP_MS = 15.0
 PATIENCE_S = 3.0  # with a server that takes connections and drops them
@@ -51,35 +44,6 @@ class Check:
     found: str
     mend: str = ""
     numbers: dict[str, Any] = field(default_factory=dict)
-
-
-def diagnose(plan: Doctor, tell: Callable[[Check], None] = lambda _: None) -> bool:
-    """Whether all is ready. `tell` gets each check as it is made."""
-    checks = []
-    for check in _checks(plan):
-        checks.append(check)
-        tell(check)
-    about = {
-        "ready": all(check.ok for check in checks),
-        "simulator": plan.simulator.name,
-        "hoverpilot": version("hoverpilot"),
-        "python": platform.python_version(),
-        "system": f"{platform.system()} {platform.release()}",
-    }
-    write_json(plan.out / REPORT, about | {"checks": [asdict(check) for check in checks]})
-    return bool(about["ready"])
-
-
-def _checks(plan: Doctor) -> Iterator[Check]:
-    if isinstance(plan.simulator, TwinSimulator):
-        raise ConfigError("simulator=twin has no Link to check. Use realflight or emulator.")
-    with factory.open_link(plan.simulator, plan.seed) as (client, _):
-        yield from (heard := list(listen(client, plan.listen_s)))
-        if plan.probe and all(check.ok for check in heard if check.name in ("link", "physics")):
-            try:
-                yield from probe(client, plan.task, Stirrer(plan.seed), plan.probe_s)
-            except HoverPilotError as error:
-                yield Check("probe", False, str(error))
 
 
 def listen(client: RFLinkClient, seconds: float) -> Iterator[Check]:
@@ -163,8 +127,8 @@ class _Tapped:
         return self.states[-1]
 
 
-def probe(client: RFLinkClient, task: Task, pilot: Stirrer, seconds: float) -> Iterator[Check]:
-    """Stirs the sticks, presses reset, and then crashes on purpose."""
+def probe(client: RFLinkClient, task: Task, pilot: ExcitationPilot, seconds: float) -> Iterator[Check]:
+    """Pulses the sticks, presses reset, and then crashes on purpose."""
     tapped, limits = _Tapped(client), task.env.readiness
     env = RealFlightEnv(task, lambda: tapped)
     flown = [tapped.states[-1] for _ in fly_for(env, pilot, seconds)]

@@ -7,16 +7,16 @@ from hoverpilot.envs.settings import EnvConfig
 from hoverpilot.errors import ConfigError
 from hoverpilot.flight import Batch
 from hoverpilot.flight.state import ACCELERATION, MOTION_SIZE, SPIN, VELOCITY
-from hoverpilot.task.course import UP_TO_DOWN, Course
 from hoverpilot.task.steering import Follower, Sticks
+from hoverpilot.task.trajectory import UP_TO_DOWN, Trajectory
 
 Command = tuple[Batch, Batch | None]  # the target and its motion
 
 
-class Guide:
+class TargetSource:
     def __init__(self, env: EnvConfig, count: int) -> None:
         self._boundary, self._count, routine = env.boundary, count, env.routine
-        self._course = Course(routine, count) if routine.legs or routine.random else None
+        self._trajectory = Trajectory(routine, count) if routine.legs or routine.random else None
         self._sticks = Sticks(routine.transmitter) if routine.transmitter else None
 
     def begin(self, home: ArrayLike, centre: tuple[float, float], rng: np.random.Generator) -> None:
@@ -28,14 +28,14 @@ class Guide:
         self.restart(np.arange(self._count))
 
     def restart(self, rows: NDArray[np.intp]) -> None:
-        if self._course:
-            self._course.begin(rows)
+        if self._trajectory:
+            self._trajectory.begin(rows)
 
     def command(self, elapsed_s: Batch, transmitter: Batch | None = None) -> Command:
         if self._set:
             return self._set
-        if self._course:
-            offset, motion = self._course.at(elapsed_s, self._rng)
+        if self._trajectory:
+            offset, motion = self._trajectory.at(elapsed_s, self._rng)
             return self._home + offset, motion
         if self._sticks and transmitter is not None:
             dt, self._steered_s = elapsed_s[0] - self._steered_s, elapsed_s[0]

@@ -14,7 +14,7 @@ from hoverpilot.task import Step
 from hoverpilot.task.controls import clip_action
 
 
-class OwnPilot:
+class CustomPilot:
     def __init__(self, name: str) -> None:
         self._name = name
         try:

@@ -13,7 +13,7 @@ LEAD_S = 0.4  # the acceleration is told this early, as an aircraft must lean be
 Rows = NDArray[np.intp]
 
 
-class Course:
+class Trajectory:
     def __init__(self, routine: Routine, count: int) -> None:
         self._ahead = _Legs(routine, count)
         self._now = _Legs(routine, count, self._ahead)
@@ -77,14 +77,17 @@ class _Legs:
             return self._draw(rows, self._routine.random, rng)
         numbers = self._next_leg[rows]
         for number in np.unique(numbers[numbers < len(self._routine.legs)]):
-            leg, own = self._routine.legs[number], rows[numbers == number]
-            start = self._start[own[0]]
-            self._seconds[own], self.spin[own] = leg.seconds, np.radians(leg.spin_deg_s)
-            self._end[own] = leg.path(start)[-1]
+            leg, on_leg = self._routine.legs[number], rows[numbers == number]
+            start = self._start[on_leg[0]]
+            self._seconds[on_leg], self.spin[on_leg] = leg.seconds, np.radians(leg.spin_deg_s)
+            self._end[on_leg] = leg.path(start)[-1]
             if leg.around_m:
-                self._arm[own], self._angle[own] = complex(*(start[:2] - leg.around_m)), 2 * np.pi * leg.turns
+                self._arm[on_leg], self._angle[on_leg] = (
+                    complex(*(start[:2] - leg.around_m)),
+                    2 * np.pi * leg.turns,
+                )
             else:
-                self._line[own] = self._end[own] - start
+                self._line[on_leg] = self._end[on_leg] - start
         self._next_leg[rows] += 1
 
     def _draw(self, rows: Rows, legs: RandomLegs, rng: np.random.Generator) -> None:

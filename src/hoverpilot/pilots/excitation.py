@@ -1,4 +1,4 @@
-"""The pilot for `collect`: the generalist flies about, while the sticks are stirred to show their effect."""
+"""The pilot for `collect`: the generalist flies about, while pulses on each stick show its effect."""
 
 import numpy as np
 
@@ -11,17 +11,17 @@ from hoverpilot.pilots.policy import SHIPPED, Policy
 from hoverpilot.task import Step, terms
 
 CATCH_S = 1.2  # of each flight, which the generalist has to itself
-STIR_RAD_S2 = 2.5  # the generalist takes a stirred stick for its own, which about doubles these
-STIR_THROTTLE = 0.07
-STIR_HOLD_S = (0.08, 0.4)
-UPSET_DEG, UPSET_M = 18.0, 2.2  # past either, the second being a second ahead, it stops stirring
+PULSE_RAD_S2 = 2.5  # the generalist takes a pulse for its last action, which about doubles these
+PULSE_THROTTLE = 0.07
+PULSE_HOLD_S = (0.08, 0.4)
+UPSET_DEG, UPSET_M = 18.0, 2.2  # past either, the second being a second ahead, it stops the pulses
 WAYPOINT_S = 3.0
 WAYPOINT_LOW, WAYPOINT_HIGH = (-0.9, -0.9, 0.6), (0.9, 0.9, 1.8)
 ROLL_S, ROLL_RAD_S = 1.5, 4.0
 ON_GROUND_S = 0.2  # an episode's end may be this late
 
 
-class Stirrer:
+class ExcitationPilot:
     def __init__(self, seed: int) -> None:
         self.model = FirstGuess()
         self._generalist, self._rng = Paced(Policy.load(SHIPPED)), np.random.default_rng(seed)
@@ -32,7 +32,7 @@ class Stirrer:
         self.model.break_off()
         self._generalist.reset()
         self._flown_s, self._next_waypoint_s = 0.0, WAYPOINT_S
-        self._stir, self._stir_until_s = np.zeros(4), np.zeros(4)
+        self._pulse, self._pulse_until_s = np.zeros(4), np.zeros(4)
         self._waypoint, self._spin, self._spin_until_s = np.array([0.0, 0.0, 0.7]), 0.0, 0.0
 
     def act(self, step: Step) -> Batch:
@@ -51,12 +51,14 @@ class Stirrer:
         sticks = self._generalist.act(step.state, step.action, step.target + self._waypoint, motion)
         if self._flown_s < CATCH_S or upset:
             return sticks
-        return (sticks + self._stirred()).clip(ACTION_LOW, ACTION_HIGH)
+        return (sticks + self._pulses()).clip(ACTION_LOW, ACTION_HIGH)
 
-    def _stirred(self) -> Batch:
-        due, rng, aircraft = self._flown_s >= self._stir_until_s, self._rng, self.model.estimate()
-        self._stir = np.where(due, rng.choice([-1, 1], 4) * rng.uniform(0.4, 1, 4), self._stir)
-        self._stir_until_s = np.where(due, self._flown_s + rng.uniform(*STIR_HOLD_S, 4), self._stir_until_s)
+    def _pulses(self) -> Batch:
+        due, rng, aircraft = self._flown_s >= self._pulse_until_s, self._rng, self.model.estimate()
+        self._pulse = np.where(due, rng.choice([-1, 1], 4) * rng.uniform(0.4, 1, 4), self._pulse)
+        self._pulse_until_s = np.where(
+            due, self._flown_s + rng.uniform(*PULSE_HOLD_S, 4), self._pulse_until_s
+        )
         authority = np.abs([aircraft.roll_authority, aircraft.pitch_authority, aircraft.yaw_authority])
-        roll, pitch, yaw = (STIR_RAD_S2 / authority).clip(0.08, 0.2)
-        return self._stir * (roll, pitch, STIR_THROTTLE, yaw)
+        roll, pitch, yaw = (PULSE_RAD_S2 / authority).clip(0.08, 0.2)
+        return self._pulse * (roll, pitch, PULSE_THROTTLE, yaw)

@@ -20,7 +20,7 @@ ANSWER_S = 0.4  # by then, any motor has followed its stick
 STUCK_S = 1.5
 
 
-class Caretaker:
+class ResetPilot:
     """It starts from the task's aircraft, and learns which way the throttle works from what it sees."""
 
     def __init__(self, task: Task) -> None:

@@ -1,0 +1,3 @@
+# @package routine
+# A routine is named after its file, unless the file gives a name.
+name: ${file_name:routine}

@@ -1,0 +1,114 @@
+"""Checks a composed config, and gives it back as a plan. Only what a named airframe holds is added."""
+
+import contextlib
+import math
+import os
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from hydra.core.hydra_config import HydraConfig
+from omegaconf import DictConfig, OmegaConf
+
+from hoverpilot.common import modules
+from hoverpilot.common.validation import Tree, flatten, is_under, parse
+from hoverpilot.config import policies
+from hoverpilot.config.compose import Composer
+from hoverpilot.config.overrides import PATH_KEYS, key_of
+from hoverpilot.config.plans import EmulatedSimulator, P, Unused
+from hoverpilot.config.yaml_files import explained, read_yaml
+from hoverpilot.errors import ConfigError
+from hoverpilot.physics.aircraft import Aircraft
+from hoverpilot.physics.jsbsim.airframe import AIRFRAMES, Airframe
+from hoverpilot.study import records
+
+# A file of one of these groups may hold keys that only other commands or simulators use.
+_SHARED_GROUPS = ("simulator", "algo", "exam", "routine", "aircraft")
+
+
+def build_plan(kind: type[P], composer: Composer, config: DictConfig, out: Path | None = None) -> P:
+    """`out` is the folder of a job, where the config has none or has its sweep's."""
+    overrides, tree = list(config.hydra.overrides.task), as_tree(config, resolve=True)
+    for key, value in flatten(tree).items():  # also where the schema takes anything, as in algo.params
+        if isinstance(value, float) and not math.isfinite(value):
+            raise ConfigError(f"{key}: should be a finite number, not {value}")
+    if isinstance(tree.get("experiment"), dict):
+        raise ConfigError("experiment is MLflow's name. Begin your own file with `# @package _global_`.")
+    tree["out"] = out or tree.get("out") or tree.get("resume") or "."
+    for key in ("out", *PATH_KEYS):
+        names_a_pilot = key in ("policy", "init") and tree.get(key) and not policies.is_local(str(tree[key]))
+        if isinstance(tree.get(key), str | Path) and not names_a_pilot:
+            path = os.path.expanduser(tree[key])  # noqa: PTH111, as Path would drop the ./ of ./pid
+            tree[key] = str(Path(path).absolute()) if config.hydra.job.chdir else path
+    plan = _with_airframe(kind.from_tree(tree | {"overrides": overrides}), composer)
+    sources = modules.sources(records.code_names(tree))
+    sources |= {f"conf/{place}": text.encode() for place, text in composer.sources(overrides).items()}
+    _refuse_unused(plan.unused(), composer, config)
+    plan.check()
+    return replace(plan, sources=sources)
+
+
+def as_tree(config: DictConfig, *, resolve: bool) -> Any:
+    """The job's part of the config, as plain data."""
+    job = OmegaConf.masked_copy(config, [str(key) for key in config if key != "hydra"])
+    with as_job(config):
+        return OmegaConf.to_container(job, resolve=resolve, throw_on_missing=resolve)
+
+
+@contextlib.contextmanager
+def as_job(config: DictConfig) -> Iterator[None]:
+    """So that `${hydra:...}` means what it will in the job."""
+    shared = HydraConfig.instance()
+    before = shared.cfg
+    shared.set_config(config)
+    try:
+        with explained(()):
+            yield
+    finally:
+        shared.cfg = before
+
+
+def reason_unused(key: str, unused: Unused) -> str | None:
+    nearest = max((prefix for prefix in unused if is_under(key, prefix)), key=len, default=None)
+    return unused[nearest] if nearest else None
+
+
+def _refuse_unused(unused: Unused, composer: Composer, config: DictConfig) -> None:
+    """A key that would take no effect must keep its default."""
+    typed = [key_of(override) for override in config.hydra.overrides.task]
+    touched = any(is_under(key, *unused) or is_under(part, key) for key in typed for part in unused)
+    if not (touched or composer.user_dir or "recipe" in typed or composer.config_name != composer.command):
+        return  # which saves composing the defaults
+    defaults = composer.defaults(config, [group for group in _SHARED_GROUPS if not unused.get(group)])
+    written, default = (flatten(as_tree(one, resolve=False)) for one in (config, defaults))
+    for key, value in written.items():
+        reason = reason_unused(key, unused)
+        if not reason or value == default.get(key):
+            continue
+        if OmegaConf.select(config, key) != OmegaConf.select(defaults, key):  # or it spells out a preset
+            raise ConfigError(f"{key} would have no effect, as {reason}.")
+
+
+def _with_airframe(plan: Any, composer: Composer) -> Any:
+    simulator = getattr(plan, "simulator", None)
+    if not isinstance(simulator, EmulatedSimulator) or simulator.twin_airframe or simulator.jsbsim_airframe:
+        return plan
+    twin, name = simulator.physics == "twin", simulator.airframe
+    folder = composer.main_dir / "aircraft" if twin else AIRFRAMES
+    known = sorted(path.stem for path in folder.glob("*.yaml"))
+    file = folder / f"{name}.yaml" if name in known else Path(str(name)).expanduser()
+    if twin and name is None:
+        aircraft = plan.aircraft
+    elif not file.is_file():
+        raise ConfigError(
+            f"simulator.airframe: {name!r} is not a file, nor one of {simulator.physics}'s: "
+            f"{', '.join(known)}."
+        )
+    elif not twin:
+        airframe = parse(Airframe, read_yaml(file), file)
+        return replace(plan, simulator=replace(simulator, jsbsim_airframe=airframe))
+    else:
+        tree: Tree = composer.built_in(f"aircraft/{name}").aircraft if name in known else read_yaml(file)
+        aircraft = parse(Aircraft, OmegaConf.to_container(OmegaConf.create(tree)), file)
+    return replace(plan, simulator=replace(simulator, twin_airframe=aircraft.member(plan.seed)))

@@ -1,0 +1,163 @@
+"""What the files that a config names bring to it: an aircraft, a policy's observation, or a whole run.
+
+Each becomes a config that Hydra composes like any other, so the user's files and overrides go on top.
+"""
+
+import logging
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from hydra.core.config_store import ConfigStore
+from hydra.core.override_parser.overrides_parser import OverridesParser
+from omegaconf import DictConfig, OmegaConf
+
+from hoverpilot.common import run_folder, user_code
+from hoverpilot.common.validation import Tree, parse, plain
+from hoverpilot.config import policies
+from hoverpilot.config.overrides import key_of
+from hoverpilot.config.yaml_files import read_yaml
+from hoverpilot.errors import ConfigError
+from hoverpilot.physics.aircraft import Aircraft
+from hoverpilot.pilots.network import BODY_AXES
+from hoverpilot.pilots.policy import Policy
+from hoverpilot.study import records, tracking
+
+log = logging.getLogger(__name__)
+KEYS = ("resume", "rerun", "init", "policy", "aircraft_file")
+FROM_FILE = "_from_file"  # the option of a group that a named file fills
+_GROUPS = (
+    *("reward", "algo", "simulator", "aircraft", "exam", "scorecard", "pid", "routine", "search", "fit"),
+    *("env/observation", "env/boundary", "env/readiness"),
+)
+Names = dict[str, str]  # by key
+
+
+def typed(overrides: Sequence[str]) -> Names:
+    """Those that are known before composing, so that an override may set a key that only the file has."""
+    naming = [override for override in overrides if key_of(override) in KEYS]
+    parsed = OverridesParser.create().parse_overrides(naming)
+    values = {one.key_or_group: one.value() for one in parsed if not one.is_sweep_override()}
+    return named_in(OmegaConf.create(values))
+
+
+def named_in(config: DictConfig) -> Names:
+    names = {key: str(value) for key in KEYS if (value := OmegaConf.select(config, key))}
+    return {"resume": names["resume"]} if "resume" in names else names  # a run holds all that it named
+
+
+def read(command: str, names: Names) -> Tree:
+    """The config that these files bring."""
+    if "resume" in names:
+        return _run_to_resume(command, Path(names["resume"]).expanduser())
+    tree: Tree = {}
+    if "policy" in names and (folder := policies.folder(names["policy"])):
+        tree = _of_policy(folder, with_reward=command == "fly")
+    if "init" in names:
+        folder = policies.folder(names["init"]) or Path(names["init"])
+        body_axes = BODY_AXES in Policy.load(folder).description.layers
+        tree = _of_policy(folder) | {"init": names["init"], "body_axes": body_axes}
+    if "rerun" in names:
+        tree |= _run_to_repeat(names["rerun"])
+    if "aircraft_file" in names:
+        tree["aircraft"] = _aircraft_in(Path(names["aircraft_file"]).expanduser())
+    return tree
+
+
+def offer(command: str, tree: Tree) -> None:
+    """Fill the `from_files` place in the command's defaults list. A group is replaced whole."""
+    store, values = ConfigStore.instance(), _as_text(tree)
+    defaults: list[Any] = ["_self_"]
+    for group in _GROUPS:
+        parent, _, key = group.rpartition("/")
+        holder = values.get(parent, {}) if parent else values
+        if key in holder:
+            store.store(FROM_FILE, holder.pop(key), group)
+            defaults.append({f"override /{group}": FROM_FILE})
+    store.repo.pop("from_files", None)
+    store.store("found", {"defaults": defaults, **values}, f"from_files/{command}", package="_global_")
+
+
+def _aircraft_in(file: Path) -> Tree:
+    return plain(parse(Aircraft, read_yaml(file), file))
+
+
+def _of_policy(folder: Path, *, with_reward: bool = False) -> Tree:
+    description = Policy.load(folder).description
+    env = {
+        "observation": plain(description.observation),
+        "controls": list(description.controls.active),
+        "rate_hz": description.rate_hz,
+    }
+    tree: Tree = {"env": env}
+    if (folder / run_folder.CONFIG).is_file():
+        run = records.read_plan(folder)
+        tree["aircraft"] = run["aircraft"]
+        if with_reward and not records.functions({"reward": run["reward"]}):  # the user's run only if asked
+            tree["reward"] = run["reward"]
+    elif (folder / run_folder.AIRCRAFT).is_file():
+        tree["aircraft"] = _aircraft_in(folder / run_folder.AIRCRAFT)
+    return tree
+
+
+def _run_to_resume(command: str, folder: Path) -> Tree:
+    file = run_folder.plan_file(command)
+    if not (folder / file).is_file():
+        raise ConfigError(f"resume={folder} holds no {file}, so no such run began there.")
+    plan = records.read_plan(folder, file)
+    with user_code.reading(run_folder.with_its_sweep(folder)):
+        _find_code(plan, f"resume={folder}", folder / run_folder.SOURCE)
+    return _as_config(plan)
+
+
+def _run_to_repeat(run: str) -> Tree:
+    if (folder := Path(run).expanduser()).is_dir():
+        source = folder / run_folder.SOURCE
+    elif fetched := tracking.fetch_sources(run):
+        folder, source = fetched
+    else:
+        raise ConfigError(
+            f"rerun={run} is neither a run's folder, nor the id of a training run in MLflow's store."
+        )
+    plan = records.read_plan(folder)
+    with user_code.reading(None):
+        _find_code(plan, f"rerun={run}", source)
+    for path in records.edited_code(plan, source):
+        log.warning("%s has changed since that run. --config-dir %s has it as it was.", path, source)
+    # These follow from other keys, which an override may change.
+    plan["aircraft_file"] = None
+    for key in ("twin_airframe", "jsbsim_airframe"):
+        plan["simulator"].pop(key, None)
+    if not plan["routine_features"]:
+        del plan["routine_features"]
+    if plan["body_axes"] == (plan["env"]["observation"]["name"] == "classic"):
+        del plan["body_axes"]
+    return _as_config(plan)
+
+
+def _find_code(plan: Tree, asked: str, source: Path) -> None:
+    try:
+        user_code.require_importable(plan["algo"]["learner"])
+        for name in records.functions(plan):
+            user_code.find(name)
+    except ValueError as error:
+        raise ConfigError(
+            f"{asked}: {error}\nThe run's copy of its code is in {source}. Read it, and to run that "
+            f"add --config-dir {source}"
+        ) from None
+
+
+def _as_config(plan: Tree) -> Tree:
+    """`steps` is left to follow `algo.steps`, so that either can be overridden."""
+    plan["algo"]["steps"] = plan.pop("steps")
+    return {key: value for key, value in plan.items() if key not in ("out", "overrides", "resume")}
+
+
+def _as_text(value: Any) -> Any:
+    """A stored string is never an interpolation."""
+    if isinstance(value, dict):
+        return {key: _as_text(one) for key, one in value.items()}
+    if isinstance(value, list):
+        return [_as_text(one) for one in value]
+    return re.sub(r"(\\*)\$\{", r"\1\1\\${", value) if isinstance(value, str) else value

@@ -1,0 +1,80 @@
+"""The part of a plan that `evaluate` and `fly` share: who flies, and whether they can fly the routine."""
+
+import logging
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from hoverpilot.config import policies
+from hoverpilot.config.plans import Flying, Unused
+from hoverpilot.errors import ConfigError
+from hoverpilot.pilots import Pilot
+from hoverpilot.pilots.custom import CustomPilot
+from hoverpilot.pilots.human import Human
+from hoverpilot.pilots.pid import PARAMETERS_USED, Gains, PidPilot
+from hoverpilot.pilots.policy import Policy
+from hoverpilot.task.routine import Routine
+
+log = logging.getLogger(__name__)
+HOW_TO_ROLL = (
+    "`hoverpilot train routine=random` trains one that can; for a fitted aircraft, add its aircraft_file=."
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Piloted(Flying):
+    policy: str
+    pid: Gains
+
+    @property
+    def policy_folder(self) -> Path | None:
+        return policies.folder(self.policy)
+
+    @property
+    def can_roll(self) -> bool:
+        return self.policy_folder is None or self.env.observation.sees_spin
+
+    def is_pilot(self, name: str) -> bool:
+        """A folder of that name that holds a policy goes before the built-in pilot."""
+        return self.policy == name and self.policy_folder is None
+
+    def make_pilot(self) -> Pilot:
+        if folder := self.policy_folder:
+            return Policy.load(folder)
+        if self.policy == policies.PID:
+            return PidPilot(self.aircraft.parameters, self.pid)
+        return Human() if self.policy == policies.HUMAN else CustomPilot(self.policy)
+
+    def flown_routine(self) -> Routine:
+        """A policy that cannot roll can still be steered from the transmitter, with no aileron."""
+        routine = self.env.routine
+        if routine.transmitter and not self.can_roll:
+            return replace(routine, transmitter=replace(routine.transmitter, spin_deg_s=0))
+        return routine
+
+    def parameters_told(self) -> tuple[str, ...]:
+        return PARAMETERS_USED if self.is_pilot(policies.PID) else super().parameters_told()
+
+    def unused(self) -> Unused:
+        unused = super().unused()
+        if not self.is_pilot(policies.PID):
+            unused["pid"] = "only policy=pid has gains"
+        if self.policy_folder is None:
+            unused["env.observation"] = f"policy={self.policy} reads the state itself"
+        return unused
+
+    def check(self) -> None:
+        routine, human = self.env.routine, self.is_pilot(policies.HUMAN)
+        if folder := self.policy_folder:
+            policies.require_trained_in(folder, self.env)
+        if (human or routine.transmitter) and self.simulator.name == "twin":
+            raise ConfigError("The twin has no transmitter. Use simulator=realflight or emulator.")
+        if human and routine.transmitter:
+            raise ConfigError("The sticks can fly the aircraft (policy=human) or steer the target, not both.")
+        if self.flown_routine() != routine:
+            log.warning("This policy cannot roll, so the aileron does nothing. %s", HOW_TO_ROLL)
+        self.require_flyable(self.flown_routine())
+
+    def require_flyable(self, routine: Routine) -> None:
+        if routine.rolls and not self.can_roll:
+            raise ConfigError(f"{routine.name} rolls, and this policy is not trained to. {HOW_TO_ROLL}")
+        self.require_above_the_floor(routine)

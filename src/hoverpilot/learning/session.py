@@ -1,0 +1,77 @@
+"""All the learning of one run: the learner in its env, and then any student that learns from it."""
+
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from pathlib import Path
+
+import gymnasium
+
+from hoverpilot.common import run_folder
+from hoverpilot.envs.settings import Task
+from hoverpilot.learning.algorithm import Algorithm, Schedule, Student
+from hoverpilot.learning.curves import Point
+from hoverpilot.learning.learner import Learner
+from hoverpilot.learning.student import Distillation
+from hoverpilot.learning.teaching import Teacher, TeacherVecEnv
+from hoverpilot.learning.training import Evaluator, Metrics, Training
+from hoverpilot.learning.vec_env import LinkVecEnv, TwinVecEnv
+from hoverpilot.pilots.policy import Policy
+
+Progress = Callable[[str, float], AbstractContextManager[Callable[..., None]]]
+
+
+class Session:
+    def __init__(
+        self,
+        task: Task,
+        algo: Algorithm,
+        seed: int,
+        link: gymnasium.Env | None,
+        student: Student | None,
+        body_axes: bool,
+    ) -> None:
+        """It learns in the twin, unless it is given an env over the Link."""
+        self._task, self._student, self._seed = task, student, seed
+        scale, repeat = algo.reward_scale, algo.action_repeat
+        if link:
+            self._learner = Learner(algo, LinkVecEnv(link, scale, repeat), seed, body_axes)
+        elif student:
+            self._learner = Teacher(algo, TeacherVecEnv(task, algo.envs, scale, repeat), seed, body_axes)
+        else:
+            self._learner = Learner(algo, TwinVecEnv(task, algo.envs, scale, repeat), seed, body_axes)
+
+    @property
+    def steps(self) -> int:
+        return self._learner.steps
+
+    def start_from(self, policy: Policy | None) -> None:
+        """With no policy, the weights are to come from the checkpoint of a run that began from one."""
+        if policy:
+            has_teacher = policy.description.memory
+            self._learner.start_from(
+                policy.specialised(self._task.aircraft.parameters) if has_teacher else policy
+            )
+        self._learner.skip_random_warm_up()
+
+    def schedule(
+        self,
+        out: Path,
+        steps: int,
+        schedule: Schedule,
+        examine: Callable[[Policy], Metrics] | None,
+        cost: Callable[[Metrics], float],
+    ) -> None:
+        """It goes on from the checkpoint in `out`, if there is one."""
+        self._out, self._total_steps = out, steps
+        folder = out / run_folder.TEACHER if self._student else out
+        evaluator = Evaluator(examine, cost) if examine else None
+        self._training = Training(self._learner, steps, schedule, evaluator, folder)
+
+    def run(self, log: Callable[[list[Point]], None], progress: Progress, title: str) -> None:
+        with progress(title, self._total_steps) as update:
+            self._training.run(log, update)
+        if self._student and isinstance(self._learner, Teacher):
+            points = self._training.points
+            distillation = Distillation(self._learner, points, self._student, self._seed, self._out)
+            with progress("student", self._student.rounds) as update:
+                distillation.run(log, update)

@@ -1,0 +1,89 @@
+"""Brings what older releases stored up to date. No other module knows that the formats had a past.
+
+Policies, checkpoints, flights and aircraft files of every release are read as they are.
+"""
+
+from hoverpilot.common.validation import Tree
+
+# Keys that release 1c1a4a4 lacked, each with the value that gives its behaviour.
+_CONDITIONS = {"cold": 0, "cold_room_m": 0.64, "windy": None}
+_EXAM = {"routine": None, "max_error_rms_m": None, "spin_settle_s": 0}
+_EMULATOR: Tree = {"transmitter": []}
+_QUIRKS = {"cold_motor": False, "floor": "low", "floor_clearance_m": 0.64}
+_PLAN: Tree = {"scorecard": {}, "draws": "exam", "rerun": None, "student": None, "body_axes": False}
+_HOLD: Tree = {"name": "hold", "legs": [], "random": None, "transmitter": None}
+_CALM = {"wind_m_s": [0, 0], "extra_delay_s": [0, 0], "jitter_s": 0}
+
+# Where an MLflow run keeps its plan and its policy, newest layout first.
+PLAN_ARTIFACTS = ("config.yaml", "policy/config.yaml")
+POLICY_ARTIFACTS = ("model/data/policy", "policy")
+
+
+def current_plan(plan: Tree) -> Tree:
+    """The plan of a training run, an autotune or a search, as today's release would have stored it."""
+    if plan["algo"].get("fitted"):
+        _from_1c1a4a4(plan)
+    if "routine_features" not in plan:
+        _from_cbbfe83(plan)
+    return plan
+
+
+def current_exam_record(record: Tree) -> Tree:
+    """An evaluation's exam.json. At first, the PID pilot was the only one with no policy."""
+    return {"pilot": "pid"} | record
+
+
+def comparable(part: Tree) -> Tree:
+    """An exam or a simulator without the newer keys that it leaves off, so that old scores compare."""
+    newer = _CONDITIONS | _EXAM | _EMULATOR
+    kept = {key: value for key, value in part.items() if key not in newer or newer[key] != value}
+    return {key: comparable(value) if key == "conditions" else value for key, value in kept.items()}
+
+
+def _from_1c1a4a4(plan: Tree) -> None:
+    """It stored the algorithm's presets, and not the values that they gave."""
+    algo, over_link = plan["algo"], plan["simulator"]["name"] != "twin"
+    typed = [override.partition("=")[0].lstrip("+") for override in plan["overrides"]]
+    preset = algo["one_aircraft"] if over_link else algo["fitted"] if plan["aircraft"]["uncertainty"] else {}
+    for key, value in preset.get("params", {}).items():
+        if f"algo.params.{key}" not in typed:
+            algo["params"][key] = value
+    for key in preset.keys() & {"envs", "steps"}:
+        if f"algo.{key}" not in typed:
+            algo[key] = preset[key]
+    if over_link:
+        algo["envs"] = 1
+    if over_link and "buffer_size" in algo["params"]:
+        algo["params"]["train_freq"] = [1, "episode"]
+    plan["steps"] = plan["steps"] or algo["steps"]
+    plan["episodes"] = plan["episodes"] or (10 if over_link else 100)
+    plan["env"]["routine"] = _HOLD
+    _fill(plan, _PLAN)
+    _fill(plan["env"]["conditions"], _CONDITIONS)
+    _fill(plan["simulator"].get("quirks", {}), _QUIRKS)
+
+
+def _from_cbbfe83(plan: Tree) -> None:
+    algo, env, simulator = plan["algo"], plan["env"], plan["simulator"]
+    for preset in ("fitted", "one_aircraft", "routines", "head_start"):
+        algo.pop(preset, None)
+    plan["routine"], plan["routine_features"] = env.pop("routine"), []  # its observation holds them
+    plan["reward"].pop("boundary", None)
+    for term in plan["reward"]["terms"].values():
+        if term["kind"] == "terminal":  # these took no effect
+            term.update(function=None, power=1.0, cap=None, params={})
+    network = algo["params"].get("policy_kwargs") or {}
+    if plan["init"] and algo["learner"] == "stable_baselines3.PPO":  # nor did this
+        network["log_std_init"] = None
+    if collect_env := plan.pop("collect_env", None):
+        plan["collect_conditions"] = collect_env["conditions"]
+    elif simulator["name"] != "twin":  # nor did the wind, the delay or exams along the way
+        env["conditions"]["disturbance"] |= _CALM
+        plan["schedule"]["exams"] = 0
+    if simulator["name"] == "emulator" and simulator["airframe"] is None:
+        simulator["airframe"] = "trainer" if simulator["physics"] == "twin" else "sport"
+
+
+def _fill(tree: Tree, defaults: Tree) -> None:
+    for key, value in defaults.items():
+        tree.setdefault(key, value)
