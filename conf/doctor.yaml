@@ -6,7 +6,7 @@ defaults:
   - _self_
   - optional from_files/doctor: found
 
-probe: false   # also hover, stirring the sticks, and crash once
+probe: false   # also hover, with pulses on the sticks, and crash once
 listen_s: 0.3
 probe_s: 6
 aircraft_file: null

@@ -38,9 +38,18 @@ class Audit(Gym):
 
     def unused(self) -> Unused:
         unused: Unused = {"algo": "the audit reads only algo.params.gamma and algo.action_repeat"}
-        unused |= dict.fromkeys(("algo.name", "algo.params.gamma", "algo.action_repeat"))
+        unused |= dict.fromkeys(("algo.params.gamma", "algo.action_repeat"))
         if self.flights:
-            flown = ("env", "routine", "aircraft", "aircraft_file", "pid", "seed", "exam.conditions")
+            flown: tuple[str, ...] = (
+                "env",
+                "routine",
+                "aircraft",
+                "aircraft_file",
+                "pid",
+                "seed",
+                "exam.conditions",
+            )
+            flown += ("exam.release_s", "exam.release_tilt_deg")
             unused |= dict.fromkeys(flown, "the audit flies nothing when it is given flights=")
             return unused | {"env.boundary": None, "exam.boundary": "the audit uses env.boundary"}
         scripted = (

@@ -54,6 +54,8 @@ class Evaluate(Piloted):
     def unused(self) -> Unused:
         unused = super().unused()
         unused.pop("env.conditions.disturbance", None)
+        if self.env.routine.transmitter:  # a steered target keeps out of the margin
+            unused["exam.boundary.margin_ratio"] = None
         set_by_the_exam = ("env.boundary", "env.target", "env.conditions", "env.episode_s")
         reason = "an exam has its own boundary, target, conditions and length. Set those under `exam`"
         return unused | dict.fromkeys(set_by_the_exam, reason)

@@ -49,7 +49,10 @@ class Fly(Piloted):
 
     def unused(self) -> Unused:
         for_the_view = {} if self.view else dict.fromkeys(("reward", "view_port"), "view= is false")
-        return super().unused() | for_the_view
+        unused = super().unused() | for_the_view
+        if self.view or self.env.routine.transmitter:  # a steered target keeps out of the margin
+            unused["env.boundary.margin_ratio"] = None
+        return unused
 
 
 @dataclass

@@ -26,6 +26,7 @@ from hoverpilot.common import limits, run_folder
 from hoverpilot.common.files import write_json
 from hoverpilot.common.validation import Count, plain
 from hoverpilot.config import policies, resuming
+from hoverpilot.config.overrides import key_of
 from hoverpilot.config.plans import TRIMS, Flying, Unused
 from hoverpilot.envs.recording import RecordFlights
 from hoverpilot.envs.settings import Task
@@ -101,14 +102,12 @@ class Train(Flying):
         return TRIMS  # an untrained policy begins at the trim
 
     def unused(self) -> Unused:
-        unused = super().unused()
+        unused = super().unused() | {"env.boundary.margin_ratio": None}
         for key, exam in self.scorecard.items():
             if exam.name == self.exam.name:
                 unused[f"scorecard.{key}"] = f"exam={exam.name} takes its place. Set the key under `exam`"
             elif exam.skip:
                 unused |= {f"scorecard.{key}": "that exam is skipped", f"scorecard.{key}.skip": None}
-        if self.steps != self.algo.steps:
-            unused["algo.steps"] = "steps= replaces it"
         if self.simulator.name != "twin":
             along_the_way = ("schedule.exams", "schedule.exam_episodes")
             unused |= dict.fromkeys(along_the_way, "only the twin has time for exams along the way")
@@ -130,6 +129,8 @@ class Train(Flying):
 
     def check_learning(self, *, in_twin: bool) -> None:
         observation = self.task.env.observation
+        if self.steps != self.algo.steps and "algo.steps" in map(key_of, self.overrides):
+            raise ConfigError("algo.steps would have no effect, as steps= replaces it.")
         if not in_twin and self.algo.envs != 1:
             raise ConfigError(f"algo.envs: the Link has one aircraft, not {self.algo.envs}. Set it to 1.")
         if not in_twin and self.listed_exams:

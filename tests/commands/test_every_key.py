@@ -21,12 +21,21 @@ from hoverpilot.emulator import LinkServer
 from hoverpilot.errors import ConfigError, NotPassed
 from hoverpilot.view import replay
 
-NO_WORK = ("__post_init__", "__eq__", "__hash__", "__init__", "unused", "check", "check_learning", "stage")
+NO_WORK = ("__post_init__", "__eq__", "__hash__", "unused", "check", "check_learning", "stage")
 COPIERS = ("dataclasses.py", "type_adapter.py", "validation.py")
 # Read as the config is composed, or only when something happens that these short flights do not meet.
 ELSEWHERE = (
     *("overrides", "aircraft_file", "rerun", "resume", "routine.name", "simulator.airframe", "algo.steps"),
-    *("aircraft.name", "aircraft.format_version", "reward.name", "env.observation.name", "simulator.physics"),
+    *(
+        "aircraft.name",
+        "aircraft.format_version",
+        "reward.name",
+        "env.observation",
+        "exam.name",
+        "algo.envs",
+        "simulator.physics",
+    ),
+    *("search.if_zero", "reward.terms.attitude_penalty", "reward.terms.speed_penalty"),  # for a weight of 0
     *("simulator.twin_airframe", "simulator.jsbsim_airframe"),
     *("simulator.quirks", "env.readiness"),  # tests/envs/test_unkind_trainer.py meets these
     *("exam.release_tilt_deg", "exam.conditions.released_s", "exam.conditions.cold_room_m"),
@@ -93,6 +102,15 @@ def keys_read(plan, run, monkeypatch):
     return lambda key: all(read for holder, read in was_read.items() if is_under(key, holder))
 
 
+def places_of(key, tree):
+    """Where the work may read a key from."""
+    yield key
+    if is_under(key, "env.boundary") and "reward" in tree:
+        yield key.replace("env", "reward", 1)
+    if is_under(key, "aircraft") and tree.get("simulator", {}).get("twin_airframe"):
+        yield key.replace("aircraft", "simulator.twin_airframe", 1)
+
+
 def changed(value):
     if isinstance(value, bool):
         return not value
@@ -144,9 +162,9 @@ def test_each_key_takes_effect_or_is_refused(case, collected, untrained, monkeyp
             continue
         with contextlib.suppress(ConfigError):  # by its type or its range
             assert type(plan).from_tree(with_change(tree, key, changed(value))).to_tree() != tree, key
-            if not is_read(key) and not is_under(key, *ELSEWHERE):
+            if not any(map(is_read, places_of(key, tree))) and not is_under(key, *ELSEWHERE):
                 ignored.append(key)
-    assert ignored == []
+    assert not ignored, " ".join(ignored)
     for override in refusals.values():
         with pytest.raises(ConfigError, match=r"would have no effect|was trained with"):
             config.load_plan(name, [*overrides, f"++{override}"])

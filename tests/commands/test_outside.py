@@ -34,7 +34,7 @@ def test_onnx_mlflow_and_sb3_give_what_the_policy_gives(kind, hoverpilot):
     if isinstance(KINDS[kind], Path):
         shutil.copytree(KINDS[kind], "own")
         with Tracker("hoverpilot").run_of(Path("own"), kind, {}) as run:
-            models.log(run, Path("own"))
+            models.log_model(run, Path("own"))
     else:
         hoverpilot("train", *QUICK, *KINDS[kind], "out=own")
     hoverpilot("export", "policy=own")

@@ -44,7 +44,9 @@ def test_each_hangs_still_at_its_own_trim():
 
 
 def test_a_job_that_needs_one_aircraft_keeps_to_its_seeds():
-    first, second = (plan("collect", "simulator=twin", "aircraft=any", f"seed={n}").aircraft for n in (1, 2))
+    first, second = (
+        plan("collect", "simulator=twin", "aircraft=any", f"seed={n}").task.aircraft for n in (1, 2)
+    )
     assert first.family is None
     assert first.parameters != second.parameters
     assert plan("emulate", "simulator.airframe=any", "seed=1").simulator.twin_airframe == first

@@ -19,7 +19,7 @@ from hoverpilot.common.files import write_atomic
 from hoverpilot.common.validation import is_under
 from hoverpilot.config.checking import as_job, build_plan
 from hoverpilot.config.compose import Composer
-from hoverpilot.config.overrides import key_of, literal
+from hoverpilot.config.overrides import as_typed, key_of, literal
 from hoverpilot.config.plans import Plan
 from hoverpilot.config.yaml_files import explained, read_yaml
 from hoverpilot.errors import ConfigError
@@ -97,7 +97,7 @@ def job_of(plan: Plan) -> Job:
 def _run_job(composer: Composer, job: Any, changes: dict[str, Any]) -> float | None:
     """The job is composed again, as each may name files of its own."""
     with contextlib.chdir(job.runtime.cwd):
-        overrides = [*job.overrides.hydra, *job.overrides.task]
+        overrides = [*as_typed(job.overrides.hydra), *as_typed(job.overrides.task)]
         plan = _plan(composer, overrides, job.job.num, Path(job.runtime.output_dir))
     return commands.execute(replace(plan, **changes))
 

@@ -15,7 +15,7 @@ from hoverpilot.common import modules
 from hoverpilot.common.validation import Tree, flatten, is_under, parse
 from hoverpilot.config import policies
 from hoverpilot.config.compose import Composer
-from hoverpilot.config.overrides import PATH_KEYS, key_of
+from hoverpilot.config.overrides import PATH_KEYS, as_typed, key_of
 from hoverpilot.config.plans import EmulatedSimulator, P, Unused
 from hoverpilot.config.yaml_files import explained, read_yaml
 from hoverpilot.errors import ConfigError
@@ -29,7 +29,7 @@ _SHARED_GROUPS = ("simulator", "algo", "exam", "routine", "aircraft")
 
 def build_plan(kind: type[P], composer: Composer, config: DictConfig, out: Path | None = None) -> P:
     """`out` is the folder of a job, where the config has none or has its sweep's."""
-    overrides, tree = list(config.hydra.overrides.task), as_tree(config, resolve=True)
+    overrides, tree = as_typed(config.hydra.overrides.task), as_tree(config, resolve=True)
     for key, value in flatten(tree).items():  # also where the schema takes anything, as in algo.params
         if isinstance(value, float) and not math.isfinite(value):
             raise ConfigError(f"{key}: should be a finite number, not {value}")
@@ -76,11 +76,17 @@ def reason_unused(key: str, unused: Unused) -> str | None:
 
 def _refuse_unused(unused: Unused, composer: Composer, config: DictConfig) -> None:
     """A key that would take no effect must keep its default."""
-    typed = [key_of(override) for override in config.hydra.overrides.task]
+    typed = [key_of(override) for override in as_typed(config.hydra.overrides.task)]
     touched = any(is_under(key, *unused) or is_under(part, key) for key in typed for part in unused)
     if not (touched or composer.user_dir or "recipe" in typed or composer.config_name != composer.command):
         return  # which saves composing the defaults
-    defaults = composer.defaults(config, [group for group in _SHARED_GROUPS if not unused.get(group)])
+    partly_used = [key for key, reason in unused.items() if reason is None]
+    groups = [
+        group
+        for group in _SHARED_GROUPS
+        if not unused.get(group) or any(is_under(key, group) for key in partly_used)
+    ]
+    defaults = composer.defaults(config, groups)
     written, default = (flatten(as_tree(one, resolve=False)) for one in (config, defaults))
     for key, value in written.items():
         reason = reason_unused(key, unused)

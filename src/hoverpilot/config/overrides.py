@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Sequence
+from typing import Any
 
 from hydra.core.override_parser.types import Quote, QuotedString
+from omegaconf import OmegaConf
 
 from hoverpilot.errors import ConfigError
 
@@ -33,6 +35,11 @@ def prepare(overrides: Sequence[str], *, sweep: bool = False) -> list[str]:
             value = ",".join(part if _PLAIN.fullmatch(part) else literal(part) for part in parts)
         prepared.append(key + equals + value)
     return prepared
+
+
+def as_typed(overrides: Any) -> list[str]:
+    """From Hydra's record of them, where reading one would resolve any ${...} in it."""
+    return [str(override) for override in OmegaConf.to_container(overrides, resolve=False) or ()]
 
 
 def literal(text: object) -> str:

@@ -24,6 +24,7 @@ from hoverpilot.task.routine import Leg, Routine
 P = TypeVar("P", bound="Plan")
 # Why a key, with all under it, takes no effect. None marks a key under such a one that does take effect.
 Unused = dict[str, str | None]
+NO_REWARD = "no reward is computed with that boundary"
 TRIMS = ("hover_throttle", "throttle_sign", "aileron_trim", "elevator_trim", "rudder_trim")
 
 
@@ -144,7 +145,8 @@ class Flying(Plan):
         return TRIMS if needed else ()
 
     def unused(self) -> Unused:
-        return unused_in(self.simulator, self.parameters_told())
+        no_reward = dict.fromkeys(("env.boundary.margin_ratio", "exam.boundary.margin_ratio"), NO_REWARD)
+        return unused_in(self.simulator, self.parameters_told()) | no_reward
 
     def require_above_the_floor(self, routine: Routine) -> None:
         """The trainer's floor may be far above the boundary's."""
