@@ -32,7 +32,7 @@ stages:
         - results/plan/train/${key}.yaml
         - results/identify
       outs:
-        - results/train/${key}
+        - results/train/${key}: {persist: true}  # so that a new seed trains alone
 
   evaluate:
     foreach: ${designs}
@@ -42,7 +42,7 @@ stages:
         - results/plan/evaluate/${key}.yaml
         - results/train/${key}
       outs:
-        - results/evaluate/${key}
+        - results/evaluate/${key}: {persist: true}
 
   compare:
     cmd: ${run} report
@@ -57,13 +57,13 @@ stages:
 plots:
   - results/report/plots/ranking.csv:
       template: bar_horizontal
-      x: success_rate
+      x: score
       y: design
-      title: Success rate in the exam that ranks
+      title: The score that ranks
   - results/report/plots/learning.csv:
       template: pipelines/learning.vega.json
       x: step
-      y: success_rate
+      y: score
       title: Exams during training
   - results/report/plots/terms.csv:
       template: pipelines/terms.vega.json

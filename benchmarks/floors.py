@@ -20,9 +20,9 @@ def misses(study: Path) -> Iterator[str]:
         design = designs[name]
         found = {
             "worst_calm": min(seed["success_rate"] for seed in design.metrics("twin/calm")),
-            "calm": design.medians("twin/calm")["success_rate"],
-            "scorecard": design.medians("twin/scorecard")["success_rate"],
-            "error_m": design.medians("twin/calm")["position_rms_m"],
+            "calm": design.means("twin/calm")["success_rate"],
+            "score": design.means("twin/scorecard")["score"],
+            "error_m": design.means("twin/calm")["position_rms_m"],
         }
         for key, limit in FLOORS[name].items():
             if found[key] is None or (found[key] > limit if key == "error_m" else found[key] < limit):

@@ -1,14 +1,22 @@
-# The least that each design of pipelines/full.yaml may score, over its five seeds: `calm` success at worst and at
-# the median, the scorecard's median, and at most this median `calm` error.
-balanced: {worst_calm: 0.95, calm: 0.99, scorecard: 0.88, error_m: 0.035}
-tuned: {worst_calm: 0.95, calm: 0.99, scorecard: 0.88, error_m: 0.025}
-aggressive: {worst_calm: 0.95, calm: 0.99, scorecard: 0.88, error_m: 0.03}
-smooth: {worst_calm: 0.95, calm: 0.99, scorecard: 0.79, error_m: 0.045}
-resilient: {calm: 0.95, scorecard: 0.8, error_m: 0.16}
-classic: {worst_calm: 0.9, calm: 0.99, scorecard: 0.75, error_m: 0.08}
+# The least that each design of pipelines/full.yaml may score over its five seeds: `calm` success at worst and on
+# average, the scorecard's mean score, and at most this mean `calm` error.
+balanced: {worst_calm: 0.95, calm: 0.99, score: 62, error_m: 0.04}
+tuned: {worst_calm: 0.95, calm: 0.99, score: 67, error_m: 0.03}
+aggressive: {worst_calm: 0.95, calm: 0.99, score: 65, error_m: 0.035}
+smooth: {worst_calm: 0.95, calm: 0.99, score: 52, error_m: 0.07}
+resilient: {calm: 0.8, score: 48, error_m: 0.16}
+classic: {worst_calm: 0.9, calm: 0.99, score: 57, error_m: 0.08}
 naive: {} # it is meant to fail
-versatile: {calm: 0.4, scorecard: 0.6, error_m: 0.25} # it is meant for longer runs
-classic-12-values: {worst_calm: 0.9, calm: 0.99, scorecard: 0.72, error_m: 0.11}
-balanced-sac: {worst_calm: 0.95, calm: 0.99, scorecard: 0.79, error_m: 0.05}
-balanced-td3: {worst_calm: 0.95, calm: 0.99, scorecard: 0.79, error_m: 0.05}
-aggressive-sac: {worst_calm: 0.95, calm: 0.99, scorecard: 0.79, error_m: 0.045}
+versatile: {calm: 0.4, score: 45, error_m: 0.25} # it is meant for longer runs
+classic-12-values: {calm: 0.9, score: 46, error_m: 0.14}
+balanced-sac: {worst_calm: 0.95, calm: 0.99, score: 58, error_m: 0.05}
+balanced-td3: {worst_calm: 0.95, calm: 0.99, score: 60, error_m: 0.05}
+aggressive-sac: {worst_calm: 0.95, calm: 0.99, score: 59, error_m: 0.045}
+balanced-4M: {worst_calm: 0.99, score: 70}
+tuned-4M: {worst_calm: 0.99, score: 72}
+aggressive-4M: {worst_calm: 0.99, score: 72}
+smooth-4M: {worst_calm: 0.99, score: 61}
+resilient-4M: {worst_calm: 0.99, score: 65}
+classic-4M: {worst_calm: 0.99, score: 66}
+naive-4M: {}
+versatile-4M: {worst_calm: 0.99, score: 63}

@@ -19,6 +19,7 @@ from stable_baselines3.common.utils import LinearSchedule
 from hoverpilot import config
 from hoverpilot.cli.process import prepare_process
 from hoverpilot.learning.learner import Learner
+from hoverpilot.learning.reward_units import learner_scale
 from hoverpilot.learning.vec_env import TwinVecEnv
 from hoverpilot.pilots.policy import Policy
 from hoverpilot.study.exam.flights import fly_in_twin
@@ -105,7 +106,8 @@ def with_sbx(plan: Any, ours: Learner, seed: int, changes: dict[str, Any]) -> St
 def seconds_to_goal(plan: Any, seed: int, sbx_changes: dict[str, Any] | None) -> tuple[float, float]:
     """Of learning, infinite if the preset's steps run out; and of compiling."""
     algo = plan.algo
-    ours = Learner(algo, TwinVecEnv(plan.task, algo.envs, algo.reward_scale, algo.action_repeat), seed)
+    scale = learner_scale(plan.task, algo)
+    ours = Learner(algo, TwinVecEnv(plan.task, algo.envs, scale, algo.action_repeat), seed)
     ours.env.reset()  # which loads the kernel
     if sbx_changes is None:
         watch = Stopwatch(plan, ours.policy)

@@ -10,11 +10,18 @@ from hoverpilot.study.report import comparison
 
 if __name__ == "__main__":
     compared = comparison.load(Path(sys.argv[1]))
-    columns = {f"`{place.partition('/')[2]}`": (place, "success_rate") for place in compared.places}
-    columns["`calm` error, m"] = ("twin/calm", "position_rms_m")
-    columns["`calm` stick movement, /s"] = ("twin/calm", "stick_movement")
+    columns = {
+        "Score": ("twin/scorecard", "score"),
+        **{
+            f"`{exam}`": (f"twin/{exam}", "success_rate") for exam in ("calm", "recovery", "gusts", "latency")
+        },
+        "Wind limit, m/s": ("twin/wind_limit", "limit"),
+        "Upset limit, m/s": ("twin/upset_limit", "limit"),
+        "`calm` error, m": ("twin/calm", "position_rms_m"),
+        "`calm` stick movement, /s": ("twin/calm", "stick_movement"),
+    }
     rows = [
-        [f"`{design.name}`", *(show(name, design.medians(place)[name]) for place, name in columns.values())]
+        [f"`{design.name}`", *(show(name, design.means(place)[name]) for place, name in columns.values())]
         for design in compared.designs
     ]
     publish("results.md", "study", table(["Design", *columns], rows))

@@ -11,4 +11,4 @@ seconds: 22  # in the air
 init: ${preset:{generalist_fits:generalist, default:null}}
 
 schedule:
-  exams: 1  # keep the last policy: a calm exam cannot tell which recovers best
+  exams: 1  # as few as will show a score, to be in the air sooner

@@ -1,7 +1,6 @@
 defaults:
   - base
-  - env: default
-  - env/conditions/still
+  - env: still
   - simulator: emulator
   - aircraft: trainer  # the pilot is told nothing of it
   - _self_

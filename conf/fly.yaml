@@ -17,6 +17,3 @@ seconds: null        # in the air; default: until Ctrl-C
 seed: 0
 view: false          # a 3D scene in the browser, where you can drag the target
 view_port: 8080      # on loopback; if it is taken, the next
-
-env:
-  episode_s: null

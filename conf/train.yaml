@@ -28,16 +28,6 @@ body_axes: ${preset:{classic_observation:true, default:false}}  # a fixed first 
 student: null        # recipe=generalist sets it
 draws: exam          # of the exams' aircraft and starts; a search has its own: trial and final
 
-# A routine is learnt in steady flight. The longer training on a fit has time for more wind.
-env:
-  conditions:
-    released: ${preset:{routine:0.3, fit:0.75, default:0.85}}
-    cold: ${preset:{fit:0.2, default:0.15}}
-    windy: ${preset:{routine:0.2, fit:0.7, default:0.5}}
-    disturbance:
-      wind_m_s: ${preset:{link:[0, 0], fit:[1.5, 2.3], default:[0.5, 2.3]}}
-      gust_ratio: 0.25
-
 # Observed after env.observation.features, unless those hold them already.
 routine_features: "${preset:{
   init: [],
@@ -52,6 +42,7 @@ routine_features: "${preset:{
 
 schedule:
   curve_points: 40
-  exams: ${preset:{link:0, default:5}}  # along the way, on starts of their own; the best policy is kept
-  exam_episodes: 50
+  exams: ${preset:{link:0, default:8}}  # along the way, on starts of their own
+  exam_episodes: 30  # of each exam on the scorecard
+  keep: last         # the policy that the reward ended with; or `best`, by its score along the way
   checkpoint_every_s: 15

@@ -12,6 +12,14 @@ designs:
   balanced-sac: [algo=sac]
   balanced-td3: [algo=td3]
   aggressive-sac: [reward=aggressive, algo=sac]
+  balanced-4M: [reward=balanced, steps=4_000_000]
+  tuned-4M: [reward=tuned, steps=4_000_000]
+  aggressive-4M: [reward=aggressive, steps=4_000_000]
+  smooth-4M: [reward=smooth, steps=4_000_000]
+  resilient-4M: [reward=resilient, steps=4_000_000]
+  classic-4M: [reward=classic, steps=4_000_000]
+  naive-4M: [reward=naive, steps=4_000_000]
+  versatile-4M: [reward=versatile, steps=4_000_000]
 seeds: [0, 1, 2, 3, 4]
 
 collect: null

@@ -1,9 +1,11 @@
 import os
+import shutil
 
 import pytest
 from filelock import FileLock
 from hypothesis import settings
 from matplotlib.figure import Figure
+from playwright.sync_api import sync_playwright
 from support import QUICK
 
 from hoverpilot.__main__ import run as run_command
@@ -74,3 +76,17 @@ def hoverpilot(capsys):
         return printed
 
     return run
+
+
+@pytest.fixture
+def browser():
+    """A page in Chromium, which finds no host but this one."""
+    program = os.environ.get("HOVERPILOT_CHROMIUM") or shutil.which("chromium")
+    if not program:
+        pytest.skip("needs `chromium` on the PATH, or HOVERPILOT_CHROMIUM")
+    flags = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--enable-unsafe-swiftshader"]
+    with (
+        sync_playwright() as playwright,
+        playwright.chromium.launch(executable_path=program, args=flags) as chromium,
+    ):
+        yield chromium.new_page()

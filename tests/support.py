@@ -255,3 +255,20 @@ def follow(page, hoverpilot):
             path = Path(text.splitlines()[0].removeprefix("# "))
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_text(text, "utf-8")
+
+
+def assert_reads_well(browser, report):
+    """On a phone and on a desktop: no sideways scroll, no tiny text in a plot, and no split header."""
+    for width in (390, 1200):
+        browser.set_viewport_size({"width": width, "height": 800})
+        browser.goto(Path(report).resolve().as_uri())
+        assert browser.evaluate("document.documentElement.scrollWidth") <= width
+        sizes = browser.locator("svg text:visible").evaluate_all(
+            """texts => texts.map(text => {
+                const scale = text.getScreenCTM();
+                return parseFloat(getComputedStyle(text).fontSize) * Math.hypot(scale.a, scale.b);
+            })"""
+        )
+        assert min(sizes) >= 9
+        heights = browser.locator("thead th:visible").evaluate_all("all => all.map(one => one.offsetHeight)")
+        assert max(heights) < 110

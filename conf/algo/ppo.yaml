@@ -8,7 +8,8 @@ steps: ${preset:{link:60_000, teacher:3_000_000, fit:24_000_000, routine:12_000_
 action_repeat: 4                 # steps for which the learner holds a decision; a saved policy acts at every step
 threads: 1
 matmul_precision: ${preset:{teacher:medium, default:highest}}  # `medium` lets PyTorch multiply in bfloat16
-reward_scale: ${preset:{teacher:0.01, default:0.03}}  # what the learner sees; every logged reward is unscaled
+normalize_reward: true           # the learner sees every design at the size of `balanced`,
+reward_scale: ${preset:{teacher:0.035, default:0.03}}  # times this. Every logged reward is unscaled.
 final_learning_rate_ratio: 0.02  # the rate falls in a line to this share of itself
 action_noise: 0
 

@@ -5,6 +5,7 @@ envs: ${preset:{link:1, default:256}}
 steps: ${preset:{link:30_000, fit:4_000_000, routine:4_000_000, default:1_800_000}}
 action_repeat: 4
 threads: 1
+normalize_reward: true
 reward_scale: 0.01
 final_learning_rate_ratio: 0.02
 action_noise: 0

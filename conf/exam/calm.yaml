@@ -15,6 +15,8 @@ settled_altitude_m: 0.15
 release_s: 0
 release_tilt_deg: 20
 
+ladder: null  # wind_limit.yaml has one
+
 # The exam's own, so that editing env/boundary changes no score.
 boundary: {shape: cylinder, limit_m: 6, min_altitude_m: 0.3, max_altitude_m: 6, margin_ratio: 0.3, near_limit_m: 0.3}
 

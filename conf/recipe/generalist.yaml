@@ -22,7 +22,7 @@ env:
 algo:
   envs: 2048
   steps: 240_000_000
-  reward_scale: 0.01
+  reward_scale: 0.035
   matmul_precision: medium
   params:
     gamma: 0.97

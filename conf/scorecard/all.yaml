@@ -4,6 +4,8 @@ defaults:
   - /exam@recovery: recovery
   - /exam@gusts: gusts
   - /exam@latency: latency
+  - /exam@wind_limit: wind_limit
+  - /exam@upset_limit: upset_limit
   - /exam@square: square
   - /exam@torque_roll: torque_roll
   - _self_
@@ -15,6 +17,10 @@ recovery:
 gusts:
   skip: ${preset:{link:true, default:false}}
 latency:
+  skip: ${preset:{link:true, default:false}}
+wind_limit:
+  skip: ${preset:{link:true, default:false}}
+upset_limit:
   skip: ${preset:{link:true, default:false}}
 square:
   skip: ${preset:{link:true, routine:false, default:true}}

@@ -22,6 +22,7 @@ from hoverpilot.config.plans import Gym, Unused
 from hoverpilot.errors import FormatError, NotPassed
 from hoverpilot.flight.logs import load_flights
 from hoverpilot.learning.algorithm import Algorithm
+from hoverpilot.learning.reward_units import unit_of
 from hoverpilot.pilots.pid import Gains
 from hoverpilot.study.audit import checks, sample_flights
 from hoverpilot.study.exam.rules import Exam
@@ -70,6 +71,7 @@ class Audit(Gym):
 
 
 def run(plan: Audit) -> None:
+    unit_of(plan.task)  # which refuses a design that pays nothing
     if plan.flights is None:
         repeat = plan.algo.action_repeat
         samples = sample_flights.fly(plan.task, plan.exam, plan.pid, plan.seed, action_repeat=repeat)
@@ -85,9 +87,9 @@ def run(plan: Audit) -> None:
             (
                 row.kind,
                 "pass" if row.passes_exam else "fail",
-                f"{row.reward_per_step:.3f}",
-                f"{row.discounted_return:.1f}",
-                f"{row.return_if_it_dived:.1f}",
+                f"{row.reward_per_step:.4g}",
+                f"{row.discounted_return:.4g}",
+                f"{row.return_if_it_dived:.4g}",
             )
             for row in sorted(report.flights, key=lambda row: -row.discounted_return)
         ],

@@ -16,8 +16,10 @@ from dataclasses import dataclass, replace
 from hoverpilot import cli, collect, evaluate, identify, train
 from hoverpilot.cli import terminal
 from hoverpilot.common import run_folder
-from hoverpilot.common.validation import Positive, parse
+from hoverpilot.common.files import write_yaml
+from hoverpilot.common.validation import Positive, parse, plain
 from hoverpilot.config import resuming
+from hoverpilot.config.overrides import key_of
 from hoverpilot.config.plans import TRIMS, TwinSimulator, Unused, unused_in
 from hoverpilot.config.yaml_files import read_yaml
 from hoverpilot.errors import ConfigError, HoverPilotError
@@ -30,6 +32,7 @@ from hoverpilot.study import records
 from hoverpilot.task.routine import Routine
 
 FIT_AND_TRAIN_S = 120
+FLOWN = "flown.yaml"
 TWIN, TWIN_EPISODES = TwinSimulator("twin"), 100
 
 
@@ -73,7 +76,8 @@ class Autotune(train.Train):
 
     def training(self, aircraft: Aircraft) -> train.Train:
         episodes = self.episodes if self.simulator.name == "twin" else TWIN_EPISODES
-        return self.stage(train.Train, simulator=TWIN, episodes=episodes, aircraft=aircraft)
+        resume = self.resume if (self.out / run_folder.CONFIG).exists() else None
+        return self.stage(train.Train, simulator=TWIN, episodes=episodes, aircraft=aircraft, resume=resume)
 
 
 def run(plan: Autotune) -> float:
@@ -87,6 +91,10 @@ def run(plan: Autotune) -> float:
         terminal.announce(plan.simulator, flying_s + FIT_AND_TRAIN_S, episodes, "The whole trip")
         plan.save_sources()
     plan.save()
+    if plan.simulator.name == "emulator":
+        write_yaml(plan.out / FLOWN, plain(plan.simulator.twin_airframe or plan.simulator.jsbsim_airframe))
+    elif plan.simulator.name == "twin":
+        write_yaml(plan.out / FLOWN, plain(flown))
     began = time.monotonic()
 
     if not run_folder.finished(fit):
@@ -133,7 +141,13 @@ def _stage(plan: Autotune, name: str) -> Iterator[None]:
 
 
 def next_command(plan: Autotune) -> list[str]:
-    return ["fly", f"policy={plan.out}", *terminal.simulator_overrides(plan)]
+    """The policy brings its fit, so the aircraft that was flown is named again."""
+    words = [word for word in terminal.simulator_overrides(plan) if key_of(word) != "simulator.airframe"]
+    if plan.simulator.name == "twin":
+        words.append(f"aircraft_file={plan.out / FLOWN}")
+    elif plan.simulator.name == "emulator":
+        words.append(f"simulator.airframe={plan.out / FLOWN}")
+    return ["fly", f"policy={plan.out}", *words]
 
 
 COMMAND = cli.Command(Autotune, run, next_command)

@@ -2,11 +2,14 @@
 
   hoverpilot compare runs=multirun/2026-01-31/12-00-00-000000 out=report
   hoverpilot compare runs=DIR rank_by=recovery
+  hoverpilot compare runs=DIR baseline=classic     each design's effect against that one
 
 Runs that differ only by seed are one design. They rank on the scorecard, unless rank_by= names an exam.
-Every `evaluate` output under runs= is shown too. It writes report.html, metrics.json and plots/.
+Every `evaluate` output under runs= is shown too. It writes report.html and runs.csv,
+and with a baseline, effects.csv.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -14,7 +17,7 @@ from typing import Any
 from hoverpilot import cli
 from hoverpilot.cli import terminal
 from hoverpilot.common import run_folder
-from hoverpilot.common.files import write_json
+from hoverpilot.common.validation import Positive
 from hoverpilot.config.plans import Plan
 from hoverpilot.errors import ConfigError
 from hoverpilot.study import tracking
@@ -29,6 +32,8 @@ class Compare(Plan):
     runs: Path
     experiment: str
     rank_by: str | None
+    baseline: str | None
+    margin: Positive
     within: tuple[Path, ...] = ()  # if given, only these folders under `runs`
 
 
@@ -37,7 +42,7 @@ def run(plan: Compare) -> None:
         raise ConfigError(f"runs={plan.runs} is not a folder.")
     if missing := [folder for folder in plan.within if not folder.is_dir()]:
         raise ConfigError(f"{missing[0]} is missing, so the ranking would leave a design out. Run its stage.")
-    compared = comparison.load(plan.runs, plan.within, plan.rank_by)
+    compared = comparison.load(plan.runs, plan.within, plan.rank_by, plan.baseline, plan.margin)
     name = f"compare-{plan.runs.resolve().name}"
     with tracking.Tracker(plan.experiment).start_run(name, {"command": "compare"}) as mlflow:
         plan.save()
@@ -50,57 +55,69 @@ def rank_sweep(sweep: Path, mlflow: "tracking.Run") -> None:
 
 
 def publish(
-    compared: Comparison, out: Path, mlflow: "tracking.Run", headline: str = "", **page_parts: Any
+    compared: Comparison,
+    out: Path,
+    mlflow: "tracking.Run",
+    headline: str = "",
+    findings: Sequence[str] = (),
+    **page_parts: Any,
 ) -> None:
     """To the folder, to MLflow and to the terminal."""
-    page.write_page(out / run_folder.REPORT, compared, conclusion=headline, **page_parts)
-    tables.write_plots(out / "plots", compared)
-    write_json(out / run_folder.METRICS, tables.as_metrics(compared))
-    mlflow.log_files([out / run_folder.REPORT, out / run_folder.METRICS])
-    _log_designs(compared, mlflow)
+    headline, findings = headline or verdict.headline(compared), findings or verdict.findings(compared)
+    report = out / run_folder.REPORT
+    page.write_page(report, compared, headline=headline, findings=findings, **page_parts)
+    mlflow.log_files([report, *tables.write_all(out, compared)])
+    _log_designs(compared, mlflow, report)
     _show_table(compared)
-    print(headline or verdict.headline(compared))
-    for line in (*verdict.reasons(compared), *verdict.others(compared), *compared.notes):
-        print(f"- {line}")
-    print(f"\nThe report is {out / run_folder.REPORT}")
-    terminal.show_charts(mlflow.designs_url)
+    print(headline, *(f"- {line}" for line in (*findings, *compared.notes)), sep="\n")
+    print(f"\nThe report is {report}")
+    terminal.show_links({"The report": mlflow.report_url, "Reward terms": mlflow.terms_url(summaries=True)})
 
 
-def _log_designs(compared: Comparison, mlflow: "tracking.Run") -> None:
+def _log_designs(compared: Comparison, mlflow: "tracking.Run", report: Path) -> None:
+    """Each design gets a run with its mean curves, in place of any from an earlier ranking of these runs."""
     ranked = list(enumerate(compared.designs, start=1))
     # Users' names hold characters that MLflow's keys cannot, so scores go by rank and names are values.
     mlflow.log_config({f"rank{rank}": design.name for rank, design in ranked})
-    mlflow.delete_summaries()
+    runs_folder = compared.root.resolve()
+    mlflow.delete_summaries(runs_folder)
     for rank, design in reversed(ranked):  # the UI lists the newest first
-        mlflow.log_scores(f"rank{rank}", design.medians(compared.ranked_by))
+        mlflow.log_scores(f"rank{rank}", design.means(compared.ranked_by))
         points = [
             (key, mean, step) for key in design.curve_keys() for step, mean in tables.mean_curve(design, key)
         ]
-        for place in filter(None, design.estimates):
-            medians = design.medians(place).items()
-            points += [(f"{place}/{key}", value, 0) for key, value in medians if value is not None]
+        for place in compared.places:
+            points += [
+                (f"{place}/{key}", mean, 0) for key, mean in design.means(place).items() if mean is not None
+            ]
         settings = design.settings | {"rank": rank, "seeds": len(design.runs)}
-        mlflow.add_summary(design.name, drawing.colour(rank - 1), settings, points)
+        files = [report] if rank <= page.DESIGNS_DRAWN else []  # hundreds of copies would fill the store
+        colour = drawing.colour(rank - 1)
+        mlflow.add_summary(
+            tracking.Summary(design.name, design.label, runs_folder, colour, settings, points, files)
+        )
 
 
 def _show_table(compared: Comparison) -> None:
-    rows: dict[str, dict[str | None, Metrics]] = {
-        f"{rank}. {design.name}": {place: design.medians(place) for place in design.estimates}
+    rows: dict[str, dict[str, Metrics]] = {
+        f"{rank}. {design.label}": {place: design.means(place) for place in compared.places}
         for rank, design in enumerate(compared.designs, start=1)
     }
     for place, pilots in compared.others.items():
         for pilot, metrics in pilots.items():
             rows.setdefault(pilot, {})[place] = metrics
     terminal.table(
-        "Success rate and horizontal error, as medians over seeds",
+        "Mean scores out of 100, each with its success rate or its ladder's limit",
         ("Design", *(place.removeprefix("twin/") for place in compared.places)),
         [(name, *(_cell(row.get(place)) for place in compared.places)) for name, row in rows.items()],
     )
 
 
 def _cell(metrics: Metrics | None) -> str:
-    names = ("success_rate", "position_rms_m")
-    return "  ".join(show(name, metrics[name]) for name in names) if metrics else ""
+    if not metrics:
+        return ""
+    beside = "limit" if "limit" in metrics else "success_rate"
+    return f"{show('score', metrics.get('score'))} {show(beside, metrics[beside]):>4}"
 
 
 COMMAND = cli.Command(Compare, run)

@@ -4,6 +4,7 @@
   hoverpilot evaluate policy=DIR simulator=realflight  10 over the Link
   hoverpilot evaluate policy=pid exam=recovery simulator=emulator simulator.physics=jsbsim
   hoverpilot evaluate policy=generalist aircraft=any
+  hoverpilot evaluate runs=SWEEP exam=mine             every run of a sweep, and then its report again
 
 policy= also takes runs:/ID, models:/NAME/VERSION, human, and module:function for a pilot of your own.
 Also: episodes= seed= aircraft= aircraft_file=
@@ -12,7 +13,7 @@ The scores go to metrics.json and onto the policy's MLflow run.
 
 import contextlib
 import functools
-from collections.abc import Iterator
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -23,8 +24,9 @@ from hoverpilot.cli import terminal
 from hoverpilot.common import limits, run_folder
 from hoverpilot.common.background import Background
 from hoverpilot.common.files import write_json
-from hoverpilot.common.validation import Tree, plain
+from hoverpilot.common.validation import Tree, is_under, plain
 from hoverpilot.config import policies
+from hoverpilot.config.overrides import key_of
 from hoverpilot.config.pilots import Piloted
 from hoverpilot.config.plans import Flying, Simulator, TwinSimulator, Unused
 from hoverpilot.envs.realflight import RealFlightEnv
@@ -35,9 +37,12 @@ from hoverpilot.physics.conditions import Disturbance
 from hoverpilot.pilots import Pilot
 from hoverpilot.study import identity, records, tracking
 from hoverpilot.study.exam import scores
-from hoverpilot.study.exam.flights import LinkExam, fly_in_twin
+from hoverpilot.study.exam.episodes import write_episodes
+from hoverpilot.study.exam.flights import LinkExam, fly_exams
 from hoverpilot.study.exam.rules import Draw, Exam
 from hoverpilot.study.report import pictures
+
+FAILURES_KEPT = 3
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -71,15 +76,21 @@ class Evaluate(Piloted):
 
 @dataclass(frozen=True)
 class Result:
-    metrics: scores.Metrics
+    by_exam: dict[str, scores.Metrics]
     first_flight: Flight
     charts: str = ""  # where MLflow's UI shows the run
+
+    @property
+    def metrics(self) -> scores.Metrics:
+        """Of the first exam."""
+        return next(iter(self.by_exam.values()))
 
 
 def run(plan: Evaluate) -> float:
     exam, pilot, tracker = plan.flown_exam, plan.make_pilot(), tracking.Tracker(plan.experiment)
     terminal.announce(plan.simulator, plan.episodes * exam.duration_s, plan.episodes)
-    result = take_exam(pilot, plan, exam, plan.episodes, Draw.EXAM.rng(plan.seed), terminal.progress)
+    rngs = functools.partial(Draw.EXAM.rng, plan.seed)
+    result = take_exams(pilot, plan, [exam], plan.episodes, rngs, terminal.progress)
 
     flown, trained = plan.to_tree() | {"exam": plain(exam)}, plan.policy_folder
     plan.save()
@@ -97,49 +108,63 @@ def run(plan: Evaluate) -> float:
 
     show(plan.policy, exam, plan.simulator, result)
     print(f"The flights, metrics.json and flight.png are in {plan.out}.")
-    return scores.cost(result.metrics)
+    return scores.cost(result.by_exam)
 
 
-def take_exam(
+def take_exams(
     pilot: Pilot,
     plan: Flying,
-    exam: Exam,
+    exams: Sequence[Exam],
     episodes: int,
-    rng: np.random.Generator,
+    rngs: Callable[[], np.random.Generator],
     progress: terminal.Progress,
     keep: int | None = None,
 ) -> Result:
-    """In the plan's simulator. The first `keep` flights, or all, are saved."""
-    link, writer, first = None, FlightWriter(plan.out / run_folder.FLIGHTS), []
+    """Writes episodes.csv and the flights of the first exam.
 
-    def saved(flights: Iterator[Flight]) -> Iterator[Flight]:
-        for number, flight in enumerate(flights):
-            if number == 0:
-                first.append(flight)
-            if keep is None or number < keep:
-                background.do(functools.partial(writer.write, flight))
-            if link is None:  # or the twin would outrun the disk, and fill the memory
-                background.close()
-            update(number + 1)
-            yield flight
-
+    With `keep`, it writes only so many of those, and a few failed flights of every exam.
+    """
+    marks: dict[str, list[scores.Score]] = {exam.name: [] for exam in exams}
+    writer, link = FlightWriter(plan.out / run_folder.FLIGHTS), None
     with contextlib.ExitStack() as stack:
-        update = stack.enter_context(progress(f"{exam.name} exam", episodes))
+        update = stack.enter_context(progress("exams", len(exams) * episodes))
         background = stack.enter_context(Background())
         if isinstance(plan.simulator, TwinSimulator):
-            flights = fly_in_twin(pilot, plan.task, exam, episodes, rng)
+            flown = fly_exams(pilot, plan.task, exams, episodes, rngs)
         else:
-            opened = factory.open_link(plan.simulator, int(rng.integers(2**32)), exam.conditions.disturbance)
+            (only,) = exams
+            opened = factory.open_link(
+                plan.simulator, int(rngs().integers(2**32)), only.conditions.disturbance
+            )
             client, physics = stack.enter_context(opened)
             # Every pilot is released alike where the true hover throttle is known.
-            flown = physics or plan.aircraft.parameters
-            link = LinkExam(pilot, exam, flown.hover_throttle, flown.throttle_sign)
-            flights = link.fly(RealFlightEnv(exam.set_up(plan.task), lambda: client), episodes)
-        metrics = scores.summarise(saved(flights), exam)
-    return Result(metrics | ({"interrupted_episodes": link.interrupted} if link else {}), first[0])
+            aircraft = physics or plan.aircraft.parameters
+            link = LinkExam(pilot, only, aircraft.hover_throttle, aircraft.throttle_sign)
+            env = RealFlightEnv(only.set_up(plan.task), lambda: client)
+            flown = ((only, flight) for flight in link.fly(env, episodes))
+        for done, (exam, flight) in enumerate(flown, start=1):
+            so_far = marks[exam.name]
+            so_far.append(scores.score(flight, exam))
+            if done == 1:
+                first_flight = flight
+            if exam is exams[0] and len(so_far) <= (keep or episodes):
+                background.do(functools.partial(writer.write, flight))
+            if keep and so_far[-1].failed_on and sum(not one.succeeded for one in so_far) <= FAILURES_KEPT:
+                failures = FlightWriter(plan.out / run_folder.FAILURES / exam.name, len(so_far) - 1)
+                background.do(functools.partial(failures.write, flight))
+            if link is None:  # or the twin would outrun the disk, and fill the memory
+                background.close()
+            update(done)
+    write_episodes(plan.out, [(exam, marks[exam.name]) for exam in exams])
+    by_exam = {exam.name: scores.metrics_of(marks[exam.name], exam) for exam in exams}
+    if link:
+        by_exam[exams[0].name]["interrupted_episodes"] = link.interrupted
+    return Result(by_exam, first_flight)
 
 
 def require_possible(exam: Exam, simulator: Simulator) -> None:
+    if exam.ladder and simulator.name != "twin":
+        raise ConfigError(f"exam={exam.name} has a ladder, which only simulator=twin can fly.")
     if simulator.name == "realflight" and exam.conditions.disturbance != Disturbance():
         raise ConfigError(
             f"exam={exam.name} sets the wind or the delay, as only the twin and the emulator can."
@@ -160,7 +185,7 @@ def _log(
             mlflow = stack.enter_context(tracker.start_run(name, {"command": "evaluate"}))
             mlflow.log_config(flown)
         mlflow.log_scores(where, metrics, steps)
-        mlflow.log_files([picture], where)
+        mlflow.log_files([picture, plan.out / run_folder.EPISODES], where)
         mlflow.log_json(f"{where}/{run_folder.METRICS}", metrics)
 
 
@@ -180,12 +205,15 @@ def _free_place(mlflow: "tracking.Run", flown: Tree, trained: Path) -> str:
 
 
 def show(pilot: str, exam: Exam, simulator: Simulator, result: Result) -> None:
-    metrics, flight = result.metrics, result.first_flight
-    exams = scores.by_exam(metrics) or {exam.name: metrics}
+    metrics, exams, flight = result.metrics, result.by_exam, result.first_flight
     rows = [
         (label, *(scores.show(name, one[name]) for one in exams.values()))
         for name, label in scores.LABELS.items()
     ]
+    if any("limit" in one for one in exams.values()):
+        rows.insert(
+            1, ("Limit on the ladder", *(scores.show("limit", one.get("limit")) for one in exams.values()))
+        )
     terminal.table(f"{pilot}: {metrics['episodes']} episodes an exam, {simulator.name}", ("", *exams), rows)
     for name, one in exams.items():
         sides = [side for side in ("left", "right") if f"roll_{side}_deg_s" in one]
@@ -201,7 +229,8 @@ def show(pilot: str, exam: Exam, simulator: Simulator, result: Result) -> None:
 
 
 def next_command(plan: Evaluate) -> list[str]:
-    return ["fly", f"policy={plan.policy}", *terminal.simulator_overrides(plan)]
+    aircraft = [one for one in plan.overrides if is_under(key_of(one), "aircraft", "aircraft_file", "pid")]
+    return ["fly", f"policy={plan.policy}", *terminal.simulator_overrides(plan), *aircraft]
 
 
 COMMAND = cli.Command(Evaluate, run, next_command)

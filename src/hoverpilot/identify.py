@@ -85,16 +85,17 @@ def run(plan: Identify) -> None:
 def _files_to_fit(folder: Path) -> list[Path]:
     """The output of autotune or of a study also holds exams, which may have been flown in the twin."""
     every = flight_files(folder)
-    in_exams = {
-        path
-        for path in every
-        if path.parent.name == run_folder.FLIGHTS
-        and any((path.parent.parent / name).exists() for name in (run_folder.CONFIG, run_folder.EXAM))
-    }
+    in_exams = {path for path in every if _is_of_an_exam(path)}
     if len(in_exams) in (0, len(every)):
         return every
     print(f"Left out {len(in_exams)} flights of exams.")
     return [path for path in every if path not in in_exams]
+
+
+def _is_of_an_exam(file: Path) -> bool:
+    above = file.parent.parent
+    examined = (above / run_folder.CONFIG).exists() or (above / run_folder.EXAM).exists()
+    return above.name == run_folder.FAILURES or (file.parent.name == run_folder.FLIGHTS and examined)
 
 
 def next_command(plan: Identify) -> list[str]:

@@ -30,9 +30,9 @@ from hoverpilot.errors import ConfigError, HoverPilotError
 from hoverpilot.study import tracking
 from hoverpilot.study.exam.scores import SCORECARD
 
-PLAN, LINKS = "plan", ".inputs"
+PLAN, LINKS, STAMP = "plan", ".inputs", "stage.json"
 COMMANDS = ("collect", "identify", "train", "evaluate", "compare")
-_HEADLINE = ("success_rate", "position_rms_m")
+_HEADLINE = ("score", "success_rate", "position_rms_m")
 _EDITED = "The source or a config was edited while the pipeline ran. Run `dvc repro` again."
 
 
@@ -118,9 +118,27 @@ def _run_stage(stage: str, out: Path) -> None:
             raise HoverPilotError(_EDITED)
 
     require_as_planned()
-    _run_jobs(jobs, out)
+    _run_jobs(_out_of_date(jobs, planned, out / stage), out)
     require_as_planned()
+    for job, description in zip(jobs, planned, strict=True):
+        if job.command in ("train", "evaluate"):
+            write_json(job.out / STAMP, job.stamp(description))
     (out / stage).mkdir(parents=True, exist_ok=True)  # DVC expects it of a stage that is left out, too
+
+
+def _out_of_date(jobs: Sequence[StageJob], planned: Sequence[Tree], folder: Path) -> list[StageJob]:
+    """DVC leaves a design's folder as it is. Seeds in it that were made from other inputs are deleted."""
+    if folder.parent.name not in ("train", "evaluate"):
+        return list(jobs)
+    fresh = [
+        job.out
+        for job, description in zip(jobs, planned, strict=True)
+        if (job.out / STAMP).is_file() and read_json(job.out / STAMP) == job.stamp(description)
+    ]
+    for seed in folder.glob("seed*"):
+        if seed not in fresh:
+            shutil.rmtree(seed)
+    return [job for job in jobs if job.out not in fresh]
 
 
 def _run_jobs(jobs: Sequence[StageJob], out: Path) -> None:

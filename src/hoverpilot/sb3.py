@@ -18,6 +18,7 @@ from hoverpilot.config.overrides import key_of
 from hoverpilot.errors import ConfigError
 from hoverpilot.learning import convert
 from hoverpilot.learning.convert import BodyAxes
+from hoverpilot.learning.reward_units import learner_scale
 from hoverpilot.learning.vec_env import HoverVecEnv, TwinVecEnv
 from hoverpilot.pilots.policy import Policy
 from hoverpilot.train import Train
@@ -49,7 +50,7 @@ def make_vec_env(
         raise ConfigError("make_vec_env flies the twin. Over the Link, use `hoverpilot train`.")
     count = parse(limits.Aircraft, n_envs, "n_envs")
     chosen = {"algo", "algo.reward_scale"} & {key_of(given) for given in overrides}
-    scale = plan.algo.reward_scale if chosen else STOCK_REWARD_SCALE
+    scale = learner_scale(plan.task, plan.algo, None if chosen else STOCK_REWARD_SCALE)
     env = TwinVecEnv(plan.task, count, scale, plan.algo.action_repeat)
     env.seed(seed)
     return env

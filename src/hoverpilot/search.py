@@ -10,12 +10,11 @@ report.html and reward/found.yaml, for `train --config-dir better reward=found`.
 """
 
 import contextlib
-import functools
-import itertools
 import shutil
 import threading
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property, partial
 
 import optuna
 
@@ -26,19 +25,18 @@ from hoverpilot.common.files import write_atomic
 from hoverpilot.config import resuming
 from hoverpilot.config.plans import Unused
 from hoverpilot.errors import ConfigError, Diverged, HoverPilotError
-from hoverpilot.pilots.policy import Policy
+from hoverpilot.learning.reward_units import unit_of
 from hoverpilot.study import tracking
 from hoverpilot.study.audit import checks, sample_flights
 from hoverpilot.study.exam import scores
-from hoverpilot.study.exam.rules import Draw
 from hoverpilot.study.report import comparison
 from hoverpilot.study.search import findings, journal, space
 from hoverpilot.study.search.journal import Journal
+from hoverpilot.task import RewardConfig
 from hoverpilot.train import Train
 
 TRIALS, FINALS, FOUND = "trials", "finals", "reward/found.yaml"
 REJECTIONS_A_TRIAL = 10  # after which it gives up on the space
-PRUNED_AFTER = 0.4  # of the training
 # Far from the seeds that people type, which the found design can then be checked on.
 TRIAL_SEEDS, FINAL_SEEDS, SEEDS_A_SEARCH = 1_000_000_000, 2_000_000_000, 200_000
 
@@ -59,15 +57,28 @@ class Search(Train):
     workers: limits.Repeats | None
     rank_by: str
 
+    @cached_property
+    def unit(self) -> float:
+        return unit_of(self.task)
+
+    @property
+    def start(self) -> RewardConfig:
+        """The design to start from, with any helper terms that it lacks switched off."""
+        return self.search.extended(self.reward)
+
     @property
     def dimensions(self) -> dict[str, space.Range]:
-        return self.search.dimensions(self.reward)
+        return self.search.dimensions(self.reward, self.unit)
 
     def seed_of(self, base: int, number: int) -> int:
         return base + (self.seed * SEEDS_A_SEARCH + number) % TRIAL_SEEDS
 
     def unused(self) -> Unused:
-        return super().unused() | {"draws": "a search has draws of its own"}
+        unused = super().unused() | {"draws": "a search has draws of its own"}
+        for name in self.search.helpers_in(self.reward):
+            for part in ("power", "cap", "params"):
+                unused[f"search.helpers.{name}.{part}"] = "the start has such a term, and keeps its own shape"
+        return unused
 
     def check(self) -> None:
         if self.simulator.name != "twin":
@@ -102,7 +113,7 @@ def run(plan: Search, launcher: Launcher) -> None:
     with tracking.Tracker(plan.experiment).group(plan.out, "search") as mlflow:
         mlflow.log_config(plan.to_tree())
         plan = replace(plan, parent_run=mlflow.id)
-        book.begin(plan.reward)
+        book.begin(plan.start, plan.search.usual_weights(plan.reward, plan.unit))
         workers = range(min(plan.workers or launcher.width, plan.trials))
         with _every_second(_Narrator(book, plan.trials)):
             launcher.map([_worker_job(plan, number) for number in workers], advice)
@@ -127,7 +138,7 @@ def run_trials(plan: Search, worker: int) -> None:
             if len(outcomes) - rejected >= plan.trials or rejected >= REJECTIONS_A_TRIAL * (plan.trials + 4):
                 return
             trial, values = book.ask()
-            design = space.changed(plan.reward, values)
+            design = space.changed(plan.start, values)
             audit = checks.examine(design, flights, plan.exam, plan.algo.gamma)
             if not audit.passed:
                 trial.report(journal.how_hopeless(audit), 0)
@@ -142,6 +153,9 @@ def run_trials(plan: Search, worker: int) -> None:
             book.tell(trial, outcome, metrics)
             if mlflow := tracker.find_run(run_folder.mlflow_run_id(out)):
                 mlflow.tag("outcome", outcome)
+                if outcome == "pruned" and metrics:  # which is no failure
+                    mlflow.log_scores(f"pruned/{plan.rank_by}", metrics)
+                    mlflow.end("FINISHED")
         else:
             with tracker.start_run(
                 name, {"command": "trial", "outcome": "rejected"}, plan.parent_run
@@ -150,33 +164,26 @@ def run_trials(plan: Search, worker: int) -> None:
                 mlflow.tag("audit", next(one.message for one in audit.findings if one.severity == "serious"))
 
 
-class _Pruned(BaseException):
-    """It ends a run as Ctrl-C does: saved, and KILLED."""
-
-
 def _train_trial(plan: Train, rank_by: str, trial: optuna.Trial) -> tuple[str, scores.Metrics | None]:
-    exams_so_far, metrics = itertools.count(1), None
-    ranking = (
-        plan.listed_exams.values()
-        if rank_by == scores.SCORECARD
-        else [plan.listed_exams.get(rank_by, plan.exam)]
-    )
-    episodes = min(plan.episodes, plan.schedule.exam_episodes)
+    """It is examined halfway, and stopped if it is in the worse half of the trials so far."""
+    halfway: list[scores.Metrics] = []
 
-    def prune_if_poor(policy: Policy) -> None:
-        nonlocal metrics
-        if next(exams_so_far) == round(PRUNED_AFTER * plan.schedule.exams) < plan.schedule.exams:
-            metrics = scores.mean_of(
-                [train.examine(policy, plan, exam, episodes, Draw.TRIAL) for exam in ranking]
-            )
-            trial.report(journal.cost(metrics), 1)
+    def prune_if_poor(by_exam: dict[str, scores.Metrics]) -> None:
+        if not halfway and plan.schedule.exams > 1:
+            halfway.append(by_exam[rank_by])
+            trial.report(journal.cost(halfway[0]), 1)
             if trial.should_prune():
                 raise _Pruned
 
+    plan = replace(plan, schedule=replace(plan.schedule, exams=min(plan.schedule.exams, 2)))
     try:
-        return "finished", scores.by_exam(train.train(plan, watch=prune_if_poor, draw=False).metrics)[rank_by]
+        return "finished", train.train(plan, watch=prune_if_poor, in_a_search=True).by_exam[rank_by]
     except (_Pruned, Diverged):
-        return "pruned", metrics
+        return "pruned", next(iter(halfway), None)
+
+
+class _Pruned(BaseException):
+    """It ends a run as Ctrl-C does, with its checkpoint saved."""
 
 
 def _finals(plan: Search, book: Journal) -> list[Train]:
@@ -188,7 +195,7 @@ def _finals(plan: Search, book: Journal) -> list[Train]:
         )
     designs = {plan.design: plan.reward}
     for trial in book.best():
-        design = space.changed(plan.reward, trial.values)
+        design = space.changed(plan.start, trial.values)
         if len(designs) <= plan.finalists and trial.number > 0 and design not in designs.values():
             designs[f"trial{trial.number}"] = design
     return [
@@ -207,22 +214,24 @@ def _finals(plan: Search, book: Journal) -> list[Train]:
 
 
 def _worker_job(plan: Search, number: int) -> Job:
-    return Job("", plan.out / JOBS_FOLDER / str(number), functools.partial(run_trials, plan, number))
+    return Job("", plan.out / JOBS_FOLDER / str(number), partial(run_trials, plan, number))
 
 
 def _final_job(plan: Search, final: Train) -> Job:
     shutil.rmtree(final.out, ignore_errors=True)  # one that was cut short begins again
-    return Job(str(final.out.relative_to(plan.out)), final.out, functools.partial(_retrain, final))
+    return Job(str(final.out.relative_to(plan.out)), final.out, partial(_retrain, final))
 
 
 def _retrain(final: Train) -> None:
-    train.train(final, draw=False)
+    train.train(final, in_a_search=True)
 
 
 def _report(plan: Search, book: Journal, finals: list[Train], mlflow: "tracking.Run") -> None:
     compared = comparison.load(plan.out, [final.out for final in finals], plan.rank_by, baseline=plan.design)
     design = next(final.reward for final in finals if final.name == compared.designs[0].name)
-    conclusion = findings.conclusion(compared)
+    conclusion = findings.conclusion(
+        compared, [name for name in design.terms if name not in plan.reward.terms]
+    )
     text = findings.design_file(design, [f"Found by `hoverpilot search`. {conclusion}"])
     write_atomic(plan.out / FOUND, text)
     for place, content in plan.sources.items():
@@ -230,16 +239,21 @@ def _report(plan: Search, book: Journal, finals: list[Train], mlflow: "tracking.
             write_atomic(plan.out / place, content)
     mlflow.log_files([plan.out / FOUND])
 
-    weights = findings.weights_table(plan.dimensions, plan.reward, design, book.best(), book.importances())
-    scatter = findings.scatter(plan.dimensions, plan.reward, book.trials(), [row["key"] for row in weights])
-    parts = {
-        "start": plan.design,
-        "design": text,
-        "trials": book.trials(),
-        "weights": weights,
-        "scatter": scatter,
-    }
-    compare.publish(compared, plan.out, mlflow, conclusion, template="search/search.html.j2", **parts)
+    found = plan.search.extended(design)
+    weights = findings.weights_table(plan.dimensions, plan.start, found, book.best(), book.importances())
+    compare.publish(
+        compared,
+        plan.out,
+        mlflow,
+        conclusion,
+        template="search/search.html.j2",
+        start=plan.design,
+        design=text,
+        trials=book.trials(),
+        min_trials=journal.MIN_TRIALS_FOR_IMPORTANCE,
+        weights=weights,
+        scatter=findings.scatter(plan.dimensions, plan.start, book.trials(), [row["key"] for row in weights]),
+    )
     print(f"\n{plan.out / FOUND}:\n{text}")
 
 
@@ -255,11 +269,10 @@ class _Narrator:
         for trial in trials:
             if trial.outcome in ("finished", "pruned") and trial.number not in self._told:
                 self._told.add(trial.number)
-                leader = best[0] if best else trial
+                leader = f" Best: trial{best[0].number}, {best[0].score:.1f}." if best else ""
                 print(
-                    f"{len(self._told)}/{self._trials}  trial{trial.number} {trial.outcome}: "
-                    f"{trial.summary}. Best: trial{leader.number}, {leader.summary}. "
-                    f"The audit has rejected {rejected}."
+                    f"{len(self._told)}/{self._trials}  trial{trial.number} {trial.outcome} with a score of "
+                    f"{scores.show('score', trial.score)}.{leader} The audit has rejected {rejected}."
                 )
 
 

@@ -33,9 +33,14 @@ def current_exam_record(record: Tree) -> Tree:
     return {"pilot": "pid"} | record
 
 
+def score_of(metrics: Tree) -> float:
+    """The trials of a search that had no score stand by their success rate, which is half of a score."""
+    return metrics.get("score", 50 * metrics["success_rate"])
+
+
 def comparable(part: Tree) -> Tree:
     """An exam or a simulator without the newer keys that it leaves off, so that old scores compare."""
-    newer = _CONDITIONS | _EXAM | _EMULATOR
+    newer = _CONDITIONS | _EXAM | _EMULATOR | {"ladder": None}
     kept = {key: value for key, value in part.items() if key not in newer or newer[key] != value}
     return {key: comparable(value) if key == "conditions" else value for key, value in kept.items()}
 
@@ -67,6 +72,7 @@ def _from_cbbfe83(plan: Tree) -> None:
     algo, env, simulator = plan["algo"], plan["env"], plan["simulator"]
     for preset in ("fitted", "one_aircraft", "routines", "head_start"):
         algo.pop(preset, None)
+    algo["normalize_reward"], plan["schedule"]["keep"] = False, "best"
     plan["routine"], plan["routine_features"] = env.pop("routine"), []  # its observation holds them
     plan["reward"].pop("boundary", None)
     for term in plan["reward"]["terms"].values():
@@ -80,6 +86,8 @@ def _from_cbbfe83(plan: Tree) -> None:
     elif simulator["name"] != "twin":  # nor did the wind, the delay or exams along the way
         env["conditions"]["disturbance"] |= _CALM
         plan["schedule"]["exams"] = 0
+    if not plan["schedule"]["exams"]:
+        plan["schedule"]["keep"] = "last"
     if simulator["name"] == "emulator" and simulator["airframe"] is None:
         simulator["airframe"] = "trainer" if simulator["physics"] == "twin" else "sport"
 

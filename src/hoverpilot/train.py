@@ -6,6 +6,7 @@
   hoverpilot train aircraft_file=fit/aircraft.yaml
   hoverpilot train simulator=realflight init=DIR   fine-tune a policy over the Link
   hoverpilot train resume=DIR                      continue a run or a sweep that was stopped
+  hoverpilot train -m resume=SWEEP seed='range(8)'  add the seeds that a sweep lacks
   hoverpilot train rerun=ID                        the same plan again, from an MLflow run or a folder
   hoverpilot train recipe=designs
 
@@ -15,6 +16,7 @@ reward.terms.<name>.weight= algo.params.<name>=
 
 import contextlib
 import logging
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -39,7 +41,7 @@ from hoverpilot.pilots.policy import Policy
 from hoverpilot.study import identity, tracking
 from hoverpilot.study.audit import checks, sample_flights
 from hoverpilot.study.exam import scores
-from hoverpilot.study.exam.flights import fly_in_twin
+from hoverpilot.study.exam.flights import fly_exams
 from hoverpilot.study.exam.rules import Draw, Exam, ScorecardExam
 from hoverpilot.study.report import pictures
 from hoverpilot.task import Feature, RewardConfig
@@ -49,7 +51,7 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 FLIGHTS_KEPT = 10
-Watch = Callable[[Policy], None]
+Watch = Callable[[dict[str, scores.Metrics]], None]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -85,7 +87,7 @@ class Train(Flying):
 
     @property
     def run_name(self) -> str:
-        return f"{self.design}-{self.algo.name}-seed{self.seed}"
+        return f"seed{self.seed}-{self.design}-{self.algo.name}"  # MLflow's UI cuts off the end
 
     @property
     def task(self) -> Task:
@@ -96,7 +98,12 @@ class Train(Flying):
     def listed_exams(self) -> dict[str, Exam]:
         """Those of the scorecard that are not skipped, by name, with `exam` in place of its namesake."""
         listed: dict[str, Exam] = {exam.name: exam for exam in self.scorecard.values() if not exam.skip}
-        return listed | {self.exam.name: self.exam} if listed else {}
+        return (listed | {self.exam.name: self.exam}) if listed else {}
+
+    @property
+    def exams(self) -> list[Exam]:
+        """All that the policy takes, with `exam` first."""
+        return [self.exam, *(exam for exam in self.listed_exams.values() if exam is not self.exam)]
 
     def parameters_told(self) -> tuple[str, ...]:
         return TRIMS  # an untrained policy begins at the trim
@@ -108,6 +115,8 @@ class Train(Flying):
                 unused[f"scorecard.{key}"] = f"exam={exam.name} takes its place. Set the key under `exam`"
             elif exam.skip:
                 unused |= {f"scorecard.{key}": "that exam is skipped", f"scorecard.{key}.skip": None}
+        if not self.schedule.exams:
+            unused["schedule.exam_episodes"] = "schedule.exams is 0"
         if self.simulator.name != "twin":
             along_the_way = ("schedule.exams", "schedule.exam_episodes")
             unused |= dict.fromkeys(along_the_way, "only the twin has time for exams along the way")
@@ -116,8 +125,8 @@ class Train(Flying):
     def check(self) -> None:
         self.check_learning(in_twin=self.simulator.name == "twin")
         family = self.aircraft.family
-        varies = family and self.simulator.name == "twin" and (family.reversed or family.reversed_throttle)
-        if varies and not (self.student or self.resume):
+        reverses_controls = family and (family.reversed or family.reversed_throttle)
+        if reverses_controls and self.simulator.name == "twin" and not (self.student or self.resume):
             raise ConfigError(
                 f"aircraft={self.aircraft.name} reverses controls at random, which a policy with no memory "
                 "cannot learn. Use recipe=generalist, or add aircraft.family.reversed=0 "
@@ -125,7 +134,6 @@ class Train(Flying):
             )
         if self.resume:
             resuming.require_same_run(self, "steps")
-            resuming.require_more(self, "steps")
 
     def check_learning(self, *, in_twin: bool) -> None:
         observation = self.task.env.observation
@@ -142,11 +150,10 @@ class Train(Flying):
             policies.require_trained_in(policies.folder(self.init) or Path(self.init), self.task.env, advice)
         if self.body_axes and not observation.begins_classic:
             raise ConfigError("body_axes needs env/observation=classic, unchanged.")
-        sticks = [(one.scale, one.compress) for one in observation.features if one.is_recent_actions]
+        sticks = [feature for feature in observation.features if feature.is_recent_actions]
+        sees_plain_sticks = len(sticks) == 1 and sticks[0].scale == 1 and not sticks[0].compress
         can_teach = in_twin and self.algo.learner == "stable_baselines3.PPO" and not self.init
-        if self.student and not (
-            can_teach and len(self.env.controls) == len(CONTROLS) and sticks == [(1, False)]
-        ):
+        if self.student and not (can_teach and sees_plain_sticks and len(self.env.controls) == len(CONTROLS)):
             raise ConfigError(
                 "student: its teacher is PPO in the twin, with no init=, all four controls, and "
                 "recent_actions unscaled in its observation."
@@ -154,7 +161,7 @@ class Train(Flying):
         if self.env.routine.transmitter:
             raise ConfigError("A transmitter needs `fly` or `evaluate`. Train on routine=random.")
         evaluate.require_possible(self.exam, self.simulator)
-        for routine in (self.env.routine, *(one.routine for one in (self.exam, *self.listed_exams.values()))):
+        for routine in (self.env.routine, *(exam.routine for exam in self.exams)):
             if routine and routine.rolls and not observation.sees_spin:
                 raise ConfigError(f"{routine.name} rolls, which needs `hoverpilot train routine=random`.")
             if routine:
@@ -162,13 +169,15 @@ class Train(Flying):
 
 
 def run(plan: Train) -> float:
+    if plan.resume:
+        resuming.require_more(plan, "steps")
     flying_s = plan.steps / plan.env.rate_hz + plan.episodes * plan.exam.duration_s
     terminal.announce(plan.simulator, flying_s, flying_s / plan.exam.duration_s)
     result = train(plan, terminal.progress)
     evaluate.show(plan.run_name, plan.exam, plan.simulator, result)
     print(f"The policy, flight.png and flight.gif are in {plan.out}.")
-    terminal.show_charts(result.charts)
-    return scores.cost(result.metrics)
+    terminal.show_links({"Reward terms": result.charts})
+    return scores.cost(result.by_exam)
 
 
 def train(
@@ -176,16 +185,17 @@ def train(
     progress: terminal.Progress = terminal.quietly,
     *,
     watch: Watch | None = None,
-    draw: bool = True,
+    in_a_search: bool = False,
 ) -> evaluate.Result:
-    """Audit the reward, learn, take the exams, and log it all.
+    """Audit the reward, learn, take the exams, and log it all. Learning goes on from any checkpoint in `out`.
 
-    `watch` gets the policy at each exam along the way, and may raise to stop the run.
+    `watch` gets the results of the exams along the way, and may raise to stop the run.
     """
     report = audit(plan)
     for finding in report.findings:
-        if finding.severity == "serious" and plan.draws == "exam":
+        if finding.severity == "serious" and not in_a_search:
             log.warning("reward=%s: %s", plan.reward.name, finding.message)
+    # The Link is let go before the exams, and the MLflow run stays open until they are logged.
     with contextlib.ExitStack() as until_logged:
         with contextlib.ExitStack() as while_flying:
             session = _prepare_learning(plan, while_flying, watch)  # a bad setting fails before any writing
@@ -197,11 +207,13 @@ def train(
             except WriteError as error:
                 raise WriteError(f"{error} resume={plan.out} goes on from the last checkpoint.") from None
         result = _take_exams(plan, progress)
-        drawn = pictures.of_training(plan.out, result.first_flight, plan.exam, plan.reward) if draw else []
-        metrics = result.metrics | {"steps": session.steps}
+        drawn = (
+            [] if in_a_search else pictures.of_training(plan.out, result.first_flight, plan.exam, plan.reward)
+        )
+        metrics = result.metrics | scores.with_exam_names(result.by_exam) | {"steps": session.steps}
         _log_results(plan, mlflow, metrics, drawn)
     write_json(plan.out / run_folder.METRICS, metrics)  # last, as it marks the run as finished
-    return replace(result, charts=mlflow.charts_url)
+    return replace(result, charts=mlflow.terms_url())
 
 
 def audit(plan: Train) -> checks.Report:
@@ -222,34 +234,39 @@ def rehearse(plan: Train) -> None:
 def _prepare_learning(plan: Train, stack: contextlib.ExitStack, watch: Watch | None) -> "Session":
     from hoverpilot.learning.session import Session  # PyTorch's 1.3 s would delay the word of a mistyped key
 
-    link = first_policy = None
+    link = None
     if plan.simulator.name != "twin":
         env = stack.enter_context(factory.open_env(plan.simulator, plan.task, plan.seed))
         link = stack.enter_context(RecordFlights(env, plan.out / "training_flights"))
     session = Session(plan.task, plan.algo, plan.seed, link, plan.student, plan.body_axes)
-    if plan.init and not (plan.out / run_folder.CHECKPOINT).exists():
-        first_policy = Policy.load(policies.folder(plan.init) or plan.init)
     if plan.init:
-        session.start_from(first_policy)
+        session.skip_random_warm_up()
+    if plan.init and not (plan.out / run_folder.CHECKPOINT).exists():
+        session.start_from(Policy.load(policies.folder(plan.init) or plan.init))
 
-    def examine_along_the_way(policy: Policy) -> scores.Metrics:
+    def examine(policy: Policy) -> scores.Metrics:
+        """The score that ranks, and the other metrics of `exam`."""
+        episodes, marks = plan.schedule.exam_episodes, defaultdict(list)
+        for exam, flight in fly_exams(policy, plan.task, plan.exams, episodes, Draw.CHECKPOINT.rng):
+            marks[exam.name].append(scores.score(flight, exam))
+        by_exam = _with_scorecard(
+            plan, {one.name: scores.metrics_of(marks[one.name], one) for one in plan.exams}
+        )
         if watch:
-            watch(policy)
-        moving = [exam for exam in plan.listed_exams.values() if exam.routine and exam is not plan.exam]
-        each = [
-            examine(policy, plan, exam, plan.schedule.exam_episodes, Draw.CHECKPOINT)
-            for exam in (plan.exam, *moving)
-        ]
-        return {name: scores.mean_of(each)[name] for name in scores.LABELS}
+            watch(by_exam)
+        first = by_exam[plan.exam.name]
+        return {name: first[name] for name in scores.LABELS} | {
+            "score": by_exam.get(scores.SCORECARD, first)["score"]
+        }
 
-    session.schedule(
-        plan.out, plan.steps, plan.schedule, None if link else examine_along_the_way, scores.cost
-    )
+    session.schedule(plan.out, plan.steps, plan.schedule, None if link else examine)
     return session
 
 
-def examine(policy: Policy, plan: Train, exam: Exam, episodes: int, draw: Draw) -> scores.Metrics:
-    return scores.summarise(fly_in_twin(policy, plan.task, exam, episodes, draw.rng()), exam)
+def _with_scorecard(plan: Train, by_exam: dict[str, scores.Metrics]) -> dict[str, scores.Metrics]:
+    return by_exam | (
+        {scores.SCORECARD: scores.scorecard_of([*by_exam.values()])} if plan.listed_exams else {}
+    )
 
 
 def _begin_run(plan: Train, report: checks.Report) -> "tracking.Run":
@@ -274,15 +291,8 @@ def _begin_run(plan: Train, report: checks.Report) -> "tracking.Run":
 def _take_exams(plan: Train, progress: terminal.Progress) -> evaluate.Result:
     """The draws are the same for every seed and design, so that scores differ only by the policy."""
     policy, draw = Policy.load(plan.out), Draw[plan.draws.upper()]
-    result = evaluate.take_exam(policy, plan, plan.exam, plan.episodes, draw.rng(), progress, FLIGHTS_KEPT)
-    card = {plan.exam.name: result.metrics}
-    for name, exam in plan.listed_exams.items():
-        if name not in card:
-            card[name] = examine(policy, plan, exam, plan.episodes, draw)
-    if plan.listed_exams:
-        card[scores.SCORECARD] = scores.mean_of([*card.values()])
-    by_exam = {f"{exam}/{key}": value for exam, metrics in card.items() for key, value in metrics.items()}
-    return replace(result, metrics=result.metrics | by_exam)
+    result = evaluate.take_exams(policy, plan, plan.exams, plan.episodes, draw.rng, progress, FLIGHTS_KEPT)
+    return replace(result, by_exam=_with_scorecard(plan, result.by_exam))
 
 
 def _log_results(plan: Train, mlflow: "tracking.Run", metrics: scores.Metrics, drawn: list[Path]) -> None:
@@ -295,7 +305,7 @@ def _log_results(plan: Train, mlflow: "tracking.Run", metrics: scores.Metrics, d
         [out / run_folder.DESCRIPTION, out / run_folder.WEIGHTS, out / run_folder.CONFIG], "policy"
     )
     tracking.log_model(mlflow, out)
-    mlflow.log_files(drawn)
+    mlflow.log_files([*drawn, out / run_folder.EPISODES])
     mlflow.log_json(run_folder.METRICS, metrics)
 
 

@@ -8,8 +8,6 @@ import pytest
 import yaml
 from support import QUICK, SHORT_EXAM, copy_store, mlflow_run, read, write
 
-from hoverpilot.study.exam.scores import cost
-
 SPY = """
 from hydra.experimental.callback import Callback
 class Spy(Callback):
@@ -73,7 +71,7 @@ def test_callbacks_see_a_single_run_and_its_objective(hoverpilot):
     spied = ("-cd", "mine", "+hydra.callbacks.spy._target_=spy.Spy")
     printed = hoverpilot("train", *spied, *QUICK, "out=run")
     assert "spied start" in printed
-    assert f"spied COMPLETED {cost(read('run/metrics.json'))}" in printed
+    assert f"spied COMPLETED {100 - read('run/metrics.json')['score']}" in printed
     printed = hoverpilot("train", *spied, *QUICK, "+algo.params.lerning_rate=1", status=2)
     assert "spied FAILED" in printed
     assert "Traceback" not in printed

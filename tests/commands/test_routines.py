@@ -98,7 +98,7 @@ def test_training_on_routines_sees_the_command_and_takes_their_exams(hoverpilot)
     assert Policy.load("run").description.observation.sees_spin
     hoverpilot("fly", "policy=run", "routine=torque_roll", "simulator=twin", "seconds=0.2")
     assert [
-        list(plan("train", f"routine={name}").listed_exams)[4:] for name in ("hold", "climb", "random")
+        list(plan("train", f"routine={name}").listed_exams)[6:] for name in ("hold", "climb", "random")
     ] == [
         [],
         ["square"],

@@ -3,12 +3,13 @@ import signal
 from pathlib import Path
 
 import pytest
-from support import QUICK, mlflow_run, read, running, sends_signals, task, wait_for, write
+from support import QUICK, assert_reads_well, mlflow_run, read, running, sends_signals, task, wait_for, write
 
 from hoverpilot import config, search, train
 from hoverpilot.evaluate import Result
 from hoverpilot.study.exam.scores import LABELS
 from hoverpilot.study.search.journal import Journal
+from hoverpilot.study.search.space import Range
 
 SMALL = (*QUICK, "finalists=1", "final_seeds=1", "out=found")
 DESIGN = """defaults: [aggressive, _self_]
@@ -17,7 +18,7 @@ terms:
 
 
 def journal(plan):
-    return Journal(plan.out, plan.search.dimensions(plan.reward))
+    return Journal(plan.out, plan.dimensions)
 
 
 def test_the_default_space_is_every_weight_of_the_start():
@@ -29,7 +30,19 @@ def test_the_default_space_is_every_weight_of_the_start():
     assert (plan.rank_by, config.load_plan("search", ["exam=gusts"]).rank_by) == ("scorecard", "gusts")
 
 
-def test_a_search_writes_a_design_that_trains_with_the_users_own_term(hoverpilot):
+def test_a_search_may_add_a_shipped_term_that_the_start_lacks():
+    plan = config.load_plan("search", ["reward=naive"])
+    assert "spin_penalty" not in plan.reward.terms
+    assert plan.start.terms["spin_penalty"].weight == 0
+    assert "spin_penalty.weight" in plan.dimensions
+
+
+def test_a_narrow_range_is_not_rounded_to_one_value():
+    assert {Range(1.41, 1.44).rounded(value) for value in (1.41, 1.422, 1.44)} >= {1.41, 1.44}
+
+
+@pytest.mark.pictures
+def test_a_search_writes_a_design_that_trains_with_the_users_own_term(hoverpilot, browser):
     write("mine/searched.py", "def height(step, k):\n    return k * step.state.altitude_m")
     write("mine/reward/mine.yaml", DESIGN)
     write(
@@ -45,6 +58,7 @@ def test_a_search_writes_a_design_that_trains_with_the_users_own_term(hoverpilot
     design = config.load_task(["reward=found"], "found").reward
     assert all(term.weight == float(f"{term.weight:.2g}") for term in design.terms.values())
     assert len(Path("found/reward/found.yaml").read_text("utf-8").splitlines()) == 2 + len(design.terms)
+    assert_reads_well(browser, "found/report.html")
     assert "height.weight" in Path("found/report.html").read_text("utf-8")
 
     runs = [
@@ -58,28 +72,29 @@ def test_a_search_writes_a_design_that_trains_with_the_users_own_term(hoverpilot
 
 
 def test_the_audit_rejects_before_training_and_poor_trials_are_pruned(monkeypatch, tmp_path):
-    plan, trained = config.load_plan("search", ["reward=naive", "trials=24", f"out={tmp_path}"]), []
+    plan, trained = (
+        config.load_plan("search", ["reward=naive", "search.helpers=null", "trials=24", f"out={tmp_path}"]),
+        [],
+    )
 
     def scores(own):
         error = abs(own.reward.terms["position_penalty"].weight - 0.1)
-        return dict.fromkeys(LABELS, 1) | {"position_rms_m": error}
+        return {"scorecard": dict.fromkeys(LABELS, 1) | {"score": 100 / (1 + error)}}
 
     def pretend_to_train(own, watch, **_):
         trained.append(int(own.out.name))
-        for _ in range(own.schedule.exams):
-            watch(None)
-        return Result({f"scorecard/{key}": value for key, value in scores(own).items()}, None)
+        watch(scores(own))
+        return Result(scores(own), None)
 
     monkeypatch.setattr(train, "train", pretend_to_train)
-    monkeypatch.setattr(train, "examine", lambda _, own, *__: scores(own))
-    journal(plan).begin(plan.reward)
+    journal(plan).begin(plan.start, {})
     search.run_trials(plan, 0)
     ended = journal(plan).trials()
     assert ended[0].outcome == "rejected"
     assert trained == [trial.number for trial in ended if trial.outcome != "rejected"]
     assert len(trained) == 24
     best = journal(plan).best()[0]
-    assert min(trial.cost for trial in ended if trial.outcome == "pruned") > best.cost
+    assert max(trial.score for trial in ended if trial.outcome == "pruned") < best.score
     assert best.values["position_penalty.weight"] == pytest.approx(0.1, abs=0.02)
 
 

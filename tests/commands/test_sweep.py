@@ -29,7 +29,7 @@ def test_a_sweep_is_grouped_ranked_and_keeps_names_as_text(hoverpilot):
         "train", "-m", *QUICK, f"name={name}", "reward=balanced,naive", "seed=0,1", "out=sweep"
     )
     assert "cannot tell" in printed
-    assert f"{name} reward=naive fails its audit" in printed
+    assert "It fails its audit: Crashing pays" in printed
     assert len({mlflow_run(f"sweep/{job}")[1].data.tags["mlflow.parentRunId"] for job in range(4)}) == 1
     page = Path("sweep/report.html").read_text("utf-8")
     assert "<i>" not in page
@@ -40,7 +40,7 @@ def test_a_sweep_is_grouped_ranked_and_keeps_names_as_text(hoverpilot):
     (naive,) = [run for run in designs if run.data.params["reward.name"] == "naive"]
     seeds = [read(f"sweep/{job}/curves.json")["measure/tilt_deg"]["value"][-1] for job in (2, 3)]
     assert (len(designs), naive.data.metrics["measure/tilt_deg"]) == (2, pytest.approx(sum(seeds) / 2))
-    assert parent.info.run_id in printed.partition("the charts are at")[2]
+    assert parent.info.run_id in printed.partition("The report:")[2]
 
     (Path("sweep/3") / "metrics.json").unlink()
     assert "3 did not finish" in hoverpilot("compare", "runs=sweep", "out=again")
@@ -85,8 +85,8 @@ def test_a_failed_job_is_listed_and_an_edit_reaches_no_later_one(hoverpilot):
 def test_launchers_run_jobs_side_by_side(launcher, hoverpilot):
     hoverpilot("train", "-m", *QUICK, "seed=0,1", f"hydra/launcher={launcher}", "out=sweep")
     assert [mlflow_run(f"sweep/{job}")[1].info.run_name for job in (0, 1)] == [
-        "balanced-ppo-seed0",
-        "balanced-ppo-seed1",
+        "seed0-balanced-ppo",
+        "seed1-balanced-ppo",
     ]
     assert list(read("sweep/metrics.json")) == ["balanced"]
     assert re.search(r" batch_size: '1'|timeout_min: 30", Path("sweep/multirun.yaml").read_text("utf-8"))

@@ -39,16 +39,18 @@ def test_cfg_prints_what_will_run(line, hoverpilot):
 
 @pytest.mark.parametrize(
     ("situation", "expected"),
-    zip(
-        SITUATIONS,
-        [
-            (256, 1_000_000, 4e-3, 0.965, 0.85),
-            (1024, 24_000_000, 4e-3, 0.965, 0.75),
-            (512, 12_000_000, 4e-3, 0.955, 0.3),
-            (1, 60_000, 1e-3, 0.965, 0.85),
-            (1024, 3_000_000, 6e-4, 0.97, 0.75),
-        ],
-        strict=True,
+    list(
+        zip(
+            SITUATIONS,
+            [
+                (256, 1_000_000, 4e-3, 0.965, 0.85),
+                (1024, 24_000_000, 4e-3, 0.965, 0.75),
+                (512, 12_000_000, 4e-3, 0.955, 0.3),
+                (1, 60_000, 1e-3, 0.965, 0.85),
+                (1024, 3_000_000, 6e-4, 0.97, 0.75),
+            ],
+            strict=True,
+        )
     ),
 )
 def test_presets_suit_the_situation_and_lie_beneath_the_users_files(situation, expected):
@@ -190,9 +192,17 @@ def test_identify_fits_every_recording_in_a_folder_but_no_exam(collected, untrai
     )
     shutil.copytree(collected, "data/collect2")
     shutil.copytree(untrained, "data/run")
-    assert "Left out 2 flights of exams" in hoverpilot("identify", "flights=data", "out=fit")
+    assert "Left out 4 flights of exams" in hoverpilot("identify", "flights=data", "out=fit")
     metrics = read("fit/metrics.json")
     recorded_s = sum(
         flight.duration_s for name in ("collect", "collect2") for flight in load_flights(f"data/{name}")
     )
     assert metrics["fitted_seconds"] + metrics["held_out_seconds"] == pytest.approx(recorded_s, abs=0.5)
+
+
+def test_an_env_file_of_the_users_goes_on_top_of_presets_and_of_a_stored_run(untrained):
+    write("mine/env/mine.yaml", "defaults: [default, _self_]\nepisode_s: 7\nconditions: {released: 0.1}")
+    for line in (["train"], ["train", f"rerun={untrained}"], ["fly", "simulator=twin"]):
+        env = config.load_plan(line[0], [*line[1:], "env=mine"], "mine").env
+        assert (env.episode_s, env.conditions.released) == (7, 0.1)
+    assert config.load_plan("train", ["env=mine"], "mine").env.conditions.cold == 0.15

@@ -5,37 +5,29 @@ from support import QUICK, plan
 
 from hoverpilot.errors import Diverged
 from hoverpilot.learning.learner import Learner
-from hoverpilot.learning.training import Evaluator, Training
+from hoverpilot.learning.training import Training
 from hoverpilot.learning.vec_env import TwinVecEnv
 from hoverpilot.pilots.policy import Policy
-from hoverpilot.study.exam.scores import cost
 
 ROLLOUT = 1024
 
 
-def training(out, rollouts, evaluator=None, *overrides):
+def training(out, rollouts, examine=None, *overrides):
     asked = plan("train", *QUICK, *overrides)
     learner = Learner(asked.algo, TwinVecEnv(asked.task, asked.algo.envs, action_repeat=4), seed=0)
     schedule = replace(asked.schedule, exams=rollouts, checkpoint_every_s=0)
-    return learner, Training(learner, rollouts * ROLLOUT, schedule, evaluator, out)
+    return learner, Training(learner, rollouts * ROLLOUT, schedule, examine, out)
 
 
-@pytest.mark.parametrize(
-    ("exams", "kept"),
-    [
-        ([(1.0, 0.05), (0.96, 0.04), (0.92, 0.03), (0.88, 0.02), (0.84, 0.01)], 0),
-        ([(0.98, 0.01), (1.0, 0.24)], 0),
-        ([(0.0, None), (1.0, 0.2), (0.98, 0.02), (0.5, 0.01)], 2),
-    ],
-)
-def test_the_best_policy_is_kept_by_one_order(exams, kept, tmp_path):
-    seen = []
+@pytest.mark.parametrize(("overrides", "kept"), [([], 3), (["schedule.keep=best"], 1)])
+def test_the_last_policy_is_kept_unless_the_best_is_asked_for(overrides, kept, tmp_path):
+    seen, scores = [], [10, 70, 60, 40]
 
     def examine(policy):
         seen.append(policy)
-        return dict(zip(("success_rate", "position_rms_m"), exams[len(seen) - 1], strict=True))
+        return {"score": scores[len(seen) - 1]}
 
-    training(tmp_path, len(exams), Evaluator(examine, cost))[1].run(lambda _: None, lambda *_: None)
+    training(tmp_path, len(scores), examine, *overrides)[1].run(lambda _: None, lambda *_: None)
     saved = Policy.load(tmp_path).weights["action_net.bias"]
     assert [(policy.weights["action_net.bias"] == saved).all() for policy in seen].index(True) == kept
 

@@ -26,7 +26,8 @@ def release(request, in_empty_folder):
 def test_the_policy_scores_what_it_scored(hoverpilot):
     hoverpilot("evaluate", "policy=policy", "out=exam")
     then, now = read("policy/metrics.json"), read("exam/metrics.json")
-    assert now == pytest.approx({name: then[name] for name in now}, rel=1e-3)
+    kept = [name for name in then if "/" not in name and name != "steps"]
+    assert [now[name] for name in kept] == pytest.approx([then[name] for name in kept], rel=1e-3)
     hoverpilot("fly", "policy=policy", "simulator=emulator", "seconds=1")
     hoverpilot("train", "init=policy", "steps=1", *SHORT_EXAM)
 

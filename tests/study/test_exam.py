@@ -4,7 +4,7 @@ from support import emulated, flight, pid, plan, task
 
 from hoverpilot.study.exam.flights import LinkExam, fly_in_twin
 from hoverpilot.study.exam.rules import Draw
-from hoverpilot.study.exam.scores import rank_key, score, summarise
+from hoverpilot.study.exam.scores import score, summarise
 from hoverpilot.task import Step
 
 CALM = plan("train").exam
@@ -31,9 +31,6 @@ def test_errors_and_stick_movement_cover_survivors():
     names = ("success_rate", "position_rms_m", "stick_movement", "settling_time_s")
     assert [metrics[name] for name in names] == pytest.approx([0.5, 0.1, 0.4 / 4 * 50, 10])
     assert summarise([crash], CALM)["position_rms_m"] is None
-    assert (
-        rank_key(metrics) < rank_key(metrics | {"position_rms_m": 0.2}) < rank_key(summarise([crash], CALM))
-    )
 
 
 def test_the_exam_ignores_the_designs_boundary_and_target():

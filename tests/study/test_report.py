@@ -1,43 +1,57 @@
 """Comparisons of runs whose scores are written by hand, so that the right answer is known."""
 
+import csv
 import json
 import re
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pytest
 import yaml
-from support import SHORT_EXAM, plan, read
+from support import SHORT_EXAM, assert_reads_well, plan, read
 
 from hoverpilot.errors import ConfigError
-from hoverpilot.study.exam.scores import mean_of
+from hoverpilot.study.exam.scores import scorecard_of, with_exam_names
 from hoverpilot.study.report import comparison, drawing, verdict
 
 
 @pytest.fixture
-def study(untrained):
+def add_run(untrained):
+    """A finished run with these scores in calm air and in recovery."""
+
+    def add(name, seed, overrides=(), calm=90, recovery=60, movement=0.1, curve=(50, 70, 70, 70)):
+        folder = Path(shutil.copytree(untrained, f"runs/{name}/{seed}", dirs_exist_ok=True))
+        stored = plan("train", *overrides).to_tree() | {"name": name, "seed": seed}
+        (folder / "config.yaml").write_text(yaml.safe_dump(stored), "utf-8")
+        first = read(folder / "metrics.json")
+        base = {key: first[key] for key in first if not re.search("/|^ended_|^missed_", key)}
+        base |= {"survival_rate": 1, "stick_movement": movement, "position_rms_m": 0.02, "episodes": 100}
+        exams = {
+            "calm": base | {"score": calm, "success_rate": 1},
+            "recovery": base | {"score": recovery, "success_rate": recovery / 100, "ended_out_of_bounds": 7},
+        }
+        exams["scorecard"] = scorecard_of([*exams.values()])
+        (folder / "metrics.json").write_text(json.dumps(exams["calm"] | with_exam_names(exams)), "utf-8")
+        steps = [250_000, 500_000, 750_000, 1_000_000]
+        curves = read(folder / "curves.json") | {"exam/score": {"step": steps, "value": list(curve)}}
+        (folder / "curves.json").write_text(json.dumps(curves), "utf-8")
+
+    return add
+
+
+@pytest.fixture
+def study(add_run):
     """`steady` is the more exact in calm air, and `bold` recovers more often."""
-    designs = {"steady": ("smooth", 0.6, 0.01, 0.1), "bold": ("aggressive", 0.9, 0.02, 0.15)}
-    for name, (reward, recovery, error, movement) in designs.items():
-        for seed in range(4):
-            folder = Path(shutil.copytree(untrained, f"runs/{name}/{seed}"))
-            stored = plan("train", f"reward={reward}").to_tree() | {"name": name, "seed": seed}
-            (folder / "config.yaml").write_text(yaml.safe_dump(stored), "utf-8")
-            calm = read(folder / "metrics.json") | {
-                "success_rate": 1,
-                "survival_rate": 1,
-                "stick_movement": movement,
-            }
-            calm = {key: calm[key] for key in calm if "/" not in key} | {
-                "position_rms_m": error + seed / 1000
-            }
-            exams = dict.fromkeys(("calm", "gusts", "latency"), calm) | {
-                "recovery": calm | {"success_rate": recovery}
-            }
-            exams["scorecard"] = mean_of([*exams.values()])
-            flat = {f"{exam}/{key}": value for exam, own in exams.items() for key, value in own.items()}
-            (folder / "metrics.json").write_text(json.dumps(calm | flat), "utf-8")
+    for seed in range(4):
+        add_run("steady", seed, ["reward=smooth"], 95 + seed / 10, 60 + seed, 0.1 + seed / 1000)
+        add_run("bold", seed, ["reward=aggressive"], 90 + seed / 10, 90 + seed, 0.15 + seed / 1000)
     return Path("runs")
+
+
+def said(root, **options):
+    compared = comparison.load(Path(root), **options)
+    return " ".join([verdict.headline(compared), *verdict.findings(compared)])
 
 
 def test_the_scorecard_ranks_unless_an_exam_is_named(study):
@@ -53,25 +67,79 @@ def test_the_scorecard_ranks_unless_an_exam_is_named(study):
         ranking("storm")
 
 
-def test_the_verdict_says_who_wins_where_how_and_at_what_price(study):
-    compared = comparison.load(study)
-    assert verdict.headline(compared) == "bold wins on the scorecard."
-    said = " ".join(verdict.reasons(compared))
+def test_the_verdict_says_who_wins_how_and_at_what_price(study):
     for words in (
-        "98% of its episodes",
-        "against 90%",
-        "recovery (90% against 60%)",
+        "bold beats steady on the scorecard.",
+        "bold scores 90.8, 12.5 points more than steady (99% interval +10.6 to +14.4)",
         "stick_movement_penalty.weight is 0 against 2",
-        "50% more stick movement",
+        "The price is 49% more stick movement",
     ):
-        assert words in said
-    shutil.rmtree(study / "bold/3")
-    shutil.rmtree(study / "steady/3")
-    assert "1 more seed of each would settle it" in " ".join(verdict.reasons(comparison.load(study)))
+        assert words in said(study, baseline="steady")
+    assert "bold wins on the scorecard." in said(study)
+    with pytest.raises(ConfigError, match=r"baseline=brave.*bold"):
+        said(study, baseline="brave")
+
+
+def test_two_seeds_settle_nothing(study):
+    for folder in study.glob("*/[23]"):
+        shutil.rmtree(folder)
+    assert "cannot tell it from steady" in said(study)
+    assert "an interval needs 3 seeds" in said(study)
+    assert "price" not in said(study)
+
+
+def test_designs_within_the_margin_are_the_same(add_run):
+    for seed in range(4):
+        add_run("one", seed, recovery=60 + seed / 4)
+        add_run("other", seed, ["reward=smooth"], recovery=61 + seed / 4)
+    assert "other and one score the same on the scorecard, within 3 points." in said("runs")
+    assert "More seeds" not in said("runs")
+
+
+def test_a_design_against_itself_names_no_winner_and_no_price(add_run):
+    rng, false = np.random.default_rng(0), 0
+    for _ in range(20):
+        for name in ("one", "other"):
+            for seed in range(5):
+                add_run(name, seed, recovery=rng.normal(60, 6), movement=rng.lognormal(-2, 0.4))
+        false += bool(re.search("wins|price|In return", said("runs")))
+    assert false <= 1
+
+
+def test_a_design_that_is_still_improving_is_said_to_be(add_run):
+    add_run("slow", 0, curve=(10, 30, 50, 70))
+    add_run("quick", 0, ["reward=smooth"])
+    assert re.search(r"slow was still improving.*steps=4000000", said("runs"))
+
+
+def test_a_crashed_seed_counts_in_every_table(study, add_run, hoverpilot):
+    add_run("bold", 3, ["reward=aggressive"], calm=0, recovery=0)
+    hoverpilot("compare", "runs=runs", "baseline=steady", "out=report")
+    with (
+        Path("report/runs.csv").open(encoding="utf-8") as runs,
+        Path("report/effects.csv").open(encoding="utf-8") as effects,
+    ):
+        scores = [float(row["scorecard/score"]) for row in csv.DictReader(runs) if row["design"] == "bold"]
+        bold = next(row for row in csv.DictReader(effects) if row["design"] == "bold")
+    assert len(scores) == 4
+    assert (float(bold["effect"]), bold["reading"]) == (pytest.approx(np.mean(scores) - 78.325), "unknown")
+    assert "ended by out_of_bounds" in Path("report/report.html").read_text("utf-8")
+
+
+@pytest.mark.pictures
+def test_a_weight_sweep_is_labelled_by_what_differs_and_reads_on_a_phone(add_run, hoverpilot, browser):
+    for number, weight in enumerate((0.5, 2, 8)):
+        terms = [f"reward.terms.{term}_penalty.weight={weight}" for term in ("position", "altitude")]
+        add_run(str(number), 0, terms, recovery=50 + weight)
+        stored = Path(f"runs/{number}/0/config.yaml")
+        stored.write_text(yaml.safe_dump(yaml.safe_load(stored.read_bytes()) | {"name": None}), "utf-8")
+    hoverpilot("compare", "runs=runs", "out=report")
+    assert all(len(design.label) < 40 for design in comparison.load(Path("runs")).designs)
+    assert_reads_well(browser, "report/report.html")
 
 
 def test_only_the_settings_that_differ_are_shown(study):
-    rows = comparison.differences(comparison.load(study).designs)
+    rows = comparison.load(study).differences
     assert rows["position_penalty.weight"] == [2, 1.4]
     assert not {"spin_penalty.weight", "seed", "name", "algo"} & rows.keys()
 
@@ -82,7 +150,7 @@ def test_every_evaluate_result_is_shown_by_simulator_aircraft_and_exam(study, ho
             ("policy=runs/bold/0", "aircraft=foamy"),
             ("policy=runs/bold/0", "simulator=emulator"),
             ("policy=runs/bold/0", "simulator=emulator", "simulator.airframe=foamy"),
-            ("policy=pid", "exam=gusts", "aircraft=foamy"),
+            ("policy=pid", "exam=recovery", "aircraft=foamy"),
         ]
     ):
         hoverpilot("evaluate", *where, *SHORT_EXAM, f"out=runs/exam{number}")
@@ -93,7 +161,7 @@ def test_every_evaluate_result_is_shown_by_simulator_aircraft_and_exam(study, ho
             read(f"runs/exam{number}/metrics.json")["position_rms_m"], 4
         )
     page = Path("report/report.html").read_text("utf-8")
-    assert "gusts in the twin, on foamy" in page
+    assert "recovery in the twin, on foamy" in page
     assert re.search(r"<h2>(.*?)</h2>", page)[1] == "bold wins on the scorecard."
 
 

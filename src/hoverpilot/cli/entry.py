@@ -13,7 +13,7 @@ from hydra.types import RunMode
 from omegaconf import DictConfig
 
 from hoverpilot.cli import command as commands
-from hoverpilot.cli import sweep, terminal
+from hoverpilot.cli import existing_runs, sweep, terminal
 from hoverpilot.cli.launcher import Launcher, with_launcher_defaults
 from hoverpilot.cli.process import guarded
 from hoverpilot.common import run_folder
@@ -60,9 +60,11 @@ def _run(name: str, words: list[str]) -> None:
         return _show(composer, options, [word for word in words if word not in options.overrides])
 
     overrides = prepare(options.overrides, sweep=options.multirun)
-    resumed = Path(named_files.typed(overrides).get("resume", "")).expanduser()
-    if resumed.name and (resumed / run_folder.SWEEP).is_file():
-        return sweep.resume(composer, resumed, overrides)
+    typed = named_files.typed(overrides, ("resume", "runs"))
+    if "resume" in typed and (Path(typed["resume"]).expanduser() / run_folder.SWEEP).is_file():
+        return existing_runs.resume_sweep(composer, Path(typed["resume"]).expanduser(), overrides)
+    if "runs" in typed and name == "evaluate":
+        return existing_runs.evaluate_all(composer, Path(typed["runs"]).expanduser(), overrides)
     config = composer.compose(overrides, RunMode.MULTIRUN)
     sweeping = options.multirun or config.hydra.mode == RunMode.MULTIRUN
     with as_job(config):

@@ -16,16 +16,15 @@ from hoverpilot.cli import command as commands
 from hoverpilot.cli.launcher import Job, Launcher, with_launcher_defaults
 from hoverpilot.common import limits, run_folder
 from hoverpilot.common.files import write_atomic
-from hoverpilot.common.validation import is_under
 from hoverpilot.config.checking import as_job, build_plan
 from hoverpilot.config.compose import Composer
 from hoverpilot.config.overrides import as_typed, key_of, literal
 from hoverpilot.config.plans import Plan
-from hoverpilot.config.yaml_files import explained, read_yaml
+from hoverpilot.config.yaml_files import explained
 from hoverpilot.errors import ConfigError
 
 FROZEN = "conf"
-_TOO_MANY = f"A sweep has from 1 job to the limit of {limits.JOBS:,}."
+TOO_MANY = f"A sweep has from 1 job to the limit of {limits.JOBS:,}."
 
 
 def run(composer: Composer, config: DictConfig, out: Path, overrides: Sequence[str]) -> None:
@@ -39,7 +38,7 @@ def run(composer: Composer, config: DictConfig, out: Path, overrides: Sequence[s
             _plan(composer, job, number) for number, job in enumerate(_grid(composer, config, overrides))
         ]
         launcher = Launcher.chosen_in(composer, overrides, out)
-        _check_together(plans, launcher)
+        check_together(plans, launcher)
         if any(getattr(plan, "resume", None) for plan in plans):
             raise ConfigError("resume= continues one run, or all of one sweep. Give that folder, without -m.")
         frozen = _freeze(composer, overrides, plans, out / FROZEN)
@@ -50,7 +49,7 @@ def run(composer: Composer, config: DictConfig, out: Path, overrides: Sequence[s
                 plan.save_sources()
         print(f"{len(plans)} jobs, in {out}" if is_grid else f"The jobs are in {out}")
         advice = f"Each job is saved; continue with resume={out}" if resumable else ""
-        with _around(command, plans[0], out) as changes:
+        with around(command, plans[0], out) as changes:
 
             def task(_: DictConfig) -> float | None:
                 job = HydraConfig.get()
@@ -60,34 +59,6 @@ def run(composer: Composer, config: DictConfig, out: Path, overrides: Sequence[s
             arguments = with_launcher_defaults(config, overrides)
             launcher.launch(frozen, task, arguments, len(plans) if is_grid else None, advice)
         launcher.raise_failures(len(plans), advice)
-
-
-def resume(composer: Composer, out: Path, overrides: Sequence[str]) -> None:
-    """Each job goes on from its own stored plan. The sweep's Hydra config names code, so it is not used."""
-    if composer.command != "train":
-        raise ConfigError(f"resume={out} is a sweep. Only `train` resumes a whole one: name one of its jobs.")
-    command, out = commands.load(composer.command), out.resolve()
-    began = read_yaml(out / run_folder.SWEEP)["hydra"]
-    for_hydra = [one for one in overrides if is_under(key_of(one), "hydra")]
-    if "hydra.launcher" not in map(key_of, for_hydra):
-        if (name := began["runtime"]["choices"]["hydra/launcher"]) not in ("basic", "joblib"):
-            raise ConfigError(f"This sweep ran on hydra/launcher={name}. Give that again, or another.")
-        for_hydra.append(f"hydra/launcher={name}")
-    changes = [one for one in overrides if not is_under(key_of(one), "hydra", "resume", "out")]
-    changes = [one for one in changes if one not in began["overrides"]["task"]]  # if it was all typed again
-    longer = "steps" in map(key_of, changes)
-    folders = [one for one in run_folder.containing(out, run_folder.CONFIG) if ".hydra" not in one.parts]
-    if not (folders := [folder for folder in folders if longer or not run_folder.finished(folder)]):
-        raise ConfigError(f"resume={out} has no unfinished job. Give a larger steps= to go on.")
-    with command.claim(out, []):
-        configs = (composer.compose([f"resume={literal(folder)}", *changes]) for folder in folders)
-        plans = [build_plan(command.plan, composer, config) for config in configs]
-        launcher = Launcher.chosen_in(composer, for_hydra, out)
-        _check_together(plans, launcher)
-        print(f"{len(plans)} jobs, in {out}")
-        with _around(command, plans[0], out) as parent:
-            jobs = [job_of(replace(plan, **parent)) for plan in plans]
-            launcher.map(jobs, f"Each job is saved; continue with resume={out}")
 
 
 def job_of(plan: Plan) -> Job:
@@ -112,7 +83,7 @@ def _plan(composer: Composer, overrides: Sequence[str], number: int, out: Path |
     return build_plan(commands.load(composer.command).plan, composer, config, out)
 
 
-def _check_together(plans: Sequence[Any], launcher: Launcher) -> None:
+def check_together(plans: Sequence[Any], launcher: Launcher) -> None:
     if len({plan.out for plan in plans}) < len(plans):
         raise ConfigError("hydra.sweep.subdir gives two jobs one folder. Add ${hydra.job.num} to it.")
     simulators = {plan.simulator.name for plan in plans if hasattr(plan, "simulator")}
@@ -133,7 +104,7 @@ def _freeze(composer: Composer, overrides: Sequence[str], plans: Sequence[Plan],
     return Composer(composer.command, composer.user_dir, folder, composer.config_name)
 
 
-def _around(command: commands.Command, first: Plan, out: Path) -> contextlib.AbstractContextManager[Any]:
+def around(command: commands.Command, first: Plan, out: Path) -> contextlib.AbstractContextManager[Any]:
     return command.around_sweep(first, out) if command.around_sweep else contextlib.nullcontext({})
 
 
@@ -147,17 +118,17 @@ def _grid(composer: Composer, config: DictConfig, overrides: Sequence[str]) -> l
             if not override.is_sweep_override():
                 axes[override.get_key_element()] = [str(override.input_line)]
             elif _is_grid(config):
-                axes[override.get_key_element()] = _axis(override)
+                axes[override.get_key_element()] = axis(override)
     jobs = list(itertools.islice(itertools.product(*axes.values()), limits.JOBS + 1))
     if not 0 < len(jobs) <= limits.JOBS:
-        raise ConfigError(_TOO_MANY)
+        raise ConfigError(TOO_MANY)
     return [list(job) for job in jobs]
 
 
-def _axis(override: Any) -> list[str]:
+def axis(override: Any) -> list[str]:
     span = override.value()
     if override.is_range_sweep() and abs(span.stop - span.start) > abs(span.step) * limits.JOBS:
-        raise ConfigError(_TOO_MANY)
+        raise ConfigError(TOO_MANY)
     if not override.is_discrete_sweep():
         raise ConfigError(
             f"{override.input_line} needs another hydra/sweeper, as it is not a list of values."

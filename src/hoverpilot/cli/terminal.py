@@ -63,8 +63,8 @@ def sparkline(values: np.ndarray, width: int = 40) -> str:
     return "".join(blocks[round(level * (len(blocks) - 1))] for level in levels)
 
 
-def show_charts(url: str) -> None:
-    print(f"With `mlflow ui` running, the charts are at {url}")
+def show_links(links: dict[str, str]) -> None:
+    print("With `mlflow ui` running:", *(f"  {name}: {url}" for name, url in links.items()), sep="\n")
 
 
 def announce(simulator: Simulator, flying_s: float, episodes: float, what: str = "This") -> None:
@@ -74,14 +74,17 @@ def announce(simulator: Simulator, flying_s: float, episodes: float, what: str =
 
 
 def simulator_overrides(plan: Flying) -> list[str]:
-    """Those that chose what was flown, for the next command to fly the same."""
-    keys = (
-        ["simulator"]
-        if getattr(plan.simulator, "airframe", None)
-        else ["simulator", "aircraft", "aircraft_file"]
-    )
-    typed = [override for override in plan.overrides if is_under(key_of(override), *keys)]
-    return list(dict.fromkeys([f"simulator={plan.simulator.name}", *typed]))
+    """For the next command to fly in the same place. A resumed plan has settings that were not typed."""
+    simulator = plan.simulator
+    words = [f"simulator={simulator.name}"]
+    if simulator.name == "realflight" and (simulator.host, simulator.port) != ("127.0.0.1", 18083):
+        words += [f"simulator.host={simulator.host}", f"simulator.port={simulator.port}"]
+    if simulator.name == "emulator" and simulator.physics != "twin":
+        words.append(f"simulator.physics={simulator.physics}")
+    if simulator.name == "emulator" and simulator.airframe:
+        words.append(f"simulator.airframe={simulator.airframe}")
+    words += [override for override in plan.overrides if is_under(key_of(override), "simulator.quirks")]
+    return words
 
 
 def command_line(command: str, *words: str) -> str:

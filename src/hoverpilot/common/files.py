@@ -1,12 +1,14 @@
 """Files that are whole or absent, however the process ends, and that are refused when they are not."""
 
 import contextlib
+import csv
 import errno
 import functools
 import hashlib
+import io
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +20,7 @@ from hoverpilot.common import limits
 from hoverpilot.errors import ConfigError, FormatError, WriteError
 
 _CHECKSUM = "sha256"
+_FORMULA = ("=", "+", "-", "@", "\t", "\r")
 
 
 def write_atomic(path: Path, content: bytes | str) -> None:
@@ -48,6 +51,21 @@ def write_json(path: Path, data: object) -> None:
 
 def write_yaml(path: Path, data: object) -> None:
     write_atomic(path, yaml.safe_dump(data, sort_keys=False, allow_unicode=True))
+
+
+def write_csv(path: Path, rows: Sequence[Mapping[str, object]], columns: Sequence[str] = ()) -> None:
+    """The columns are these, then any other key of the rows. A user's text stays text in a spreadsheet."""
+    header = list(dict.fromkeys([*columns, *(key for row in rows for key in row)]))
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(map(_cell, header))
+    writer.writerows([_cell(row.get(key)) for key in header] for row in rows)
+    write_atomic(path, text.getvalue())
+
+
+def _cell(value: object) -> object:
+    runs_as_a_formula = isinstance(value, str) and value.lstrip(" ").startswith(_FORMULA)
+    return f"'{value}" if runs_as_a_formula else value
 
 
 def read_json(path: Path) -> Any:

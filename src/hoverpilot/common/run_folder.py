@@ -27,7 +27,9 @@ ONNX = "policy.onnx"
 EXAM = "exam.json"  # in an `evaluate` output: whose scores these are
 AUDIT = "audit.json"
 REPORT = "report.html"
+EPISODES = "episodes.csv"
 FLIGHTS = "flights"
+FAILURES = "failures"  # a few failed flights of each exam
 SOURCE = "source"  # the YAML and the user's Python that a run began with
 TEACHER = "teacher"  # of a policy with memory
 AIRCRAFT = "aircraft.yaml"
@@ -111,11 +113,12 @@ def finished(folder: Path) -> bool:
 
 def unfinish(folder: Path) -> None:
     """A run that goes on will take its exam again, so its scores and its export no longer describe it."""
-    for name in (METRICS, ONNX):
+    for name in (METRICS, EPISODES, ONNX):
         (folder / name).unlink(missing_ok=True)
     if record(folder):
         update_record(folder, policy_sha256=None)
-    shutil.rmtree(folder / FLIGHTS, ignore_errors=True)
+    for name in (FLIGHTS, FAILURES):
+        shutil.rmtree(folder / name, ignore_errors=True)
 
 
 def require_resumable(folder: Path) -> None:

@@ -69,7 +69,9 @@ class Composer:
             if (found := named_files.named_in(config)) != names:  # a YAML file names one
                 config = self._load(self.config_name, overrides, found, mode)
         if "aircraft_file" in found and config.hydra.runtime.choices["aircraft"] != named_files.FROM_FILE:
-            raise ConfigError("aircraft= and aircraft_file= both choose the aircraft. Leave one out.")
+            raise ConfigError(
+                "aircraft_file= and aircraft=, typed or in a recipe, both choose the aircraft. Leave one out."
+            )
         return config
 
     def defaults(self, config: DictConfig, groups: Sequence[str]) -> DictConfig:

@@ -17,7 +17,7 @@ from hoverpilot.common import run_folder, user_code
 from hoverpilot.common.validation import Tree, parse, plain
 from hoverpilot.config import policies
 from hoverpilot.config.overrides import key_of
-from hoverpilot.config.yaml_files import read_yaml
+from hoverpilot.config.yaml_files import explained, read_yaml
 from hoverpilot.errors import ConfigError
 from hoverpilot.physics.aircraft import Aircraft
 from hoverpilot.pilots.network import BODY_AXES
@@ -34,16 +34,16 @@ _GROUPS = (
 Names = dict[str, str]  # by key
 
 
-def typed(overrides: Sequence[str]) -> Names:
+def typed(overrides: Sequence[str], keys: Sequence[str] = KEYS) -> Names:
     """Those that are known before composing, so that an override may set a key that only the file has."""
-    naming = [override for override in overrides if key_of(override) in KEYS]
-    parsed = OverridesParser.create().parse_overrides(naming)
+    with explained(()):
+        parsed = OverridesParser.create().parse_overrides([one for one in overrides if key_of(one) in keys])
     values = {one.key_or_group: one.value() for one in parsed if not one.is_sweep_override()}
-    return named_in(OmegaConf.create(values))
+    return named_in(OmegaConf.create(values), keys)
 
 
-def named_in(config: DictConfig) -> Names:
-    names = {key: str(value) for key in KEYS if (value := OmegaConf.select(config, key))}
+def named_in(config: DictConfig, keys: Sequence[str] = KEYS) -> Names:
+    names = {key: str(value) for key in keys if (value := OmegaConf.select(config, key))}
     return {"resume": names["resume"]} if "resume" in names else names  # a run holds all that it named
 
 
@@ -75,6 +75,9 @@ def offer(command: str, tree: Tree) -> None:
         if key in holder:
             store.store(FROM_FILE, holder.pop(key), group)
             defaults.append({f"override /{group}": FROM_FILE})
+    if "env" in values:
+        store.store(FROM_FILE, {"defaults": ["default", "_self_"], **values.pop("env")}, "env")
+        defaults.append({"override /env": FROM_FILE})
     store.repo.pop("from_files", None)
     store.store("found", {"defaults": defaults, **values}, f"from_files/{command}", package="_global_")
 

@@ -10,7 +10,7 @@ from omegaconf import OmegaConf
 from hoverpilot.errors import ConfigError
 
 PATH_KEYS = ("policy", "init", "resume", "flights", "runs", "aircraft_file")
-_TEXT_KEYS = (*PATH_KEYS, "out", "name", "experiment", "rerun", "rank_by", "simulator.airframe")
+_TEXT_KEYS = (*PATH_KEYS, "out", "name", "experiment", "rerun", "rank_by", "baseline", "simulator.airframe")
 _FOR_HYDRA = re.compile(r"|null|['\"].*", re.S)
 _SWEEP = re.compile(r"(choice|sort|shuffle)\(.*\)")
 _PLAIN = re.compile(r"(?!(true|false|null|inf|nan)$)[a-z/][a-z0-9_./-]*", re.I | re.A)

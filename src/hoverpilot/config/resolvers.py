@@ -70,6 +70,8 @@ CASES: dict[str, Callable[[DictConfig], object]] = {
     "default": lambda config: True,
     "twin": lambda config: get(config, "simulator.name") == "twin",
     "link": _link,
+    "fly": lambda config: "view" in config,
+    "no_training": lambda config: "schedule" not in config,
     "jsbsim": lambda config: get(config, "simulator.physics") == "jsbsim",
     "fitted_aircraft": _fitted_aircraft,
     "fit": lambda config: _fitted_aircraft(config) or _is_autotune(config),

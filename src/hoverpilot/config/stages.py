@@ -1,6 +1,7 @@
 """Turns a study file into one file for each stage, so that DVC reruns only what an edit changes."""
 
 import hashlib
+import json
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -73,6 +74,17 @@ class StageJob:
     command: str
     overrides: Overrides
     from_earlier: Overrides = ()  # these name what an earlier stage makes, which DVC follows itself
+
+    @property
+    def out(self) -> Path:
+        return Path(self.overrides[-1].removeprefix("out="))
+
+    def stamp(self, description: Tree) -> Tree:
+        """What its results were made from: its description, and the fit or the policy of an earlier stage."""
+        named = [Path(override.partition("=")[2]) for override in self.from_earlier]
+        files = [path / run_folder.WEIGHTS if path.is_dir() else path for path in named]
+        planned = hashlib.sha256(json.dumps(description, sort_keys=True).encode()).hexdigest()
+        return {"planned": planned, "earlier": hash_files(files)}
 
     def plan(self) -> Any:
         overrides = [*self.overrides, *self.from_earlier]

@@ -1,6 +1,7 @@
 """Many twin aircraft on the task at once. Every twin env, and the exam, is a thin skin on this."""
 
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,6 +20,25 @@ STARTS_PER_DRAW = 8  # for each aircraft; drawing a few at every step would cost
 _NOBODY = np.zeros(0, dtype=np.intp)
 
 
+@dataclass(frozen=True)
+class Episodes:
+    """Drawn, and not yet begun."""
+
+    starts: Starts
+    step_limits: Batch
+    cold: NDArray[np.bool_]
+
+    def __getitem__(self, rows: slice) -> "Episodes":
+        return Episodes(self.starts[rows], self.step_limits[rows], self.cold[rows])
+
+    @classmethod
+    def concatenate(cls, parts: Sequence["Episodes"]) -> "Episodes":
+        bodies = np.concatenate([part.starts.bodies for part in parts])
+        aircraft = np.concatenate([part.starts.aircraft for part in parts])
+        step_limits = np.concatenate([part.step_limits for part in parts])
+        return cls(Starts(bodies, aircraft), step_limits, np.concatenate([part.cold for part in parts]))
+
+
 class Fleet:
     current: Step
 
@@ -35,10 +55,10 @@ class Fleet:
         self._first_sticks = np.tile(self._hold, (count, 1))
         self._cold = task.env.conditions.cold * ("throttle" in task.env.controls)
 
-    def start(self, rng: np.random.Generator) -> None:
-        """Begin a new episode for every aircraft."""
+    def start(self, rng: np.random.Generator, episodes: Episodes | None = None) -> None:
+        """Begin a new episode for every aircraft: these, or ones that it draws."""
         self._rng = rng
-        self._draw()
+        self._waiting = episodes or self.draw(rng)
         self.target_source.begin(self._target, (0, 0), rng)
         self._place(np.arange(self.count))
         target, motion = self._command()
@@ -90,10 +110,10 @@ class Fleet:
     def _command(self) -> Command:
         return self.target_source.command(self.steps * self._dt)
 
-    def _draw(self) -> None:
+    def draw(self, rng: np.random.Generator) -> Episodes:
         env, around = self.task.env, self._target * (1, 1, -1)
         count = self.count * STARTS_PER_DRAW
-        starts = draw_starts(self.task.aircraft, env.conditions, around, env.controls, count, self._rng)
+        starts = draw_starts(self.task.aircraft, env.conditions, around, env.controls, count, rng)
         limits = np.full(count, step_limit(self.task))
         still = replace(env.conditions.disturbance, wind_m_s=(0, 0))
         at_rest = replace(
@@ -104,19 +124,19 @@ class Fleet:
             starts.bodies[rows], starts.aircraft[rows] = others.bodies, others.aircraft
             limits[rows] = np.minimum(limits[rows], env.conditions.released_s * env.rate_hz)
 
-        if len(rows := np.flatnonzero(self._rng.random(count) < env.conditions.released)):
-            let_go = draw_starts(self.task.aircraft, at_rest, around, env.controls, len(rows), self._rng)
-            max_tilt = np.radians(env.conditions.tilt_deg) * np.sqrt(self._rng.random(len(rows)))
-            release(let_go, self._hanging(let_go), max_tilt, self._rng)
+        if len(rows := np.flatnonzero(rng.random(count) < env.conditions.released)):
+            let_go = draw_starts(self.task.aircraft, at_rest, around, env.controls, len(rows), rng)
+            max_tilt = np.radians(env.conditions.tilt_deg) * np.sqrt(rng.random(len(rows)))
+            release(let_go, self._hanging(let_go), max_tilt, rng)
             begin_otherwise(rows, let_go)
-        cold = self._rng.random(count) < self._cold if self._cold else np.zeros(count, dtype=bool)
+        cold = rng.random(count) < self._cold if self._cold else np.zeros(count, dtype=bool)
         if len(rows := np.flatnonzero(cold)):
             windy = (
                 replace(at_rest, disturbance=env.conditions.disturbance) if env.conditions.windy else at_rest
             )
-            spawns = draw_starts(self.task.aircraft, windy, around, env.controls, len(rows), self._rng)
+            spawns = draw_starts(self.task.aircraft, windy, around, env.controls, len(rows), rng)
             begin_otherwise(rows, spawns)
-        self._starts, self._limits, self._colds = starts, limits, cold
+        return Episodes(starts, limits, cold)
 
     def _forget(self, step: Step, rows: NDArray[np.intp]) -> None:
         """Make `step`, which nobody else holds yet, the current one, with no past for `rows`."""
@@ -131,11 +151,10 @@ class Fleet:
         return sticks
 
     def _place(self, rows: NDArray[np.intp], same_aircraft: NDArray[np.bool_] | None = None) -> None:
-        if len(self._starts) < len(rows):
-            self._draw()
-        starts, self._starts = self._starts[: len(rows)], self._starts[len(rows) :]
-        self.step_limits[rows], self._limits = self._limits[: len(rows)], self._limits[len(rows) :]
-        cold, self._colds = self._colds[: len(rows)], self._colds[len(rows) :]
+        if len(self._waiting.starts) < len(rows):
+            self._waiting = self.draw(self._rng)
+        taken, self._waiting = self._waiting[: len(rows)], self._waiting[len(rows) :]
+        starts, self.step_limits[rows], cold = taken.starts, taken.step_limits, taken.cold
         env, believed_sign = self.task.env, np.full(len(rows), self.task.aircraft.parameters.throttle_sign)
         if same_aircraft is not None:
             starts.aircraft[same_aircraft] = self.twin.aircraft[rows[same_aircraft]]

@@ -33,10 +33,11 @@ _COMMAND = (
 class FlightWriter:
     """Numbers flights on from those already in a folder, so that none is ever replaced."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, first_number: int = 0) -> None:
         self.folder = folder
         taken = (path.stem.split("-")[1] for path in folder.glob("flight-*-*.parquet"))
         self._number = 1 + max((int(number) for number in taken if number.isdigit()), default=-1)
+        self._number = max(self._number, first_number)
         self._part = 0
         pa.array(np.zeros(1))  # pyarrow's lazy imports would otherwise stall the first write in the air
 

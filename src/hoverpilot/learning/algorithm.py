@@ -31,6 +31,7 @@ class Algorithm:
     action_noise: NonNegative
     params: dict[str, Any]  # the class's keyword arguments
     matmul_precision: Precision = "highest"
+    normalize_reward: bool = True
 
     def __post_init__(self) -> None:
         user_code.require_importable(self.learner)
@@ -63,7 +64,12 @@ class Schedule:
     curve_points: Count
     exams: Annotated[int, Ge(0)]
     exam_episodes: limits.Episodes
+    keep: Literal["last", "best"]
     checkpoint_every_s: NonNegative
+
+    def __post_init__(self) -> None:
+        if self.keep == "best" and not self.exams:
+            raise ValueError("keep=best needs exams along the way, to choose by")
 
 
 @dataclass(frozen=True)

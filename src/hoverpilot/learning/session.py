@@ -11,9 +11,10 @@ from hoverpilot.envs.settings import Task
 from hoverpilot.learning.algorithm import Algorithm, Schedule, Student
 from hoverpilot.learning.curves import Point
 from hoverpilot.learning.learner import Learner
+from hoverpilot.learning.reward_units import learner_scale
 from hoverpilot.learning.student import Distillation
 from hoverpilot.learning.teaching import Teacher, TeacherVecEnv
-from hoverpilot.learning.training import Evaluator, Metrics, Training
+from hoverpilot.learning.training import Examine, Training
 from hoverpilot.learning.vec_env import LinkVecEnv, TwinVecEnv
 from hoverpilot.pilots.policy import Policy
 
@@ -32,7 +33,7 @@ class Session:
     ) -> None:
         """It learns in the twin, unless it is given an env over the Link."""
         self._task, self._student, self._seed = task, student, seed
-        scale, repeat = algo.reward_scale, algo.action_repeat
+        scale, repeat = learner_scale(task, algo), algo.action_repeat
         if link:
             self._learner = Learner(algo, LinkVecEnv(link, scale, repeat), seed, body_axes)
         elif student:
@@ -44,28 +45,20 @@ class Session:
     def steps(self) -> int:
         return self._learner.steps
 
-    def start_from(self, policy: Policy | None) -> None:
-        """With no policy, the weights are to come from the checkpoint of a run that began from one."""
-        if policy:
-            has_teacher = policy.description.memory
-            self._learner.start_from(
-                policy.specialised(self._task.aircraft.parameters) if has_teacher else policy
-            )
+    def start_from(self, policy: Policy) -> None:
+        """From a policy with memory, it takes the teacher, told of this aircraft."""
+        if policy.description.memory:
+            policy = policy.specialised(self._task.aircraft.parameters)
+        self._learner.start_from(policy)
+
+    def skip_random_warm_up(self) -> None:
         self._learner.skip_random_warm_up()
 
-    def schedule(
-        self,
-        out: Path,
-        steps: int,
-        schedule: Schedule,
-        examine: Callable[[Policy], Metrics] | None,
-        cost: Callable[[Metrics], float],
-    ) -> None:
+    def schedule(self, out: Path, steps: int, schedule: Schedule, examine: Examine | None) -> None:
         """It goes on from the checkpoint in `out`, if there is one."""
         self._out, self._total_steps = out, steps
         folder = out / run_folder.TEACHER if self._student else out
-        evaluator = Evaluator(examine, cost) if examine else None
-        self._training = Training(self._learner, steps, schedule, evaluator, folder)
+        self._training = Training(self._learner, steps, schedule, examine, folder)
 
     def run(self, log: Callable[[list[Point]], None], progress: Progress, title: str) -> None:
         with progress(title, self._total_steps) as update:

@@ -1,10 +1,10 @@
-"""A training run: curves, exams along the way, the best policy so far, and checkpoints."""
+"""A training run: curves, exams along the way, the policy, and checkpoints."""
 
 import math
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from hoverpilot.common import run_folder
 from hoverpilot.errors import Diverged
@@ -15,29 +15,23 @@ from hoverpilot.learning.learner import Learner
 from hoverpilot.pilots.policy import Policy
 
 Metrics = dict[str, float | None]
-
-
-@dataclass(frozen=True)
-class Evaluator:
-    examine: Callable[[Policy], Metrics]
-    cost: Callable[[Metrics], float]  # the policy with the lowest is kept
+Examine = Callable[[Policy], Metrics]  # its `score` is what schedule.keep=best goes by
 
 
 class Training:
-    """Without a `evaluator`, the latest policy is the one kept."""
-
     def __init__(
-        self, learner: Learner, steps: int, schedule: Schedule, evaluator: Evaluator | None, out: Path
+        self, learner: Learner, steps: int, schedule: Schedule, examine: Examine | None, out: Path
     ) -> None:
         self._learner, self._steps, self._schedule, self._out = learner, steps, schedule, out
-        self._evaluator = evaluator if schedule.exams else None
+        self._examine = examine if schedule.exams else None
         self.points: list[Point] = []
-        self.best: Metrics | None = None
+        self.best: dict[str, Any] | None = None
+        self._note = ""
         run_folder.require_resumable(out)
         if (out / run_folder.CHECKPOINT).exists():
             notes = checkpoint.restore(out / run_folder.CHECKPOINT, learner.model)
             self.points = [tuple(point) for point in notes["points"]]
-            if (out / run_folder.WEIGHTS).exists():
+            if schedule.keep == "best" and (out / run_folder.WEIGHTS).exists():
                 Policy.load(out)  # it may stay the best, so find any damage before training
                 self.best = notes["best"]
         self._logged = len(self.points)
@@ -49,7 +43,7 @@ class Training:
 
         def between_rollouts() -> None:
             self._record(finished=False)
-            progress(self._learner.steps, f"best exam {self.best['success_rate']:.0%}" if self.best else "")
+            progress(self._learner.steps, self._note)
             if time.monotonic() - self._saved_at >= self._schedule.checkpoint_every_s:
                 self._save()
 
@@ -68,7 +62,7 @@ class Training:
             raise Diverged(
                 f"Training diverged by step {self._learner.steps}: {error}. "
                 f"{kept if (self._out / run_folder.CHECKPOINT).exists() else ''}"
-                "Lower algo.params.learning_rate or algo.reward_scale, or cap the largest reward terms."
+                "Lower algo.params.learning_rate, or cap the largest reward terms."
             ) from None
 
     def _record(self, *, finished: bool) -> None:
@@ -80,11 +74,12 @@ class Training:
 
         if due(self._schedule.curve_points):
             self._add(learner.env.tally.drain() | learner.diagnostics())
-        if self._evaluator and due(self._schedule.exams):
+        if self._examine and due(self._schedule.exams):
             checkpoint.require_sound(learner.model)
-            scores = self._evaluator.examine(learner.policy())
+            scores = self._examine(learner.policy())
             self._add({f"exam/{name}": value for name, value in scores.items()})
-            if self.best is None or self._evaluator.cost(scores) <= self._evaluator.cost(self.best):
+            self._note = f"score {scores['score']:.0f}"
+            if self._schedule.keep == "best" and (scores["score"] or 0) >= (self.best or {}).get("score", 0):
                 self._save(new_best=scores)
 
     def _add(self, values: Metrics | dict[str, float]) -> None:

@@ -1,6 +1,6 @@
 """Puts a pilot in the air: in an env, or at the sticks of a whole fleet."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 import gymnasium
@@ -13,7 +13,7 @@ from hoverpilot.errors import HoverPilotError
 from hoverpilot.flight import Batch, FlightState
 from hoverpilot.flight.flight import Flight
 from hoverpilot.pilots import Pilot
-from hoverpilot.task import Step, compute_termination
+from hoverpilot.task import Boundary, Step, compute_termination
 from hoverpilot.task.termination import FAILURES
 
 MAX_EMPTY_EPISODES = 20
@@ -43,14 +43,18 @@ def fly_episode(env: gymnasium.Env, pilot: Pilot) -> Iterator[tuple[Step, Info]]
         yield step, info
 
 
-def fly_fleet(pilot: Pilot, fleet: Fleet) -> list[Flight]:
-    """One episode for each aircraft of a fleet that has just started."""
+def fly_fleet(pilot: Pilot, fleet: Fleet, boundaries: Sequence[Boundary] = ()) -> list[Flight]:
+    """One episode for each aircraft of a fleet that has just started. Each may have a boundary of its own."""
+    boundaries = boundaries or [fleet.task.env.boundary] * fleet.count
+    rows_inside = {one: np.array([other == one for other in boundaries]) for one in set(boundaries)}
     count, like = fleet.count, as_flight([fleet.current[:1]])
     codes, lengths = np.full(count, -1), np.ones(count, dtype=int)
 
     def move(sticks: Batch) -> tuple[Step, bool]:
         fleet.advance(sticks)
-        code, flying = compute_termination(fleet.current, fleet.task.env.boundary).code, codes < 0
+        code, flying = np.full(count, -1), codes < 0
+        for boundary, rows in rows_inside.items():
+            code[rows] = compute_termination(fleet.current, boundary).code[rows]
         lengths[flying] += 1
         codes[flying] = code[flying]
         if len(fallen := np.flatnonzero(code >= 0)):

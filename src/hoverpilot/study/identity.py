@@ -4,6 +4,7 @@ Runs are one design if all that shapes learning is equal but the seed: the confi
 functions, and the design of the policy that they began from. A run is its design, its seed and its weights.
 """
 
+import json
 from pathlib import Path
 from typing import Any
 
@@ -26,9 +27,17 @@ def design_of(folder: Path, plan: Tree) -> dict[str, Any]:
     observed = [feature["function"] for feature in features]
     added = [feature for feature in plan["routine_features"] if feature["function"] not in observed]
     settings["env.observation.features"] = features + added
+    if plan["schedule"]["keep"] == "best":  # the scorecard then chooses the policy
+        settings["schedule.kept_by"] = sorted(records.final_exams(plan))
     settings["init"] = run_folder.record(folder).get("init_design", plan["init"])
     settings["code"] = code_of(folder)
     return {key: value for key, value in settings.items() if not is_under(key, *_DOES_NOT_SHAPE_LEARNING)}
+
+
+def key_of(design: dict[str, Any]) -> str:
+    """Equal for one design, whether a number was stored as 1 or 1.0, and a key as null or not at all."""
+    given = {key: value for key, value in design.items() if value is not None}
+    return json.dumps(json.loads(json.dumps(given), parse_int=float), sort_keys=True)
 
 
 def code_of(folder: Path) -> str | None:
@@ -66,4 +75,4 @@ def has_its_weights(folder: Path) -> bool:
 
 def _describe(folder: Path) -> str:
     plan = records.read_plan(folder)
-    return f"{plan['name'] or plan['reward']['name']}-{records.digest(design_of(folder, plan))}"
+    return f"{plan['name'] or plan['reward']['name']}-{records.digest(key_of(design_of(folder, plan)))}"

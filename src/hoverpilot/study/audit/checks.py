@@ -105,8 +105,8 @@ class _Audit:
         worst = min(rows, key=lambda row: row.discounted_return - row.return_if_it_dived)
         numbers = (
             f"at a discount of {self.gamma:g}, flying on ({worst.kind}) returns "
-            f"{worst.discounted_return:.1f} "
-            f"and diving at once returns {worst.return_if_it_dived:.1f}"
+            f"{worst.discounted_return:.4g} "
+            f"and diving at once returns {worst.return_if_it_dived:.4g}"
         )
         paying = [row for row in rows if row.return_if_it_dived >= row.discounted_return]
         if paying:
@@ -114,7 +114,7 @@ class _Audit:
             yield Finding(
                 "crashing",
                 "serious" if len(paying) >= len(rows) / 2 else "warning",
-                f"Crashing pays: {numbers}. Set {_weight(TERMINAL)} to about {enough:.0f}, cap the "
+                f"Crashing pays: {numbers}. Set {_weight(TERMINAL)} to about {enough:.3g}, cap the "
                 "penalties, or add an alive bonus.",
                 _weight(TERMINAL),
             )
@@ -128,7 +128,9 @@ class _Audit:
                 for one in self.earned[row.kind]
             ]
         )
-        return max(row.return_if_it_dived - row.discounted_return, 1.0) / max(float(leverage), 0.05)
+        return max(row.return_if_it_dived - row.discounted_return, 0.01 * abs(row.discounted_return)) / max(
+            float(leverage), 0.05
+        )
 
     def ranking(self) -> Iterator[Finding]:
         passing = [row for row in self.rows.values() if row.passes_exam]
@@ -141,8 +143,8 @@ class _Audit:
             if any(one.ended for one in self.earned[row.kind]) or lead > faint:
                 continue  # whether a crash pays is the first check's business
             numbers = (
-                f"{row.kind} fails the exam, yet earns {row.reward_per_step:.3f} a step against "
-                f"{best.reward_per_step:.3f} for {best.kind}"
+                f"{row.kind} fails the exam, yet earns {row.reward_per_step:.4g} a step against "
+                f"{best.reward_per_step:.4g} for {best.kind}"
             )
             if lead < -faint:
                 key = _weight(self._favouring(row.kind, best.kind))
@@ -184,7 +186,7 @@ class _Audit:
         return max(self.swings, key=lambda name: mean(name, kind) - mean(name, over))
 
     def balance(self) -> Iterator[Finding]:
-        if self.swing < 1e-12:
+        if self.swing <= 1e-9 * max(abs(row.reward_per_step) for row in self.rows.values()):
             key = _weight("position_penalty")
             yield Finding(
                 "balance",

@@ -1,12 +1,14 @@
 """Flies an exam's episodes, in the twin or over the Link."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from typing import Any
 
 import gymnasium
 import numpy as np
 
-from hoverpilot.envs.fleet import Fleet
+from hoverpilot.envs.fleet import Episodes, Fleet
 from hoverpilot.envs.recording import as_flight, in_the_air
 from hoverpilot.envs.settings import Task
 from hoverpilot.errors import HoverPilotError
@@ -31,14 +33,19 @@ class _Released:
     That counts as part of the release, or it would drift for longer than one whose motor was warm.
     """
 
-    def __init__(self, pilot: Pilot, exam: Exam, hover_throttle: Batch, throttle_sign: int = 0) -> None:
-        self._pilot, self._exam, self._throttle_sign = pilot, exam, throttle_sign
+    def __init__(
+        self, pilot: Pilot, exams: Sequence[Exam], hover_throttle: Batch, throttle_sign: int = 0
+    ) -> None:
+        """`exams` has one for each aircraft."""
+        self._pilot, self._throttle_sign = pilot, throttle_sign
+        self._release_s = np.array([exam.release_s for exam in exams])
+        self._release_tilt = np.radians([exam.release_tilt_deg for exam in exams])
         self._neutral = np.zeros((len(hover_throttle), 4))
         self._neutral[:, THROTTLE] = hover_throttle
 
     def reset(self, rows: Rows = None) -> None:
         self._pilot.reset()
-        self._released = np.full(len(self._neutral), self._exam.release_s > 0)
+        self._released = self._release_s > 0
         self._began_s: Batch | None = None
         self._spool_up_s = 0.0
 
@@ -49,8 +56,8 @@ class _Released:
         elapsed_s, sink_m_s = step.state.time_s - self._began_s, step.state.velocity[:, 2]
         if self._throttle_sign and elapsed_s[0] < 0.1 and sink_m_s[0] > COLD_SINK_M_S:
             self._spool_up_s = SPOOL_UP_S
-        upright = step.state.tilt < np.radians(self._exam.release_tilt_deg)
-        self._released &= (elapsed_s < self._exam.release_s - 1e-9) & upright
+        upright = step.state.tilt < self._release_tilt
+        self._released &= (elapsed_s < self._release_s - 1e-9) & upright
         sticks = self._neutral.copy()
         if elapsed_s[0] < self._spool_up_s:
             more = THROTTLE_FOR_1_M * step.position_error[:, 2] + THROTTLE_FOR_1_M_S * sink_m_s
@@ -62,22 +69,59 @@ class _Released:
         return np.where(self._released[:, None], sticks, flown)
 
 
+class _SideBySide:
+    """Gives each exam of a fleet the gusts that its own generator would give it alone."""
+
+    def __init__(self, rngs: Sequence[np.random.Generator]) -> None:
+        self._rngs = rngs
+
+    def random(self, shape: tuple[int, int]) -> Batch:
+        return np.concatenate([rng.random((shape[0] // len(self._rngs), shape[1])) for rng in self._rngs])
+
+
 def fly_in_twin(
     pilot: Pilot, task: Task, exam: Exam, episodes: int, rng: np.random.Generator
 ) -> Iterator[Flight]:
-    batch = min(BATCH, int(BATCH_ROWS / (exam.duration_s * task.env.rate_hz)))
+    return (flight for _, flight in _fly_together(pilot, task, [exam], episodes, [rng]))
+
+
+def fly_exams(
+    pilot: Pilot, task: Task, exams: Sequence[Exam], episodes: int, rngs: Callable[[], np.random.Generator]
+) -> Iterator[tuple[Exam, Flight]]:
+    """In the twin. Exams of one length share a fleet, as a step costs little more for more aircraft."""
+    groups = defaultdict(list)
+    for exam in exams:
+        flies_alone = exam.routine or exam.conditions.cold
+        groups[exam.name if flies_alone else exam.duration_s].append(exam)
+    for group in groups.values():
+        yield from _fly_together(pilot, task, group, episodes, [rngs() for _ in group])
+
+
+def _fly_together(
+    pilot: Pilot, task: Task, exams: Sequence[Exam], episodes: int, rngs: Sequence[np.random.Generator]
+) -> Iterator[tuple[Exam, Flight]]:
+    batch = min(BATCH, max(int(BATCH_ROWS / (len(exams) * exams[0].duration_s * task.env.rate_hz)), 1))
+    shared_rng: Any = rngs[0] if len(rngs) == 1 else _SideBySide(rngs)
     for done in range(0, episodes, batch):
-        fleet = Fleet(exam.set_up(task), min(batch, episodes - done))
-        fleet.start(rng)
-        unspoilt = replace(pilot) if isinstance(pilot, Policy) else pilot  # with no memory of other aircraft
-        yield from fly_fleet(_Released(unspoilt, exam, fleet.twin.aircraft["hover_throttle"]), fleet)
+        count, drawn = min(batch, episodes - done), []
+        for exam, rng in zip(exams, rngs, strict=True):
+            drawn.append(Fleet(exam.set_up(task), count).draw(rng)[:count])
+            if exam.ladder:
+                levels = exam.ladder.levels(episodes)[done : done + count]
+                exam.ladder.apply(drawn[-1].starts, levels, exam.conditions.disturbance.gust_ratio)
+        each = [exam for exam in exams for _ in range(count)]
+        fleet = Fleet(exams[0].set_up(task), len(each))
+        fleet.start(shared_rng, Episodes.concatenate(drawn))
+        fresh = replace(pilot) if isinstance(pilot, Policy) else pilot  # with no memory of other aircraft
+        released = _Released(fresh, each, fleet.twin.aircraft["hover_throttle"])
+        yield from zip(each, fly_fleet(released, fleet, [exam.boundary for exam in each]), strict=True)
 
 
 class LinkExam:
     """Episodes that a pause or an outage cuts short are flown again, and counted."""
 
     def __init__(self, pilot: Pilot, exam: Exam, hover_throttle: float, throttle_sign: int) -> None:
-        self._pilot = _Released(pilot, exam, np.array([hover_throttle]), throttle_sign)
+        self._pilot = _Released(pilot, [exam], np.array([hover_throttle]), throttle_sign)
         self.interrupted = 0
 
     def fly(self, env: gymnasium.Env, episodes: int) -> Iterator[Flight]:

@@ -1,5 +1,6 @@
 """What an exam asks, and the random streams that keep it apart from training."""
 
+import re
 from dataclasses import dataclass, replace
 from enum import IntEnum
 
@@ -9,6 +10,7 @@ from hoverpilot.common import limits
 from hoverpilot.common.validation import NonNegative, Positive, parse, plain
 from hoverpilot.envs.settings import SPAWN_HEIGHT_M, Task
 from hoverpilot.physics.conditions import Conditions
+from hoverpilot.study.exam.ladder import Ladder
 from hoverpilot.task import Boundary
 from hoverpilot.task.routine import Routine
 
@@ -45,8 +47,11 @@ class Exam:
     routine: Routine | None = None
     max_error_rms_m: Positive | None = None  # in all three axes
     spin_settle_s: NonNegative = 0.0  # the spin is not marked for this long after its command changes
+    ladder: Ladder | None = None
 
     def __post_init__(self) -> None:
+        if not re.fullmatch(r"\w[\w.-]*", self.name):  # it becomes a folder, and a key in MLflow
+            raise ValueError(f"an exam's name takes only letters, digits, _, - and ., not {self.name!r}")
         if self.window_s > self.duration_s:
             raise ValueError("window_s must not be longer than duration_s")
         if self.routine:

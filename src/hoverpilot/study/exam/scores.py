@@ -14,6 +14,7 @@ from hoverpilot.study.exam.rules import Exam
 Metrics = dict[str, float | None]
 SCORECARD = "scorecard"
 LABELS = {
+    "score": "Score",
     "success_rate": "Success rate",
     "survival_rate": "Survival rate",
     "position_rms_m": "Horizontal error, m",
@@ -22,18 +23,27 @@ LABELS = {
     "settling_time_s": "Settling time, s",
     "stick_movement": "Stick movement, /s",
 }
+ENDED, MISSED = "ended_", "missed_"  # these begin the keys that count failures
 
 
 @dataclass(frozen=True)
 class Score:
+    """Of one episode."""
+
     survived: bool
-    succeeded: bool
+    failed_on: str | None  # its ending, or else the limit that it missed by the most
+    score: float
     position_rms_m: float
     altitude_rms_m: float
     spin_rms_deg_s: float
     settling_time_s: float
     stick_movement: float
     rolled: dict[str, float]  # the mean rate while a roll was asked for, each way
+    start: dict[str, float]
+
+    @property
+    def succeeded(self) -> bool:
+        return self.failed_on is None
 
 
 def errors(flight: Flight) -> tuple[Batch, Batch]:
@@ -51,8 +61,13 @@ def _rms(values: Batch) -> float:
     return float(np.sqrt(np.mean(values**2)))
 
 
+def points(passed: bool, share_flown: float, shares_of_limits: Iterable[float]) -> float:
+    """50 for a pass, and up to 50 for precision. Every error, and every second in the air, moves it."""
+    return 50 * passed + 50 * share_flown / (1 + sum(shares_of_limits))
+
+
 def score(flight: Flight, exam: Exam) -> Score:
-    time_s = flight.elapsed_s
+    time_s, survived = flight.elapsed_s, not flight.terminated
     horizontal, height = errors(flight)
     window = time_s > time_s[-1] - exam.window_s + 1e-9
     asked = flight.motion[:, SPIN]
@@ -60,13 +75,19 @@ def score(flight: Flight, exam: Exam) -> Score:
     steady = window & (time_s - changed_s >= exam.spin_settle_s)
     position_m, altitude_m = _rms(horizontal[window]), _rms(height[window])
     spin_deg_s = _rms(spin_errors_deg_s(flight)[steady if steady.any() else window])
-    survived = not flight.terminated
-    within = (
-        position_m <= exam.max_position_rms_m
-        and altitude_m <= exam.max_altitude_rms_m
-        and np.hypot(position_m, altitude_m) <= (exam.max_error_rms_m or np.inf)
-        and spin_deg_s <= (exam.max_spin_rms_deg_s or np.inf)
-    )
+
+    against_limits = {
+        "position_rms_m": (position_m, exam.max_position_rms_m),
+        "altitude_rms_m": (altitude_m, exam.max_altitude_rms_m),
+        "error_rms_m": (float(np.hypot(position_m, altitude_m)), exam.max_error_rms_m),
+        "spin_rms_deg_s": (spin_deg_s, exam.max_spin_rms_deg_s),
+    }
+    shares = {name: value / limit for name, (value, limit) in against_limits.items() if limit}
+    worst = max(shares, key=lambda name: shares[name])
+    missed = worst if shares[worst] > 1 else None
+    failed_on = missed if survived else flight.termination_reason
+    share_flown = 1.0 if survived else min(flight.duration_s / exam.duration_s, 1.0)
+
     rolled = {
         f"roll_{side}_deg_s": float(np.degrees(sign * flight.states.rates[rows, 0].mean()))
         for side, sign in (("left", -1), ("right", 1))
@@ -74,57 +95,84 @@ def score(flight: Flight, exam: Exam) -> Score:
     }
     away = np.flatnonzero((horizontal > exam.settled_position_m) | (np.abs(height) > exam.settled_altitude_m))
     entry = away[-1] + 1 if len(away) else 0
-    settling_s = float(time_s[entry]) if survived and entry < len(flight) else exam.duration_s
     movement = np.abs(np.diff(flight.actions, axis=0)).mean(axis=1).sum() / max(flight.duration_s, 1e-9)
+    first = flight.states[:1]
     return Score(
-        survived,
-        bool(survived and within),
-        position_m,
-        altitude_m,
-        spin_deg_s,
-        settling_s,
-        float(movement),
-        rolled,
+        survived=survived,
+        failed_on=failed_on,
+        score=points(failed_on is None, share_flown, shares.values()),
+        position_rms_m=position_m,
+        altitude_rms_m=altitude_m,
+        spin_rms_deg_s=spin_deg_s,
+        settling_time_s=float(time_s[entry]) if survived and entry < len(flight) else exam.duration_s,
+        stick_movement=float(movement),
+        rolled=rolled,
+        start={
+            "start_offset_m": float(horizontal[0]),
+            "start_height_m": float(height[0]),
+            "start_tilt_deg": float(np.degrees(first.tilt[0])),
+            "start_speed_m_s": float(np.linalg.norm(first.velocity)),
+            "start_spin_deg_s": float(np.degrees(first.rates[0, 0])),
+        },
     )
 
 
 def summarise(flights: Iterable[Flight], exam: Exam) -> Metrics:
-    """The exam's metrics: means over episodes, of which errors and stick movement cover survivors."""
-    scores, endings = [], Counter[str | None]()
-    for flight in flights:
-        scores.append(score(flight, exam))
-        endings[flight.termination_reason] += flight.terminated
+    return metrics_of([score(flight, exam) for flight in flights], exam)
 
-    def over_survivors(name: str, average: object = np.mean) -> float | None:
-        values = [getattr(one, name) for one in scores if one.survived]
-        return float(average(values)) if values else None  # type: ignore[operator]
 
+def metrics_of(scores: Sequence[Score], exam: Exam) -> Metrics:
+    """Means over episodes, of which errors and stick movement cover the survivors."""
+    survivors = [one for one in scores if one.survived]
+
+    def mean(name: str, over: Sequence[Score]) -> float | None:
+        return float(np.mean([getattr(one, name) for one in over])) if over else None
+
+    success_rate = float(np.mean([one.succeeded for one in scores]))
+    median_m = float(np.median([one.position_rms_m for one in survivors])) if survivors else None
+    failures = Counter(
+        f"{MISSED if one.survived else ENDED}{one.failed_on}" for one in scores if one.failed_on
+    )
     return {
-        "success_rate": float(np.mean([one.succeeded for one in scores])),
-        "survival_rate": float(np.mean([one.survived for one in scores])),
-        "position_rms_m": over_survivors("position_rms_m"),
-        "position_rms_median_m": over_survivors("position_rms_m", np.median),
-        "altitude_rms_m": over_survivors("altitude_rms_m"),
-        "spin_rms_deg_s": over_survivors("spin_rms_deg_s"),
-        "settling_time_s": float(np.mean([one.settling_time_s for one in scores])),
-        "stick_movement": over_survivors("stick_movement"),
+        "score": mean("score", scores),
+        **({"limit": exam.ladder.limit(success_rate)} if exam.ladder else {}),
+        "success_rate": success_rate,
+        "survival_rate": mean("survived", scores),
+        "position_rms_m": mean("position_rms_m", survivors),
+        "position_rms_median_m": median_m,
+        "altitude_rms_m": mean("altitude_rms_m", survivors),
+        "spin_rms_deg_s": mean("spin_rms_deg_s", survivors),
+        "settling_time_s": mean("settling_time_s", scores),
+        "stick_movement": mean("stick_movement", survivors),
         **{
             key: float(np.mean([one.rolled[key] for one in scores if key in one.rolled]))
             for key in sorted({key for one in scores for key in one.rolled})
         },
         "episodes": len(scores),
-        **{f"ended_{reason}": count for reason, count in sorted((+endings).items())},
+        **dict(sorted(failures.items())),
     }
 
 
 def mean_of(results: Sequence[Metrics], weights: Sequence[float] | None = None) -> Metrics:
-    """Several exams as one. An error leaves out an exam that nobody survived."""
+    """Several results as one. An error leaves out a result that has no survivor."""
     merged: Metrics = {}
-    for name in LABELS:
+    for name in [name for name in (*LABELS, "limit") if all(name in one for one in results)]:
         values = np.ma.masked_invalid(np.array([one[name] for one in results], float))
         merged[name] = float(np.ma.average(values, weights=weights)) if values.count() else None
-    counts = sorted({key for one in results for key in one if key == "episodes" or key.startswith("ended_")})
+    counts = sorted({key for one in results for key in one if key.startswith(("episodes", ENDED, MISSED))})
     return merged | {key: sum(one.get(key) or 0 for one in results) for key in counts}
+
+
+def scorecard_of(exams: Sequence[Metrics]) -> Metrics:
+    """The score covers every exam. The rest leave out ladders, most of whose episodes are meant to fail."""
+    level = [metrics for metrics in exams if "limit" not in metrics] or exams
+    merged = mean_of(level) | {"score": mean_of(exams)["score"]}
+    merged.pop("limit", None)
+    return merged
+
+
+def with_exam_names(exams: Mapping[str, Metrics]) -> Metrics:
+    return {f"{exam}/{name}": value for exam, metrics in exams.items() for name, value in metrics.items()}
 
 
 def by_exam(metrics: Metrics) -> dict[str, Metrics]:
@@ -135,25 +183,16 @@ def by_exam(metrics: Metrics) -> dict[str, Metrics]:
     return exams
 
 
-def rank_key(metrics: Mapping[str, float | None]) -> tuple[float, float]:
-    """Lower is better: success rate first, then horizontal error."""
-    error = metrics["position_rms_m"]
-    return -(metrics["success_rate"] or 0.0), np.inf if error is None else error
-
-
-def cost(metrics: Mapping[str, float | None]) -> float:
-    """One number, from 0 to 2, and lower is better. 0.25 m of error weighs as much as 5 points of success."""
-    negative_success, error_m = rank_key(metrics)
-    return 1 + negative_success + min(0.2 * error_m, 1.0)
+def cost(exams: Mapping[str, Metrics]) -> float:
+    """For a sweeper that minimises: 100 less the scorecard's score, or the exam's if there is none."""
+    return 100 - (exams.get(SCORECARD, next(iter(exams.values())))["score"] or 0)
 
 
 def show(name: str, value: float | None) -> str:
     if value is None:
         return "-"
-    return (
-        f"{value:.0%}"
-        if name.endswith("_rate")
-        else f"{value:.1f}"
-        if name.endswith("_s")
-        else f"{value:.3f}"
-    )
+    if name.endswith("_rate"):
+        return f"{value:.0%}"
+    if name == "limit":
+        return f"{value:.3g}"
+    return f"{value:.1f}" if name == "score" or name.endswith("_s") else f"{value:.3f}"

@@ -1,104 +1,104 @@
-"""The report's figures of scores and curves."""
+"""The report's figures of scores and curves. Each is one panel, so that a narrow page can stack them."""
 
-from collections import Counter
+import textwrap
 from collections.abc import Sequence
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import EngFormatter, LogLocator, PercentFormatter
+from matplotlib.ticker import EngFormatter, LogLocator
 
-from hoverpilot.study.report.comparison import Design
-from hoverpilot.study.report.drawing import WIDTH_IN, colour, grid, svg, tidy
+from hoverpilot.study.exam.scores import LABELS
+from hoverpilot.study.report import verdict
+from hoverpilot.study.report.comparison import Comparison, Design
+from hoverpilot.study.report.drawing import FONT_PT, PANEL_IN, colour, panel, tidy
 
-
-def successes(designs: Sequence[Design], titles: dict[str | None, str]) -> str:
-    """Each seed's success rate in each exam."""
-    figure = Figure(figsize=(WIDTH_IN, 0.8 + 0.28 * len(designs)), layout="constrained")
-    panels = figure.subplots(1, len(titles), sharey=True, squeeze=False)[0]
-    for axes, (where, title) in zip(panels, titles.items(), strict=True):
-        tidy(axes, title=title).xaxis.set_major_formatter(PercentFormatter(1, 0))
-        for row, design in enumerate(designs):
-            estimate = design.estimates[where]["success_rate"]
-            if estimate.interval:
-                axes.barh(
-                    row, np.ptp(estimate.interval), 0.55, estimate.interval[0], color=colour(row), alpha=0.25
-                )
-            axes.plot(
-                estimate.seeds, [row] * len(estimate.seeds), "o", color=colour(row), markersize=4, alpha=0.8
-            )
-            axes.plot([estimate.median] * 2, [row - 0.33, row + 0.33], color="black", linewidth=1.2)
-        # One design that never flies would squeeze the others into a corner.
-        seeds = [seed for one in designs for seed in one.estimates[where]["success_rate"].seeds if seed] or [
-            0.0
-        ]
-        low = min(min(seeds), 0.9) if min(seeds) > 0.3 else 0
-        axes.set_xlim(low - 0.08 * (1 - low), 1 + 0.05 * (1 - low))
-        for row, design in enumerate(designs):
-            if low and (lost := design.estimates[where]["success_rate"].seeds.count(0)):
-                axes.text(low, row, f"← {lost} at 0%", fontsize=8, va="center", color=colour(row))
-    panels[0].set_yticks(range(len(designs)), [design.name for design in designs], parse_math=False)
-    panels[0].set_ylim(len(designs) - 0.5, -0.5)
-    return svg(figure)
+ROW_IN, LABEL_CHARACTERS = 0.36, 46
 
 
-def trade_off(designs: Sequence[Design], where: str | None) -> str:
-    figure = Figure(figsize=(WIDTH_IN, 3.6), layout="constrained")
-    error, success = figure.subplots(1, 2, sharex=True)
-    tidy(error, "stick movement, /s", "horizontal error, m", "Lower left is better")
-    tidy(success, "stick movement, /s", "success rate", "Upper left is better")
-    success.yaxis.set_major_formatter(PercentFormatter(1, 0))
-    for axes, name in ((error, "position_rms_m"), (success, "success_rate")):
-        for index, design in enumerate(designs):
-            if seeds := [
-                (one["stick_movement"], one[name]) for one in design.metrics(where) if one["position_rms_m"]
-            ]:
-                middle = np.median(np.array(seeds, float), axis=0)
-                for seed in seeds:
-                    axes.plot(
-                        *np.transpose([middle, seed]),
-                        "-o",
-                        color=colour(index),
-                        markersize=3,
-                        linewidth=0.5,
-                        alpha=0.5,
-                    )
-                axes.plot(*middle, "o", color=colour(index), markersize=13, zorder=3)
-                axes.text(
-                    *middle,
-                    str(index + 1),
-                    color="white",
-                    fontsize=8,
-                    ha="center",
-                    va="center_baseline",
-                    zorder=4,
-                )
-    log_scale(error)
-    return svg(figure)
+def seeds(compared: Comparison) -> Figure:
+    """Each seed's score, and their mean."""
+    figure, axes = _rows([design.label for design in compared.designs], LABELS[compared.metric].lower())
+    for row, design in enumerate(compared.designs):
+        values = design.seeds(compared.ranked_by, compared.metric)
+        axes.plot(values, [row] * len(values), "o", color=colour(row), markersize=4.5, alpha=0.75)
+        axes.plot(np.mean(values), row, "|", color="black", markersize=10)
+    return figure
 
 
-def curves(designs: Sequence[Design], titles: dict[str, str], *, log: bool = False) -> str:
-    if not titles:
-        return ""
-    figure, panels = grid(len(titles), 2.1)
-    for axes, (key, title) in zip(panels, titles.items(), strict=True):
-        tidy(axes, "steps", title=title).xaxis.set_major_formatter(EngFormatter(sep=""))
-        for index, design in enumerate(designs):
-            steps, values = design.curve(key)
-            if len(steps) and not (log and not np.nansum(values)):
-                if len(designs) <= 6:
-                    band = np.nanmin(values, axis=0), np.nanmax(values, axis=0)
-                    axes.fill_between(steps, *band, color=colour(index), alpha=0.15, linewidth=0)
-                axes.plot(
-                    steps,
-                    np.nanmean(values, axis=0),
-                    color=colour(index),
-                    linewidth=1.3,
-                    marker="." * (len(steps) < 3),
-                )
-        if log or key.endswith("_m"):
-            log_scale(axes)
-    return svg(figure)
+def forest(compared: Comparison) -> Figure:
+    """Each design's effect and its interval, over the band in which a difference is too small to matter."""
+    against = f"points against {textwrap.shorten(compared.reference.label, 32, placeholder='…')}"
+    figure, axes = _rows([design.label for design in compared.effects], against)
+    axes.axvspan(-compared.margin, compared.margin, color="#e9edf2", zorder=0)
+    axes.axvline(0, color="#8a95a3", linewidth=0.8)
+    for row, (design, effect) in enumerate(compared.effects.items()):
+        ink = colour(compared.designs.index(design))
+        if effect.low is not None and effect.high is not None:
+            ends = [verdict.points(compared, end) for end in (effect.low, effect.high)]
+            axes.plot(ends, [row, row], color=ink, linewidth=2)
+        axes.plot(verdict.points(compared, effect.effect), row, "o", color=ink, markersize=5)
+    return figure
+
+
+def _rows(labels: Sequence[str], x: str) -> tuple[Figure, Axes]:
+    """A label stands above its row, where it takes no width from the data."""
+    wrapped = [textwrap.fill(label, LABEL_CHARACTERS) for label in labels]
+    lines = max((label.count("\n") + 1 for label in wrapped), default=1)
+    height_in = 0.6 + (ROW_IN + 0.15 * (lines - 1)) * max(len(labels), 1)
+    figure = Figure(figsize=(PANEL_IN[0], height_in))
+    axes = tidy(figure.add_axes((0.04, 0.48 / height_in, 0.92, 1 - 0.52 / height_in)), x)
+    axes.set(ylim=(len(labels) - 0.7, -0.85), yticks=[])
+    axes.spines["left"].set_visible(False)
+    axes.locator_params("x", nbins=5)
+    for row, label in enumerate(wrapped):
+        at = axes.get_yaxis_transform()
+        axes.annotate(
+            label, (0, row), (0, 5), at, "offset points", fontsize=FONT_PT, parse_math=False, va="bottom"
+        )
+    return figure, axes
+
+
+def trade_off(compared: Comparison, metric: str) -> Figure:
+    """A numbered point has the means that the tables give. A seed that never survives has no small point."""
+    figure, axes = panel("", "stick movement, /s", LABELS[metric].lower())
+    for index, design in enumerate(compared.designs):
+        means = design.means(compared.ranked_by)
+        if (movement := means["stick_movement"]) is None:
+            continue
+        each = [(one["stick_movement"], one[metric]) for one in design.metrics(compared.ranked_by)]
+        axes.plot(*np.array(each, float).T, "o", color=colour(index), markersize=3, alpha=0.5)
+        axes.plot(movement, means[metric] or 0, "o", color=colour(index), markersize=14, zorder=3)
+        number = str(index + 1)
+        axes.text(
+            movement,
+            means[metric] or 0,
+            number,
+            color="white",
+            fontsize=FONT_PT,
+            ha="center",
+            va="center_baseline",
+            zorder=4,
+        )
+    axes.margins(0.1)
+    return figure
+
+
+def curve(designs: Sequence[Design], key: str, title: str, *, log: bool = False) -> Figure:
+    figure, axes = panel(title, "steps")
+    axes.xaxis.set_major_formatter(EngFormatter(sep=""))
+    for index, design in enumerate(designs):
+        steps, values = design.curve(key)
+        if not len(steps) or (log and not np.nansum(values)):
+            continue
+        if len(designs) <= 6:
+            band = np.nanmin(values, axis=0), np.nanmax(values, axis=0)
+            axes.fill_between(steps, *band, color=colour(index), alpha=0.15, linewidth=0)
+        marker = "." if len(steps) < 3 else ""
+        axes.plot(steps, np.nanmean(values, axis=0), color=colour(index), linewidth=1.3, marker=marker)
+    if log:
+        log_scale(axes)
+    return figure
 
 
 def log_scale(axes: Axes) -> None:
@@ -109,58 +109,3 @@ def log_scale(axes: Axes) -> None:
         axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 100 * low else (1,)))
         axes.yaxis.set_major_formatter("{x:g}")
         axes.minorticks_off()
-
-
-def shares(designs: Sequence[Design], parts: Sequence[dict[str, float]]) -> str:
-    """One bar a design, divided among its parts."""
-    names = list(dict.fromkeys(name for own in parts for name, value in own.items() if value > 0))
-    figure = Figure(figsize=(WIDTH_IN, 1.0 + 0.3 * len(designs)), layout="constrained")
-    axes = tidy(figure.subplots())
-    left, bars = np.zeros(len(designs)), []
-    for index, name in enumerate(names):
-        widths = np.array([own.get(name, 0.0) / (sum(own.values()) or 1.0) for own in parts]) * 100
-        bars.append(
-            axes.barh(
-                range(len(designs)),
-                widths,
-                0.7,
-                left,
-                color=colour(index, pale=True),
-                edgecolor="white",
-            )
-        )
-        axes.bar_label(
-            bars[-1],
-            [f"{width:.0f}%" if width >= 5 else "" for width in widths],
-            label_type="center",
-            fontsize=8,
-        )
-        left += widths
-    axes.set_yticks(range(len(designs)), [design.name for design in designs], parse_math=False)
-    axes.set(xlim=(0, 100), ylim=(len(designs) - 0.5, -0.5), xticks=[])
-    figure.legend(
-        [bar[0] for bar in bars], names, loc="outside lower center", ncols=4, frameon=False, fontsize=8
-    )
-    return svg(figure)
-
-
-def endings(design: Design, where: str | None) -> dict[str, float]:
-    counts: Counter[str] = Counter()
-    for metrics in design.metrics(where):
-        episodes, success, survival = (
-            metrics[name] or 0 for name in ("episodes", "success_rate", "survival_rate")
-        )
-        counts.update(
-            {
-                "succeeded": round(episodes * success),
-                "stayed up, but missed": round(episodes * (survival - success)),
-            }
-        )
-        counts.update(
-            {
-                key.removeprefix("ended_"): int(count or 0)
-                for key, count in metrics.items()
-                if key.startswith("ended_")
-            }
-        )
-    return dict(counts)

@@ -1,7 +1,5 @@
-"""Finished runs, grouped into designs and ranked by exam."""
+"""Finished runs, grouped into designs and ranked by their mean score."""
 
-import itertools
-import json
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,37 +11,38 @@ import numpy as np
 
 from hoverpilot.common import run_folder
 from hoverpilot.common.files import read_json
-from hoverpilot.common.validation import is_under
 from hoverpilot.errors import ConfigError
-from hoverpilot.study.exam.scores import LABELS, SCORECARD, Metrics, rank_key, show
-from hoverpilot.study.report import runs, statistics
+from hoverpilot.study import identity
+from hoverpilot.study.exam.scores import LABELS, SCORECARD, Metrics
+from hoverpilot.study.report import names, runs, statistics
 from hoverpilot.study.report.runs import Run
+from hoverpilot.study.report.statistics import Effect
 
+MARGIN = 3.0  # points
+METRICS = (*LABELS, "limit")
 _SIMULATORS = ("realflight", "emulator", "twin")
 
 
 @dataclass(frozen=True, eq=False)
 class Design:
     name: str
+    label: str  # the name, or a shorter one
     settings: dict[str, Any]  # by dotted key
     runs: tuple[Run, ...]
 
-    def metrics(self, where: str | None) -> list[Metrics]:
+    def metrics(self, place: str | None) -> list[Metrics]:
         """Of each seed that took this exam, or with None, in whichever each took after training."""
-        return [own for run in self.runs if (own := run.scores.get(where or next(iter(run.scores))))]
+        found = (run.scores.get(place or next(iter(run.scores))) for run in self.runs)
+        return [metrics for metrics in found if metrics]
 
-    @cached_property
-    def estimates(self) -> dict[str | None, dict[str, statistics.Estimate]]:
-        places = dict.fromkeys([None, *(place for run in self.runs for place in run.scores)])
-        return {
-            where: {
-                name: statistics.estimate([seed[name] for seed in self.metrics(where)]) for name in LABELS
-            }
-            for where in places
-        }
+    def seeds(self, place: str | None, metric: str) -> list[float]:
+        """An error leaves out a seed with no surviving episode."""
+        return [value for metrics in self.metrics(place) if (value := metrics.get(metric)) is not None]
 
-    def medians(self, where: str | None) -> Metrics:
-        return {name: value.median for name, value in self.estimates[where].items()}
+    def means(self, place: str | None) -> Metrics:
+        """Empty if no seed took this exam."""
+        taken = [name for name in METRICS if any(name in metrics for metrics in self.metrics(place))]
+        return {name: float(np.mean(seeds)) if (seeds := self.seeds(place, name)) else None for name in taken}
 
     def curve(self, key: str) -> tuple[np.ndarray, np.ndarray]:
         """Steps, and (seeds, steps) values. A seed that has none yet at a step is NaN there."""
@@ -55,6 +54,20 @@ class Design:
         return list(dict.fromkeys(key for run in self.runs for key in run.curves if key.startswith(prefix)))
 
     @cached_property
+    def late_gain(self) -> float | None:
+        """The points that its score gained over the last quarter of training."""
+        steps, values = self.curve("exam/score")
+        if len(steps) < 4:
+            return None
+        mean = np.nanmean(values, axis=0)
+        return float(mean[-1] - np.interp(0.75 * steps[-1], steps, mean))
+
+    @cached_property
+    def steps_to_pass(self) -> list[int]:
+        """Of each seed that got there."""
+        return [run.steps_to_pass for run in self.runs if run.steps_to_pass]
+
+    @cached_property
     def audit(self) -> dict[str, Any] | None:
         path = self.runs[0].folder / run_folder.AUDIT
         return read_json(path) if path.is_file() else None
@@ -62,19 +75,40 @@ class Design:
 
 @dataclass(frozen=True)
 class Comparison:
+    root: Path
     designs: tuple[Design, ...]  # best first
     ranked_by: str | None  # None if the runs share no exam
+    metric: str  # `score`, unless some run has none
     places: tuple[str, ...]  # every exam that anyone took, as simulator/exam or simulator/aircraft/exam
     others: dict[str, dict[str, Metrics]]
     notes: tuple[str, ...]
-    baseline: Design | None  # if there is one, designs are tested only against it
+    baseline: Design | None
+    margin: float
+
+    @property
+    def reference(self) -> Design:
+        """What the others are compared with."""
+        return self.baseline or self.designs[0]
+
+    @property
+    def confidence(self) -> float:
+        """A leader is picked by the data, so with no baseline every pair counts as a comparison."""
+        count = len(self.designs)
+        return statistics.confidence(count - 1 if self.baseline else count * (count - 1) // 2)
 
     @cached_property
-    def duels(self) -> dict[tuple[Design, Design], statistics.Duel]:
-        """The higher-ranked of each pair comes first."""
-        pairs = [pair for pair in itertools.combinations(self.designs, 2) if self.baseline in (None, *pair)]
-        results = [(first.metrics(self.ranked_by), second.metrics(self.ranked_by)) for first, second in pairs]
-        return dict(zip(pairs, statistics.duels(results), strict=True))
+    def effects(self) -> dict[Design, Effect]:
+        """On the score that ranks, for every design but the reference."""
+        rest = [design for design in self.designs if design is not self.reference]
+        return {
+            design: effect for design in rest if (effect := self.effect(design, self.ranked_by, self.metric))
+        }
+
+    def effect(self, design: Design, place: str | None, metric: str) -> Effect | None:
+        values, reference = design.seeds(place, metric), self.reference.seeds(place, metric)
+        if not (values and reference):
+            return None
+        return statistics.effect_of(values, reference, metric, self.margin, self.confidence)
 
     @property
     def on_scorecard(self) -> bool:
@@ -82,68 +116,28 @@ class Comparison:
 
     @property
     def scorecard_exams(self) -> list[str]:
-        shared = [run.conditions.get(f"twin/{SCORECARD}", ()) for one in self.designs for run in one.runs]
-        return [place for place in self.places if all(place in own for own in shared)]
+        each = [run.conditions.get(f"twin/{SCORECARD}", ()) for one in self.designs for run in one.runs]
+        return [place for place in self.places if all(place in exams for exams in each)]
 
-
-def differences(designs: Sequence[Design]) -> dict[str, list[Any]]:
-    """Each design's value of the settings in which they differ. A term that one lacks has a weight of 0."""
-    keys = dict.fromkeys(key for design in designs for key in design.settings)
-    table = {key: [design.settings.get(key) for design in designs] for key in keys}
-    differing = [key for key, values in table.items() if any(value != values[0] for value in values)]
-    rows = {}
-    for key in _telling(differing, spelt_out="reward"):
-        term, _, part = key.rpartition(".")
-        if key.startswith("reward.terms.") and part == "weight":
-            rows[key] = [value or 0 for value in table[key]]
-        elif key not in ("name", "reward.name"):
-            present = [
-                value
-                for design, value in zip(designs, table[key], strict=True)
-                if f"{term}.weight" in design.settings
-            ]
-            if not present or any(value != present[0] for value in present):
-                rows[key] = table[key]
-    return {
-        _short(key): values for key, values in rows.items() if any(value != values[0] for value in values)
-    }
-
-
-def spread(name: str, estimate: statistics.Estimate) -> str:
-    """The interval, or with too few seeds for one, each seed."""
-    if estimate.interval:
-        return f"[{show(name, estimate.interval[0])}, {show(name, estimate.interval[1])}]"
-    if len(estimate.seeds) < 2 or all(seed is None for seed in estimate.seeds):
-        return ""
-    return f"({', '.join(show(name, seed) for seed in estimate.seeds)})"
+    @property
+    def differences(self) -> dict[str, list[object]]:
+        return names.differences([design.settings for design in self.designs])
 
 
 def load(
-    root: Path, within: Sequence[Path] = (), rank_by: str | None = None, baseline: str | None = None
+    root: Path,
+    within: Sequence[Path] = (),
+    rank_by: str | None = None,
+    baseline: str | None = None,
+    margin: float = MARGIN,
 ) -> Comparison:
-    """The runs under `root`, or only those `within` some of its folders."""
+    """The runs under `root`, or only those `within` some folders."""
     found = runs.find(root, within or [root])
-    groups: dict[str, dict[tuple[int, str], Run]] = defaultdict(dict)
-    for run in found.runs:
-        seeds = groups[json.dumps(run.design, sort_keys=True)]
-        if seeds.setdefault((run.config["seed"], run.weights), run) is not run:
-            found.notes.append(
-                f"{run.folder.relative_to(root)} repeats another run exactly, and is left out."
-            )
-    members = [tuple(seeds[seed] for seed in sorted(seeds)) for seeds in groups.values()]
-    identities = [group[0].design for group in members]
-    designs = [
-        Design(_name(own, identities), own, group) for own, group in zip(identities, members, strict=True)
-    ]
-
-    kept = [run for group in members for run in group]
+    designs = _grouped(found)
+    kept = [run for design in designs for run in design.runs]
+    taken = dict.fromkeys([*(place for run in kept for place in run.scores), *found.others])
     places = sorted(
-        dict.fromkeys([*(place for run in kept for place in run.scores), *found.others]),
-        key=lambda place: (
-            not place.endswith(SCORECARD),
-            place.count("/"),
-            -_SIMULATORS.index(place.split("/")[0]),
-        ),
+        taken, key=lambda one: (not one.endswith(SCORECARD), one.count("/"), -_simulator_order(one))
     )
     shared = [place for place in places if all(place in run.scores for run in kept)]
     where = _ranking_place(shared, rank_by)
@@ -156,20 +150,49 @@ def load(
             f"In {', '.join(unequal)}, the runs differ in their aircraft or their exam's settings, "
             "so some had an easier task."
         )
-    designs.sort(key=lambda design: rank_key(design.medians(where)))
-    start = next((design for design in designs if design.name == baseline), None)
-    return Comparison(tuple(designs), where, tuple(places), dict(found.others), tuple(found.notes), start)
+    metric = "score"
+    if any("score" not in metrics for design in designs for metrics in design.metrics(where)):
+        metric = "success_rate"
+        found.notes.append("Some runs have no score, so the ranking is by success rate.")
+
+    def worst_last(design: Design) -> tuple[float, float]:
+        means = design.means(where)
+        return -(means[metric] or 0), means["position_rms_m"] or np.inf
+
+    ranked = tuple(sorted(designs, key=worst_last))
+    notes, start = tuple(found.notes), _named(baseline, designs) if baseline else None
+    return Comparison(root, ranked, where, metric, tuple(places), dict(found.others), notes, start, margin)
+
+
+def _grouped(found: runs.Found) -> list[Design]:
+    groups: dict[str, dict[tuple[int, str], Run]] = defaultdict(dict)
+    for run in found.runs:
+        seeds = groups[identity.key_of(run.design)]
+        if seeds.setdefault((run.config["seed"], run.weights), run) is not run:
+            found.notes.append(f"{run.name} repeats another run exactly, and is left out.")
+    members = [tuple(seeds[seed] for seed in sorted(seeds)) for seeds in groups.values()]
+    settings = [group[0].design for group in members]
+    return [*map(Design, names.names(settings), names.labels(settings), settings, members)]
+
+
+def _named(name: str, designs: Sequence[Design]) -> Design:
+    for design in designs:
+        if name in (design.name, design.label):
+            return design
+    raise ConfigError(
+        f"baseline={name} is none of the designs: {'; '.join(one.name for one in designs[:12])}."
+    )
+
+
+def _simulator_order(place: str) -> int:
+    return _SIMULATORS.index(place.split("/")[0])
 
 
 def _ranking_place(shared: Sequence[str], rank_by: str | None) -> str | None:
     """Without a scorecard, what happens over the Link matters more than what happens in the twin."""
     ordered = sorted(
         shared,
-        key=lambda one: (
-            not one.endswith(SCORECARD),
-            _SIMULATORS.index(one.split("/")[0]),
-            not one.endswith("/calm"),
-        ),
+        key=lambda one: (not one.endswith(SCORECARD), _simulator_order(one), not one.endswith("/calm")),
     )
     matching = [place for place in ordered if rank_by in (None, place, place.rpartition("/")[2])]
     if rank_by and not matching:
@@ -177,26 +200,3 @@ def _ranking_place(shared: Sequence[str], rank_by: str | None) -> str | None:
             f"rank_by={rank_by}: not every run has that. They share: {', '.join(shared) or 'none'}."
         )
     return next(iter(matching), None)
-
-
-def _telling(differing: Sequence[str], spelt_out: str = "") -> list[str]:
-    """Where a whole group differs, its name says it all; and an algorithm brings its own steps."""
-    groups = [
-        key.removesuffix(".name") for key in differing if key.endswith(".name") and key != f"{spelt_out}.name"
-    ]
-    implied = [*groups, "steps"] if "algo" in groups else groups
-    return [key for key in differing if key.endswith(".name") or not is_under(key, *implied)]
-
-
-def _short(key: str) -> str:
-    return key.removesuffix(".name").removeprefix("reward.terms.")
-
-
-def _name(own: dict[str, Any], everyone: Sequence[dict[str, Any]]) -> str:
-    """The design's name, and whatever sets it apart from others of that name."""
-    base = own["name"] or own["reward.name"]
-    keys: set[str] = set()
-    for other in everyone:
-        if (other["name"] or other["reward.name"]) == base:
-            keys |= {*_telling([key for key in own.keys() | other.keys() if own.get(key) != other.get(key)])}
-    return " ".join([base, *(f"{_short(key)}={own.get(key)}" for key in sorted(keys))])

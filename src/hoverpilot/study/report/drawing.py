@@ -2,16 +2,15 @@
 
 import colorsys
 import io
-import math
 import warnings
+import zlib
 
 import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 
-WIDTH_IN = 10.5
-COLUMNS = 4
+PANEL_IN, FONT_PT = (3.4, 2.3), 8.5
 COLOURS = (
     *("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9"),
     *("#555555", "#8c6d31", "#6a3d9a", "#b2182b", "#1b1b6b", "#8fb000"),
@@ -19,6 +18,29 @@ COLOURS = (
 _PALE = [
     to_hex(one) for one in (*matplotlib.color_sequences["Set2"], *matplotlib.color_sequences["Set3"][1:])
 ]
+_OUTCOMES = {
+    "succeeded": "#8fd3b6",
+    "missed_position_rms_m": "#f7e08a",
+    "missed_error_rms_m": "#e8cf6a",
+    "missed_altitude_rms_m": "#a9cdea",
+    "missed_spin_rms_deg_s": "#c9ced6",
+    "ended_out_of_bounds_radius": "#f0a070",
+    "ended_out_of_bounds_x": "#f5b890",
+    "ended_out_of_bounds_y": "#e8905a",
+    "ended_altitude_too_low": "#e8737f",
+    "ended_altitude_too_high": "#c9a0dc",
+}
+
+
+def outcome_colour(outcome: str, _: int = 0) -> str:
+    """The same in every report. Only a success is green, and a crash is orange, red or purple."""
+    shade = zlib.crc32(outcome.encode()) % 100 / 100
+    hue = (0.8 + 0.25 * shade) % 1 if outcome.startswith("ended_") else 0.55 + 0.12 * shade
+    return _OUTCOMES.get(outcome) or to_hex(colorsys.hls_to_rgb(hue, 0.76, 0.6))
+
+
+def part_colour(_: str, index: int) -> str:
+    return colour(index, pale=True)
 
 
 def colour(index: int, *, pale: bool = False) -> str:
@@ -34,23 +56,20 @@ def tidy(axes: Axes, x: str = "", y: str = "", title: str = "") -> Axes:
     axes.grid(color="#e6e9ee", linewidth=0.6)
     axes.set_axisbelow(True)
     axes.set_prop_cycle(color=COLOURS)
-    axes.tick_params(labelsize=8)
-    axes.set_xlabel(x, fontsize=9)
-    axes.set_ylabel(y, fontsize=9)
-    axes.set_title(title, fontsize=10, loc="left", y=1.0, parse_math=False)  # a user's name is never TeX
+    axes.tick_params(labelsize=FONT_PT)
+    # A user's name is never TeX.
+    axes.set_xlabel(x, fontsize=FONT_PT, parse_math=False)
+    axes.set_ylabel(y, fontsize=FONT_PT, parse_math=False)
+    axes.set_title(title, fontsize=FONT_PT + 1, loc="left", y=1.0, parse_math=False)
     return axes
 
 
-def grid(count: int, row_height_in: float) -> tuple[Figure, list[Axes]]:
-    rows = math.ceil(count / COLUMNS)
-    figure = Figure(figsize=(WIDTH_IN, height_in := rows * row_height_in))
-    # Fixed margins, as measuring the labels would take longer than drawing them.
-    margins = {"top": 1 - 0.3 / height_in, "bottom": 0.45 / height_in, "hspace": 0.8 / (row_height_in - 0.8)}
-    cells = figure.add_gridspec(rows, COLUMNS, left=0.06, right=0.99, wspace=0.3, **margins)
-    panels = [figure.add_subplot(cells[index]) for index in range(count)]
-    for axes in panels:
-        axes.locator_params(nbins=4)
-    return figure, panels
+def panel(title: str, x: str, y: str = "") -> tuple[Figure, Axes]:
+    """Narrow enough to read on a phone. Its margins are fixed, as measuring labels is slow."""
+    figure, left = Figure(figsize=PANEL_IN), 0.2 if y else 0.16
+    axes = tidy(figure.add_axes((left, 0.2, 0.96 - left, 0.69)), x, y, title)
+    axes.locator_params(nbins=4)
+    return figure, axes
 
 
 def svg(figure: Figure) -> str:

@@ -11,19 +11,20 @@ from hoverpilot.common.files import write_atomic
 from hoverpilot.flight.flight import Flight
 from hoverpilot.flight.logs import load_flights
 from hoverpilot.study.exam.scores import LABELS, show
-from hoverpilot.study.report import charts, drawing, flight_charts, statistics, verdict
-from hoverpilot.study.report.comparison import Comparison, Design, differences, spread
+from hoverpilot.study.report import charts, drawing, flight_charts, names, verdict
+from hoverpilot.study.report.comparison import Comparison, Design
 
-FLIGHTS_PER_DESIGN = 15
-_LEARNING = ("success_rate", "survival_rate", "position_rms_m", "stick_movement")
+FLIGHTS_PER_DESIGN, DESIGNS_DRAWN = 15, 12
+_LEARNING = ("score", "success_rate", "position_rms_m")
 
 
 def write_page(
     path: Path, compared: Comparison, template: str = "report/report.html.j2", **more: Any
 ) -> None:
-    designs, where = compared.designs, compared.ranked_by
-    flights = [_flights(design) for design in designs]
-    beside = compared.scorecard_exams if compared.on_scorecard else []
+    designs = compared.designs
+    drawn = designs[:DESIGNS_DRAWN]  # more lines than that cannot be told apart
+    flights = [_flights(design) for design in drawn]
+    measures, terms, learnt = (_keys(compared, prefix) for prefix in ("measure/", "reward/", "exam/"))
     templates = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parents[1]),
         autoescape=True,
@@ -32,35 +33,25 @@ def write_page(
     page = templates.get_template(template).render(
         compared=compared,
         designs=designs,
+        drawn=drawn,
         labels=LABELS,
         show=show,
-        spread=spread,
+        setting=names.setting,
         verdict=verdict,
-        colour=drawing.colour,
-        min_seeds=statistics.MIN_SEEDS_FOR_INTERVAL,
-        differences=differences(designs),
-        measures={
-            key: [_late_mean(one, f"measure/{key}") for one in designs]
-            for key in _keys(compared, "measure/").values()
-        },
-        successes=charts.successes(
-            designs, {one: (one or "own exam").rpartition("/")[2] for one in (where, *beside)}
-        ),
-        trade_off=charts.trade_off(designs, where),
-        learning=charts.curves(
-            designs,
-            {
-                f"exam/{name}": LABELS[name]
-                for name in _LEARNING
-                if f"exam/{name}" in _keys(compared, "exam/")
-            },
-        ),
-        measure_curves=charts.curves(designs, _keys(compared, "measure/"), log=True),
-        term_curves=charts.curves(designs, _keys(compared, "reward/")),
-        term_shares=charts.shares(designs, [_penalties(design) for design in designs]),
-        endings=charts.shares(designs, [charts.endings(design, where) for design in designs]),
+        drawing=drawing,
+        measures={name: [_late_mean(design, key) for design in designs] for key, name in measures.items()},
+        penalties={design: _penalties(design) for design in designs},
+        score_figures=[charts.seeds(compared), *([charts.forest(compared)] if compared.effects else [])],
+        trade_offs=[charts.trade_off(compared, metric) for metric in (compared.metric, "position_rms_m")],
+        learning=[
+            charts.curve(drawn, f"exam/{name}", LABELS[name], log=name.endswith("_m"))
+            for name in _LEARNING
+            if f"exam/{name}" in learnt
+        ],
+        measure_curves=[charts.curve(drawn, key, name, log=True) for key, name in measures.items()],
+        term_curves=[charts.curve(drawn, key, name) for key, name in terms.items()],
         settling=flight_charts.settling(flights),
-        from_above=flight_charts.from_above(designs, flights),
+        from_above=flight_charts.from_above(drawn, flights),
         sticks=flight_charts.sticks(flights),
         **more,
     )

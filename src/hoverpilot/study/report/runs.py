@@ -1,5 +1,6 @@
 """Finds the finished runs under a folder, and every `evaluate` result beside them."""
 
+import os
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -23,6 +24,8 @@ _PILOTS = {"pid": "PID pilot", "human": "Human", "generalist": "Generalist"}
 @dataclass(frozen=True)
 class Run:
     folder: Path
+    name: str  # its path under the root
+    steps: int
     config: Tree
     scores: dict[str, Metrics]  # by place, such as twin/calm; its own exam comes first
     conditions: dict[str, Any]
@@ -34,6 +37,13 @@ class Run:
     @cached_property
     def weights(self) -> str:
         return run_folder.fingerprint(self.folder)
+
+    @property
+    def steps_to_pass(self) -> int | None:
+        """At the first exam along the way that it passed nine times in ten."""
+        curve = self.curves.get("exam/success_rate", {"step": [], "value": []})
+        points = zip(curve["step"], curve["value"], strict=True)
+        return next((int(step) for step, rate in points if rate >= 0.9 - 1e-9), None)
 
     @cached_property
     def curves(self) -> dict[str, dict[str, list[float]]]:
@@ -50,7 +60,7 @@ class Found:
 def find(root: Path, within: Sequence[Path]) -> Found:
     found = Found([], defaultdict(dict), [])
     for folder in sorted(one for top in within for one in run_folder.containing(top, run_folder.CURVES)):
-        name = folder.relative_to(root)
+        name = Path(os.path.relpath(folder, root)).as_posix()
         if folder.name == run_folder.TEACHER and (folder.parent / run_folder.CONFIG).exists():
             continue
         if not run_folder.finished(folder):
@@ -58,7 +68,7 @@ def find(root: Path, within: Sequence[Path]) -> Found:
         elif not identity.has_its_weights(folder):
             found.notes.append(f"{name} holds other weights than those that were examined, and is left out.")
         else:
-            found.runs.append(_read_run(folder))
+            found.runs.append(_read_run(folder, name))
     if not found.runs:
         why = " ".join(found.notes[:3]) or "Give the out= folder of a sweep or a study."
         raise FormatError(f"No finished training runs in {root}. {why}")
@@ -67,12 +77,19 @@ def find(root: Path, within: Sequence[Path]) -> Found:
     return found
 
 
-def _read_run(folder: Path) -> Run:
+def _read_run(folder: Path, name: str) -> Run:
     config, metrics = records.read_plan(folder), read_json(folder / run_folder.METRICS)
     conditions, simulator = records.final_exams(config), config["simulator"]["name"]
     scores = {records.place(config): {key: value for key, value in metrics.items() if "/" not in key}}
-    scores |= {f"{simulator}/{exam}": own for exam, own in by_exam(metrics).items()}
-    return Run(folder, config, scores, conditions | {f"{simulator}/{SCORECARD}": sorted(conditions)})
+    scores |= {f"{simulator}/{exam}": marks for exam, marks in by_exam(metrics).items()}
+    return Run(
+        folder,
+        name,
+        metrics["steps"],
+        config,
+        scores,
+        conditions | {f"{simulator}/{SCORECARD}": sorted(conditions)},
+    )
 
 
 def _add_evaluations(found: Found, root: Path, folders: Sequence[Path]) -> None:
@@ -92,13 +109,13 @@ def _add_evaluations(found: Found, root: Path, folders: Sequence[Path]) -> None:
     by_policy = defaultdict(list)
     for run in found.runs:
         by_policy[run.weights].append(run)
-    for (policy, pilot, place), own in repeats.items():
-        results = [read_json(folder / run_folder.METRICS) for folder in own]
+    for (policy, pilot, place), repeated in repeats.items():
+        results = [read_json(folder / run_folder.METRICS) for folder in repeated]
         pooled = mean_of(results, [result["episodes"] for result in results])
         for run in by_policy[policy]:
             run.scores[place], run.conditions[place] = pooled, place
         if not by_policy[policy]:
-            found.others[place][pilot or f"the policy of {own[0].relative_to(root)}"] = pooled
+            found.others[place][pilot or f"the policy of {os.path.relpath(repeated[0], root)}"] = pooled
 
 
 def _pilot_names(exams: dict[Path, Tree]) -> dict[Path, str]:

@@ -1,57 +1,88 @@
-"""A comparison as files for programs: metrics.json, and the data of DVC's plots."""
+"""A comparison as files for programs: metrics.json, runs.csv, effects.csv, and the data of DVC's plots."""
 
-import csv
-import io
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
-from hoverpilot.common.files import write_atomic
-from hoverpilot.study.report.comparison import Comparison, Design
+from hoverpilot.common import run_folder
+from hoverpilot.common.files import write_csv, write_json
+from hoverpilot.common.validation import Tree
+from hoverpilot.study.report.comparison import METRICS, Comparison, Design
 
-_FORMULA = ("=", "+", "-", "@", "\t", "\r")  # a spreadsheet runs a cell that begins so, unless ' comes first
-
-
-def as_metrics(compared: Comparison) -> dict[str, Any]:
-    """Each design's medians, by simulator and exam."""
-    return {
-        design.name: {"rank": rank}
-        | {
-            where or "own": {name: value and round(value, 4) for name, value in design.medians(where).items()}
-            for where in dict.fromkeys([compared.ranked_by, *compared.places])
-            if where in design.estimates
-        }
-        for rank, design in enumerate(compared.designs, start=1)
-    }
+RUNS, EFFECTS = "runs.csv", "effects.csv"
 
 
-def mean_curve(design: Design, key: str) -> Iterator[tuple[int, float]]:
+def write_all(out: Path, compared: Comparison) -> list[Path]:
+    """Returns the files that belong beside the report."""
+    write_csv(out / RUNS, list(_run_rows(compared)))
+    if compared.baseline:
+        columns = ("design", "score", "effect", "low", "high", "reading")
+        write_csv(out / EFFECTS, list(_effect_rows(compared)), columns)
+    _write_plots(out / "plots", compared)
+    write_json(out / run_folder.METRICS, _means(compared))
+    return [out / name for name in (RUNS, EFFECTS, run_folder.METRICS) if (out / name).exists()]
+
+
+def column(place: str, metric: str) -> str:
+    return f"{place.removeprefix('twin/')}/{metric}"
+
+
+def mean_curve(design: Design, key: str) -> list[tuple[int, float]]:
     steps, values = design.curve(key)
-    yield from (
-        zip(steps.astype(int).tolist(), np.nanmean(values, axis=0).tolist(), strict=True)
+    return (
+        [*zip(steps.astype(int).tolist(), np.nanmean(values, axis=0).tolist(), strict=True)]
         if len(steps)
-        else ()
+        else []
     )
 
 
-def write_plots(folder: Path, compared: Comparison) -> None:
-    tables: dict[str, list[tuple[object, ...]]] = {
-        "ranking": [("design", "success_rate")],
-        "learning": [("design", "step", "success_rate")],
-        "terms": [("design", "curve", "step", "value")],
-    }
+def _means(compared: Comparison) -> Tree:
+    """Each design's, by simulator and exam."""
+    designs: Tree = {}
+    for rank, design in enumerate(compared.designs, start=1):
+        designs[design.name] = {"rank": rank}
+        for where in dict.fromkeys([compared.ranked_by, *compared.places]):
+            if means := design.means(where):
+                designs[design.name][where or "own"] = {
+                    name: mean and round(mean, 4) for name, mean in means.items()
+                }
+    return designs
+
+
+def _run_rows(compared: Comparison) -> Iterator[Tree]:
+    differences = compared.differences
+    for index, design in enumerate(compared.designs):
+        for run in design.runs:
+            row = {"design": design.name, "seed": run.config["seed"], "steps": run.steps, "folder": run.name}
+            row |= {key: values[index] for key, values in differences.items() if key != "steps"}
+            row["steps_to_pass"] = run.steps_to_pass
+            for place in compared.places:
+                row |= {column(place, metric): value for metric, value in run.scores.get(place, {}).items()}
+            yield row
+
+
+def _effect_rows(compared: Comparison) -> Iterator[Tree]:
+    for design in compared.effects:
+        for place in compared.places:
+            for metric in METRICS:
+                if effect := compared.effect(design, place, metric):
+                    yield {"design": design.name, "score": column(place, metric)} | vars(effect)
+
+
+def _write_plots(folder: Path, compared: Comparison) -> None:
+    ranking, learning, terms = list[Tree](), list[Tree](), list[Tree]()
     for design in compared.designs:
-        label = "'" * design.name.lstrip(" ").startswith(_FORMULA) + design.name
-        tables["ranking"].append((label, f"{design.medians(compared.ranked_by)['success_rate']:.4f}"))
-        tables["learning"] += [
-            (label, step, f"{rate:.4f}") for step, rate in mean_curve(design, "exam/success_rate")
+        row = {"design": design.name}
+        ranking.append(row | {"score": f"{design.means(compared.ranked_by)[compared.metric]:.4g}"})
+        learning += [
+            row | {"step": step, "score": f"{mean:.4g}"} for step, mean in mean_curve(design, "exam/score")
         ]
         for key in [*design.curve_keys("reward/"), *design.curve_keys("measure/")]:
-            every_other = list(mean_curve(design, key))[::-2][::-1]  # these are kept in git
-            tables["terms"] += [(label, key, step, f"{value:.4g}") for step, value in every_other]
-    for name, rows in tables.items():
-        text = io.StringIO()
-        csv.writer(text, lineterminator="\n").writerows(rows)
-        write_atomic(folder / f"{name}.csv", text.getvalue())
+            every_other = mean_curve(design, key)[::-2][::-1]  # these are kept in git
+            terms += [
+                row | {"curve": key, "step": step, "value": f"{mean:.4g}"} for step, mean in every_other
+            ]
+    write_csv(folder / "ranking.csv", ranking)
+    write_csv(folder / "learning.csv", learning, ("design", "step", "score"))
+    write_csv(folder / "terms.csv", terms, ("design", "curve", "step", "value"))

@@ -1,156 +1,199 @@
 """Says in plain words which design wins, where, by what means, at what price, and how sure that is."""
 
 import math
+import shlex
+from collections import Counter
 from collections.abc import Sequence
 
-from hoverpilot.study.exam.scores import SCORECARD, show
-from hoverpilot.study.report.comparison import Comparison, Design, differences
-from hoverpilot.study.report.statistics import MOST_SEEDS
+import numpy as np
 
-NOTABLE_SUCCESS, NOTABLE_RATIO = 0.02, 1.1
-MOST_SETTINGS = MOST_LINES = 4
+from hoverpilot.common import run_folder
+from hoverpilot.study.exam.scores import ENDED, MISSED, SCORECARD, show
+from hoverpilot.study.report import names
+from hoverpilot.study.report.comparison import Comparison, Design
+from hoverpilot.study.report.statistics import MIN_SEEDS, Effect
+
+MOST_SETTINGS, MOST_LINES = 4, 6
+STILL_IMPROVING = 2.0  # points, over the last quarter of training
 
 
 def title(where: str | None) -> str:
     if where is None:
         return "each run's own exam"
     simulator, *aircraft, exam = where.split("/")
+    if exam == SCORECARD:
+        return "the scorecard"
     simulator = "RealFlight" if simulator == "realflight" else f"the {simulator}"
-    return (
-        "the scorecard"
-        if exam == SCORECARD
-        else f"{exam} in {simulator}" + "".join(f", on {one}" for one in aircraft)
-    )
+    return f"{exam} in {simulator}" + "".join(f", on {one}" for one in aircraft)
 
 
 def headline(compared: Comparison) -> str:
-    first, rival = compared.designs[0], _rival(compared)
-    if rival is None:
-        return f"{first.name} passes {_success(first, compared.ranked_by)} of {title(compared.ranked_by)}."
-    if not first.medians(compared.ranked_by)["survival_rate"]:
+    first, where = compared.designs[0], title(compared.ranked_by)
+    readings = {design: effect.reading for design, effect in compared.effects.items()}
+    if not readings:
+        return f"{first.label} scores {_score(compared, first)} on {where}."
+    if not any(design.means(compared.ranked_by)["survival_rate"] for design in compared.designs):
         return "No design stays in the air."
-    duel, where = compared.duels[first, rival], title(compared.ranked_by)
-    if duel.decided and duel.probability > 0.5:
-        return f"{first.name} wins on {where}."
-    return f"{first.name} leads on {where}, but these seeds cannot tell it from {rival.name}."
+    if baseline := compared.baseline:
+        if better := [design.label for design, reading in readings.items() if reading == "better"]:
+            return f"{listed(better[:3])} beat{'s' * (len(better) == 1)} {baseline.label} on {where}."
+        if "unknown" in readings.values():
+            return f"No design is shown to beat {baseline.label} on {where}."
+        return f"No design beats {baseline.label} on {where}."
+    for design, reading in readings.items():
+        if reading == "unknown":
+            return f"{first.label} leads on {where}, but these seeds cannot tell it from {design.label}."
+    if level := [design.label for design, reading in readings.items() if reading == "same"]:
+        group = listed([first.label, *level]) if len(level) < 3 else f"{first.label} and {len(level)} more"
+        return f"{group} score the same on {where}, within {compared.margin:g} points."
+    return f"{first.label} wins on {where}."
 
 
-def reasons(compared: Comparison) -> list[str]:
-    """The leader against its rival."""
-    first, rival, where = compared.designs[0], _rival(compared), compared.ranked_by
-    if rival is None:
-        return _flaws(first)
-    ours, theirs = first.medians(where), rival.medians(where)
-    exams = (
-        _listed([place.rpartition("/")[2] for place in compared.scorecard_exams])
-        if compared.on_scorecard
-        else ""
-    )
-    errors = [show("position_rms_m", one["position_rms_m"]) for one in (ours, theirs)]
-    rates = [_success(one, where) for one in (first, rival)]
-    if rates[0] == rates[1] and ours["success_rate"] != theirs["success_rate"]:
-        rates = [f"{one['success_rate']:.1%}" for one in (ours, theirs)]
-    error = "" if "-" in errors else f", with a horizontal error of {errors[0]} m against {errors[1]} m"
-    lines = [
-        f"It passes {rates[0]} of its episodes{exams and f' over {exams}'}, against "
-        f"{rates[1]} for {rival.name}{error}."
-    ]
-    if gaps := _gaps(compared, first, rival):
-        lines.append(f"It gains in {gaps}.")
-    if gaps := _gaps(compared, rival, first):
-        lines.append(f"{rival.name} does better in {gaps}.")
-    if settings := _settings(first, rival):
-        lines.append(f"What it does differently: {settings}.")
-    if ours["stick_movement"] and theirs["stick_movement"]:
-        ratio = ours["stick_movement"] / theirs["stick_movement"]
-        if ratio > NOTABLE_RATIO:
-            lines.append(f"The price is {ratio - 1:.0%} more stick movement.")
-        elif ratio < 1 / NOTABLE_RATIO:
-            lines.append(f"It also moves the sticks {1 - ratio:.0%} less.")
-    return [*lines, _certainty(compared, first, rival), *_flaws(first), *_flaws(rival)]
+def findings(compared: Comparison) -> list[str]:
+    """One paragraph a design, and then what to do next."""
+    reference, effects = compared.reference, list(compared.effects.items())
+    lines = [" ".join([f"{reference.label} scores {_score(compared, reference)}.", *_flaws(reference)])]
+    lines += [_against_reference(compared, design, effect) for design, effect in effects[:MOST_LINES]]
+    if rest := Counter(effect.reading for _, effect in effects[MOST_LINES:]):
+        counts = listed([f"{count} {reading}" for reading, count in rest.items()])
+        lines.append(f"The other {rest.total()} designs are in the tables: {counts}.")
+    return lines + advice(compared)
 
 
-def others(compared: Comparison) -> list[str]:
-    """Each of the rest against the leader, or against the baseline."""
-    lines, order = [], compared.designs
-    rest = [one for one in order[1:] if one is not _rival(compared)]
-    if len(rest) > MOST_LINES:  # the tables have them all
-        duels = [compared.duels.get((order[0], one)) for one in rest]
-        settled = sum(bool(duel and duel.decided) for duel in duels)
-        summary = f"Of the other {len(rest)} designs, {order[0].name} is shown to beat {settled or 'none'}."
-        return [summary, *(flaw for one in rest for flaw in _flaws(one))]
-    for design in rest:
-        ahead, behind = sorted((design, compared.baseline or order[0]), key=order.index)
-        gaps = _gaps(compared, ahead, behind) if behind is design else ""
-        if design.medians(compared.ranked_by)["survival_rate"] == 0:
-            fate = "never stays in the air"
-        else:
-            fate = f"passes {_success(design, compared.ranked_by)}" + (
-                gaps and f", and trails {ahead.name} in {gaps}"
-            )
+def advice(compared: Comparison) -> list[str]:
+    lines, root = [], compared.root
+    resume = f"resume={shlex.quote(str(root))}"
+    is_sweep = (root / run_folder.SWEEP).is_file()
+    if any(effect.reading == "unknown" for effect in compared.effects.values()):
+        seeds = max(2 * max(len(design.runs) for design in compared.designs), 5)
+        command = f": `hoverpilot train -m {resume} seed='range({seeds})'`" if is_sweep else ""
+        lines.append(f"More seeds would narrow the intervals{command}.")
+    if improving := [
+        design.label for design in compared.designs if (design.late_gain or 0) > STILL_IMPROVING
+    ]:
+        who = listed(improving) if len(improving) <= 3 else f"{len(improving)} of the designs"
+        steps = 4 * max(design.settings["steps"] for design in compared.designs)
+        how = f"`hoverpilot train {resume} steps={steps}` trains on."
+        if not (is_sweep or (root / run_folder.CHECKPOINT).is_file()):
+            how = f"Train with steps={steps} to see where they end."
         lines.append(
-            " ".join([f"{design.name} {fate}.", _certainty(compared, ahead, behind), *_flaws(design)])
+            f"{who} {'was' if len(improving) == 1 else 'were'} still improving, by over {STILL_IMPROVING:g} "
+            f"points in the last quarter of training, so the ranking may change with more steps. {how}"
         )
     return lines
 
 
-def _rival(compared: Comparison) -> Design | None:
-    return next((second for first, second in compared.duels if first is compared.designs[0]), None)
+def interval(compared: Comparison, effect: Effect) -> str:
+    """In points, of the score that ranks."""
+    if effect.low is None or effect.high is None:
+        return f"an interval needs {MIN_SEEDS} seeds of each"
+    low, high = (points(compared, value) for value in (effect.low, effect.high))
+    return f"{100 * compared.confidence:.3g}% interval {low:+.1f} to {high:+.1f}"
 
 
-def _success(design: Design, where: str | None) -> str:
-    return show("success_rate", design.medians(where)["success_rate"])
+def points(compared: Comparison, value: float) -> float:
+    return value if compared.metric == "score" else 100 * value
 
 
-def _gaps(compared: Comparison, ahead: Design, behind: Design) -> str:
-    """The exams in which one passes notably more, widest first."""
-    gaps = {
-        place: (ahead.medians(place)["success_rate"] or 0) - (behind.medians(place)["success_rate"] or 0)
-        for place in compared.scorecard_exams * compared.on_scorecard
-    }
-    return _listed(
-        [
-            f"{place.rpartition('/')[2]} ({_success(ahead, place)} against {_success(behind, place)})"
-            for place in sorted(gaps, key=gaps.__getitem__, reverse=True)
-            if gaps[place] >= NOTABLE_SUCCESS - 1e-9
-        ]
+def outcomes(design: Design, place: str | None) -> dict[str, int]:
+    """Its episodes: those that succeeded, and the rest by the limit or the ending that each failed on."""
+    counts: Counter[str] = Counter()
+    for metrics in design.metrics(place):
+        episodes = int(metrics["episodes"] or 0)
+        known = {key: int(count or 0) for key, count in metrics.items() if key.startswith((ENDED, MISSED))}
+        known["succeeded"] = round(episodes * (metrics["success_rate"] or 0))
+        counts.update(known | {f"{MISSED}a limit": episodes - sum(known.values())})
+    return dict(sorted((+counts).items(), reverse=True))
+
+
+def outcome_name(outcome: str) -> str:
+    return outcome.replace(ENDED, "ended by ", 1).replace(MISSED, "missed ", 1)
+
+
+def _score(compared: Comparison, design: Design) -> str:
+    return show(compared.metric, design.means(compared.ranked_by)[compared.metric])
+
+
+def _against_reference(compared: Comparison, design: Design, effect: Effect) -> str:
+    reference, size = compared.reference, abs(points(compared, effect.effect))
+    finding = {
+        "better": f"{size:.1f} points more than {reference.label}",
+        "worse": f"{size:.1f} points less than {reference.label}",
+        "same": f"the same as {reference.label} within {compared.margin:g} points",
+        "unknown": f"with too few seeds to say how it compares with {reference.label}",
+    }[effect.reading]
+    sentences = [
+        f"{design.label} scores {_score(compared, design)}, {finding} ({interval(compared, effect)})."
+    ]
+    if not design.means(compared.ranked_by)["survival_rate"]:
+        sentences.append("It never stays in the air.")
+    elif effect.reading in ("better", "worse"):  # otherwise, any of these could be chance
+        sentences += [*_gaps(compared, design), *_sooner(compared, design), *_price(compared, design, effect)]
+        if design is next(iter(compared.effects)) and (settings := _settings(design, reference)):
+            sentences.append(f"Its {settings}.")
+    return " ".join([*sentences, *_flaws(design)])
+
+
+def _gaps(compared: Comparison, design: Design) -> list[str]:
+    """The exams in which it is shown to differ. Its own figure comes first."""
+    gaps: dict[str, list[str]] = {"better": [], "worse": []}
+    for place in compared.scorecard_exams if compared.on_scorecard else ():
+        metric = "limit" if "limit" in design.means(place) else "success_rate"
+        if (effect := compared.effect(design, place, metric)) and effect.reading in gaps:
+            ours, theirs = (show(metric, one.means(place)[metric]) for one in (design, compared.reference))
+            gaps[effect.reading].append(f"{place.rpartition('/')[2]} ({ours} against {theirs})")
+    return [f"It does {reading} in {listed(exams)}." for reading, exams in gaps.items() if exams]
+
+
+def _sooner(compared: Comparison, design: Design) -> list[str]:
+    pair = (design, compared.reference)
+    if any(len(one.steps_to_pass) < len(one.runs) for one in pair):
+        return []
+    ours, theirs = (one.steps_to_pass for one in pair)
+    if max(ours) >= min(theirs) and max(theirs) >= min(ours):
+        return []
+    when = "sooner" if ours[0] < theirs[0] else "later"
+    return [
+        f"Every seed learns to hover {when}, after {np.mean(ours):,.0f} steps against {np.mean(theirs):,.0f}."
+    ]
+
+
+def _price(compared: Comparison, design: Design, effect: Effect) -> list[str]:
+    movement = compared.effect(design, compared.ranked_by, "stick_movement")
+    if not movement or {movement.reading, effect.reading} != {"better", "worse"}:
+        return []
+    share = abs(movement.effect) / (compared.reference.means(compared.ranked_by)["stick_movement"] or 1)
+    if effect.reading == "better":
+        return [f"The price is {share:.0%} more stick movement."]
+    return [f"In return it moves the sticks {share:.0%} less."]
+
+
+def _settings(design: Design, reference: Design) -> str:
+    def size(pair: Sequence[object]) -> float:
+        ours, theirs = pair
+        if isinstance(ours, int | float) and isinstance(theirs, int | float) and ours * theirs > 0:
+            return abs(math.log(ours / theirs))
+        return math.inf
+
+    rows = sorted(
+        names.differences([design.settings, reference.settings]).items(), key=lambda row: -size(row[1])
+    )
+    named = [
+        f"{key} is {names.setting(ours)} against {names.setting(theirs)}"
+        for key, (ours, theirs) in rows[:MOST_SETTINGS]
+    ]
+    return "; ".join(named) + (
+        f"; and {len(rows) - len(named)} more differ" if len(rows) > len(named) else ""
     )
 
 
-def _settings(first: Design, rival: Design) -> str:
-    def size(pair: Sequence[object]) -> float:
-        ours, theirs = pair
-        scaled = isinstance(ours, int | float) and isinstance(theirs, int | float) and ours * theirs > 0
-        return abs(math.log(ours / theirs)) if scaled else math.inf  # type: ignore[operator]
-
-    rows = sorted(differences([first, rival]).items(), key=lambda row: -size(row[1]))
-    named = [
-        f"{key} is {setting(ours)} against {setting(theirs)}" for key, (ours, theirs) in rows[:MOST_SETTINGS]
-    ]
-    return "; ".join(named) + (f"; and {len(rows) - len(named)} more" if len(rows) > len(named) else "")
-
-
-def setting(value: object) -> str:
-    return "none" if value is None else f"{value:g}" if isinstance(value, float) else str(value)
-
-
-def _certainty(compared: Comparison, ahead: Design, behind: Design) -> str:
-    duel = compared.duels[ahead, behind]
-    odds = f"Seed against seed, {ahead.name} beats {behind.name} {duel.probability:.0%} of the time"
-    if duel.decided:
-        return f"{odds}, which is settled (p = {duel.p_value:.2g})."
-    if duel.more_seeds is None:
-        return f"{odds}. That is so close that even {MOST_SEEDS} seeds of each would not settle it."
-    seeds = f"{duel.more_seeds} more seed{'s' * (duel.more_seeds > 1)}"
-    return f"{odds}. If that holds, {seeds} of each would settle it."
-
-
 def _flaws(design: Design) -> list[str]:
-    serious = [
-        one["message"] for one in (design.audit or {}).get("findings", []) if one["severity"] == "serious"
-    ]
-    return [f"{design.name} fails its audit: {message}" for message in serious[:1]]
+    found = (design.audit or {}).get("findings", [])
+    serious = [finding["message"] for finding in found if finding["severity"] == "serious"]
+    return [f"It fails its audit: {message}" for message in serious[:1]]
 
 
-def _listed(words: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+def listed(words: Sequence[str]) -> str:
+    """Labels may hold commas themselves."""
+    comma = "; " if any(", " in word for word in words) else ", "
+    return " and ".join(filter(None, [comma.join(words[:-1]), *words[-1:]]))

@@ -1,15 +1,15 @@
 """What a search leaves for its user: a design file, and its part of the report."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 import yaml
-from matplotlib.ticker import PercentFormatter
+from matplotlib.figure import Figure
 
 from hoverpilot.common.validation import plain
 from hoverpilot.study.report import comparison, verdict
-from hoverpilot.study.report.drawing import COLUMNS, colour, grid, svg, tidy
+from hoverpilot.study.report.drawing import colour, panel
 from hoverpilot.study.search.journal import Trial
 from hoverpilot.study.search.space import Range, value_of
 from hoverpilot.task import RewardConfig
@@ -21,7 +21,7 @@ _ONE_LINE: dict[str, Any] = {
     "width": 10_000,
     "allow_unicode": True,
 }
-_MARKS = {"finished": ("o", colour(0)), "pruned": ("o", "#b9c2cc"), "rejected": ("x", colour(1))}
+_INKS = {"finished": colour(0), "pruned": "#8a95a3", "rejected": colour(1)}
 
 
 def design_file(design: RewardConfig, comments: Sequence[str]) -> str:
@@ -68,38 +68,38 @@ def weights_table(
 
 def scatter(
     dimensions: dict[str, Range], start: RewardConfig, trials: Sequence[Trial], keys: Sequence[str]
-) -> str:
-    """Each trial's success rate against each dimension, and against its number."""
-    figure, panels = grid(len(keys) + 1, 2.1)
-    for index, (axes, key) in enumerate(zip(panels, [*keys, None], strict=True)):
-        tidy(axes, y="success rate" * (index % COLUMNS == 0), title=key or "Trial number")
-        for outcome, (marker, ink) in _MARKS.items():
-            own = [trial for trial in trials if trial.outcome == outcome]
-            across = [dimensions[key].sign * (one.values[key] or 0) if key else one.number for one in own]
-            rates = np.array([one.metrics["success_rate"] if one.metrics else -0.06 for one in own], float)
-            axes.plot(across, rates, marker, color=ink, markersize=3.5, alpha=0.8)
-        axes.set_ylim(-0.12, 1.05)
-        axes.yaxis.set_major_formatter(PercentFormatter(1, 0))
+) -> Iterator[Figure]:
+    """Each finished trial's score against each dimension, and against its number."""
+    for key in [*keys, None]:
+        figure, axes = panel("", key or "trial number", "score")
+        for outcome, ink in _INKS.items():
+            those = [trial for trial in trials if trial.outcome == outcome]
+            across = [(trial.values[key] or 0) if key else trial.number for trial in those]
+            if outcome == "finished":
+                axes.plot(across, np.array([one.score for one in those], float), "o", color=ink, markersize=4)
+            else:
+                axes.plot(across, [0.03] * len(those), "|", color=ink, transform=axes.get_xaxis_transform())
         if key and (was := value_of(start, key)):
-            axes.axvline(dimensions[key].sign * was, color="black", linewidth=0.8, linestyle="--")
-        if key and dimensions[key].sizes[0] > 0:
-            axes.set_xscale("log")
-            axes.xaxis.set_major_formatter("−" * (dimensions[key].sign < 0) + "{x:g}")
-            axes.xaxis.set_minor_formatter(
-                "" if dimensions[key].sizes[1] > 8 * dimensions[key].sizes[0] else "{x:g}"
-            )
-    return svg(figure)
+            axes.axvline(was, color="black", linewidth=0.8, linestyle="--")
+        if key and 0 < 8 * dimensions[key].sizes[0] < dimensions[key].sizes[1]:
+            axes.set_xscale("symlog", linthresh=dimensions[key].sizes[0] / 2)  # a weight may be negative
+            axes.set_xlim(*sorted(dimensions[key].sign * np.array(dimensions[key].sizes) * (0.8, 1.25)))
+            axes.xaxis.set_major_formatter("{x:g}")
+        yield figure
 
 
-def conclusion(compared: comparison.Comparison) -> str:
-    best, start, where = compared.designs[0], compared.baseline, verdict.title(compared.ranked_by)
-    assert start is not None
+def conclusion(compared: comparison.Comparison, added: Sequence[str]) -> str:
+    """`added` are the terms of the leading design that the start lacked."""
+    best, start, where = compared.designs[0], compared.reference, verdict.title(compared.ranked_by)
     if best is start:
         return (
             f"No design that it tried is better than {start.name} on {where}, so the weights are unchanged."
         )
-    if (duel := compared.duels[best, start]).decided and duel.probability > 0.5:
-        return f"{best.name} is better than {start.name} on {where}, on fresh seeds."
-    return (
-        f"None is shown to be better than {start.name} on {where}. {best.name} leads, but perhaps by chance."
-    )
+    reading = compared.effects[best].reading
+    if reading == "better":
+        said = f"{best.name} is better than {start.name} on {where}, on fresh seeds."
+    elif reading == "same":
+        said = f"{best.name} is the same as {start.name} on {where}, within {compared.margin:g} points."
+    else:
+        said = f"None is shown to be better than {start.name} on {where}. {best.name} may lead by chance."
+    return said + (f" It adds {verdict.listed(added)}, which {start.name} lacks." if added else "")

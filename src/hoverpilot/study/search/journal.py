@@ -11,13 +11,14 @@ from optuna.distributions import BaseDistribution, CategoricalDistribution, Floa
 from optuna.storages.journal import JournalFileBackend, JournalStorage
 from optuna.trial import FrozenTrial, TrialState
 
+from hoverpilot import stored
 from hoverpilot.study.audit import checks
 from hoverpilot.study.exam import scores
-from hoverpilot.study.search.space import Range, rounded, value_of
+from hoverpilot.study.search.space import Range, value_of
 from hoverpilot.task import RewardConfig
 
 FILE = "optuna.log"
-WORST = 3.0
+MIN_TRIALS_FOR_IMPORTANCE = 8
 optuna.logging.set_verbosity(optuna.logging.ERROR)
 warnings.filterwarnings("ignore", category=optuna.exceptions.ExperimentalWarning)
 
@@ -27,25 +28,26 @@ class Trial:
     number: int
     outcome: str  # rejected, pruned, finished; or running
     values: dict[str, Any]
-    cost: float
-    metrics: scores.Metrics | None
+    metrics: scores.Metrics | None  # at its end, or when it was pruned
 
     @property
-    def summary(self) -> str:
-        if not self.metrics or self.metrics["position_rms_m"] is None:
-            return "crashes"
-        return f"{self.metrics['success_rate']:.0%} at {self.metrics['position_rms_m']:.3f} m"
+    def score(self) -> float | None:
+        return stored.score_of(self.metrics) if self.metrics else None
+
+    @property
+    def rank_key(self) -> float:
+        """Lower is better, and a trial that did not finish is behind all that did."""
+        return cost(self.metrics) + 2 * (self.outcome != "finished")
 
 
-def cost(metrics: scores.Metrics) -> float:
-    """Counting crashes again tells apart designs that never pass."""
-    return scores.cost(metrics) + 1 - (metrics["survival_rate"] or 0)
+def cost(metrics: scores.Metrics | None) -> float:
+    return 1 - (stored.score_of(metrics) if metrics else 0) / 100
 
 
 class Journal:
     def __init__(self, folder: Path, dimensions: dict[str, Range], seed: int = 0) -> None:
         self._dimensions = dimensions
-        self.distributions = {key: _distribution(own) for key, own in dimensions.items()}
+        self.distributions = {key: _distribution(span) for key, span in dimensions.items()}
         self.turn = filelock.FileLock(folder / f".{FILE}.turn")
         # Optuna's own lock is a file that a kill leaves behind. This one is the system's.
         lock: Any = filelock.FileLock(folder / f".{FILE}.lock")
@@ -57,11 +59,19 @@ class Journal:
             load_if_exists=True,
         )
 
-    def begin(self, start: RewardConfig) -> None:
-        """A new search tries the start first. A resumed one tries again what was cut short."""
+    def begin(self, start: RewardConfig, usual_weights: dict[str, float]) -> None:
+        """A new search first tries the start, and then the start with no helper under its usual weight.
+
+        A resumed one tries again what was cut short.
+        """
         if not self.study.trials:
-            params = {key: _nearest(own, value_of(start, key)) for key, own in self._dimensions.items()}
-            self.study.enqueue_trial(params)
+            first = {key: value_of(start, key) for key in self._dimensions}
+            raised = first | {
+                key: max(first[key], usual_weights[key]) for key in first.keys() & usual_weights
+            }
+            for values in (first, raised):
+                params = {key: _nearest(span, values[key]) for key, span in self._dimensions.items()}
+                self.study.enqueue_trial(params, skip_if_exists=True)
         for trial in self.study.get_trials(states=[TrialState.RUNNING]):
             self.study.tell(trial.number, state=TrialState.FAIL)
             self.study.enqueue_trial(trial.params)
@@ -84,7 +94,8 @@ class Journal:
 
     def best(self) -> list[Trial]:
         return sorted(
-            (trial for trial in self.trials() if trial.outcome == "finished"), key=lambda trial: trial.cost
+            (trial for trial in self.trials() if trial.outcome == "finished"),
+            key=lambda trial: trial.rank_key,
         )
 
     def importances(self) -> dict[str, float]:
@@ -92,12 +103,12 @@ class Journal:
         ranked = optuna.create_study()
         ended = {trial.number: trial for trial in self.trials() if trial.outcome != "running"}
         for trial in self.study.trials:
-            if own := ended.get(trial.number):
-                value = own.cost + WORST * (own.outcome != "finished")
+            if ended_trial := ended.get(trial.number):
+                value = ended_trial.rank_key
                 ranked.add_trial(
                     optuna.create_trial(params=trial.params, distributions=trial.distributions, value=value)
                 )
-        if len(ranked.trials) < 8:
+        if len(ranked.trials) < MIN_TRIALS_FOR_IMPORTANCE:
             return {}
         evaluator = optuna.importance.PedAnovaImportanceEvaluator(target_quantile=0.25)
         return optuna.importance.get_param_importances(ranked, evaluator=evaluator)
@@ -109,30 +120,28 @@ class Journal:
             trial.number,
             str(outcome),
             self._values(trial.params),
-            cost(metrics) if metrics else WORST,
             metrics,
         )
 
     def _values(self, params: dict[str, Any]) -> dict[str, Any]:
         ranges = self._dimensions
         return {
-            key: value if ranges[key].choices else ranges[key].sign * rounded(value)
-            for key, value in params.items()
+            key: value if ranges[key].choices else ranges[key].rounded(value) for key, value in params.items()
         }
 
 
-def _distribution(own: Range) -> BaseDistribution:
-    if own.choices:
-        return CategoricalDistribution(own.choices)
-    low, high = own.sizes
+def _distribution(span: Range) -> BaseDistribution:
+    if span.choices:
+        return CategoricalDistribution(span.choices)
+    low, high = span.sizes
     return FloatDistribution(low, high, log=low > 0)
 
 
-def _nearest(own: Range, value: float | None) -> float | None:
-    if own.choices:
-        return value if value in own.choices else own.choices[0]
-    low, high = own.sizes
-    return high if value is None else min(max(own.sign * value, low), high)
+def _nearest(span: Range, value: float | None) -> float | None:
+    if span.choices:
+        return value if value in span.choices else span.choices[0]
+    low, high = span.sizes
+    return high if value is None else min(max(span.sign * value, low), high)
 
 
 def how_hopeless(audit: checks.Report) -> float:

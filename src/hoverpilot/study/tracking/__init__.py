@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from hoverpilot.study.tracking.models import fetch_model, log_model
-    from hoverpilot.study.tracking.run import Run
+    from hoverpilot.study.tracking.run import Run, Summary
     from hoverpilot.study.tracking.store import store_uri
     from hoverpilot.study.tracking.tracker import Tracker, fetch_sources
 
-__all__ = ["Run", "Tracker", "fetch_model", "fetch_sources", "log_model", "store_uri"]
+__all__ = ["Run", "Summary", "Tracker", "fetch_model", "fetch_sources", "log_model", "store_uri"]
 _ENVIRONMENT = {
     "MLFLOW_DISABLE_TELEMETRY": "true",
     # With MLflow's own values, a server that is down blocks for four minutes.
@@ -28,5 +28,5 @@ def __getattr__(name: str) -> Any:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     for variable, value in _ENVIRONMENT.items():
         os.environ.setdefault(variable, value)
-    modules = [importlib.import_module(f"{__name__}.{part}") for part in ("tracker", "models")]
+    modules = [importlib.import_module(f"{__name__}.{part}") for part in ("run", "tracker", "models")]
     return next(getattr(module, name) for module in modules if hasattr(module, name))

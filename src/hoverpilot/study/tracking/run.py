@@ -1,12 +1,14 @@
 """One MLflow run."""
 
 import contextlib
+import hashlib
+import json
 import logging
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote
 
 from mlflow.entities import Metric, Param
 
@@ -20,6 +22,27 @@ Point = tuple[str, float, int]  # key, value, step
 _MAX_METRICS, _MAX_PARAMS, _MAX_VALUE = 1000, 100, 6000  # MLflow's limits for one request
 FOLDER_TAG, _WEIGHTS_TAG = "folder", "policy_sha256"
 _TRAINING_VIEW = "workflowType=machine_learning"  # or the UI opens on its page for GenAI traces
+
+
+_SAVED_VIEW, _RUNS_TAG = "mlflow.sharedViewState.", "runs_folder"
+
+
+@dataclass(frozen=True)
+class Summary:
+    """A run that stands for all the seeds of one design."""
+
+    design: str
+    label: str
+    runs_folder: Path
+    colour: str
+    settings: dict[str, Any]
+    points: list[Point]
+    files: list[Path]
+
+
+def _digest(folder: Path) -> str:
+    """A path may hold quotes, which MLflow's search cannot."""
+    return hashlib.sha256(bytes(folder)).hexdigest()[:16]
 
 
 class Run:
@@ -37,36 +60,38 @@ class Run:
         self.end("FINISHED" if kind is None else "FAILED" if issubclass(kind, Exception) else "KILLED")
 
     @property
-    def charts_url(self) -> str:
-        return f"{self._runs_url}/{self.id}/model-metrics?{_TRAINING_VIEW}"
+    def report_url(self) -> str:
+        return f"{self._runs_url}/{self.id}/artifacts/{run_folder.REPORT}?{_TRAINING_VIEW}"
+
+    def terms_url(self, *, summaries: bool = False) -> str:
+        """The reward terms' charts, of this run or of its summaries. It is a view saved in the experiment."""
+        chosen = f"tags.summary_of = '{self.id}'" if summaries else f"attributes.run_id = '{self.id}'"
+        view = {"searchFilter": chosen, "chartsSearchFilter": "reward/"}
+        with self.surviving():
+            self._client.set_experiment_tag(self._experiment_id, f"{_SAVED_VIEW}{self.id}", json.dumps(view))
+        return f"{self._runs_url}?viewStateShareKey={self.id}&compareRunsMode=CHART&{_TRAINING_VIEW}"
 
     @property
     def _runs_url(self) -> str:
         return f"{ui_address()}/#/experiments/{self._experiment_id}/runs"
 
-    @property
-    def designs_url(self) -> str:
-        """The charts of this run's summaries."""
-        query = f"searchFilter={quote(self._summaries)}&compareRunsMode=CHART&{_TRAINING_VIEW}"
-        return f"{self._runs_url}?{query}"
-
-    @property
-    def _summaries(self) -> str:
-        return f"tags.summary_of = '{self.id}'"
-
-    def add_summary(self, name: str, colour: str, config: dict[str, Any], points: Iterable[Point]) -> None:
-        """A run for a whole design. It is not a child, as the UI folds those away."""
-        tags = {"command": "design", "design": name, "summary_of": self.id, "mlflow.runColor": colour}
+    def add_summary(self, summary: Summary) -> None:
+        """It is not a child of this run, as the UI folds those away."""
+        tags = {"command": "design", "design": summary.design, "summary_of": self.id}
+        tags |= {_RUNS_TAG: _digest(summary.runs_folder), "mlflow.runColor": summary.colour}
+        name = f"{summary.label} (mean, {summary.runs_folder.name})"
         with self.surviving():
             made = self._client.create_run(self._experiment_id, run_name=name, tags=tags)
-            with Run(self._client, made.info) as summary:
-                summary.log_config(config)
-                summary.log_points(points)
+            with Run(self._client, made.info) as run:
+                run.log_config(summary.settings)
+                run.log_points(summary.points)
+                run.log_files(summary.files)
 
-    def delete_summaries(self) -> None:
+    def delete_summaries(self, runs_folder: Path) -> None:
         with self.surviving():
-            for old in self._client.search_runs([self._experiment_id], self._summaries):
-                self._client.delete_run(old.info.run_id)
+            for chosen in (f"tags.summary_of = '{self.id}'", f"tags.{_RUNS_TAG} = '{_digest(runs_folder)}'"):
+                for old in self._client.search_runs([self._experiment_id], chosen):
+                    self._client.delete_run(old.info.run_id)
 
     def tag(self, key: str, value: str) -> None:
         with self.surviving():

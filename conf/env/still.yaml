@@ -1,0 +1,1 @@
+defaults: [default, conditions/still, _self_]

@@ -1,0 +1,84 @@
+"""Names designs by the settings in which they differ."""
+
+from collections.abc import Sequence
+
+from hoverpilot.common.validation import Tree, is_under
+
+SHORT = 28  # characters, past which a name is too long for a sentence or a legend
+
+
+def differences(designs: Sequence[Tree]) -> dict[str, list[object]]:
+    """Each design's value of the settings in which they differ. A term that one lacks has a weight of 0."""
+    rows = {}
+    for key in _telling(_differing(designs), spelt_out="reward"):
+        term, _, part = key.rpartition(".")
+        values = [design.get(key) for design in designs]
+        with_the_term = [design.get(key) for design in designs if f"{term}.weight" in design]
+        if key.startswith("reward.terms.") and part == "weight":
+            rows[key] = [value or 0 for value in values]
+        elif key not in ("name", "reward.name") and (not with_the_term or _vary(with_the_term)):
+            rows[key] = values
+    return {_short(key): values for key, values in rows.items() if _vary(values)}
+
+
+def names(designs: Sequence[Tree]) -> list[str]:
+    """Each design's name, and whatever sets it apart from others of that name."""
+    return [
+        " ".join([_base(design), *(f"{_short(key)}={design.get(key)}" for key in _apart(design, designs))])
+        for design in designs
+    ]
+
+
+def labels(designs: Sequence[Tree]) -> list[str]:
+    """The names, or if some are long, only what differs: `position 1.4, spin 0.4`."""
+    whole = names(designs)
+    if max(map(len, whole)) <= SHORT:
+        return whole
+    short = []
+    for design in designs:
+        parts = [f"{_word(key)} {setting(design.get(key))}" for key in _apart(design, designs)]
+        base = [_base(design)] if _vary([_base(other) for other in designs]) or not parts else []
+        short.append(", ".join([*base, *parts]))
+    return short if len(set(short)) == len(short) else whole
+
+
+def setting(value: object) -> str:
+    return "none" if value is None else f"{value:g}" if isinstance(value, float) else str(value)
+
+
+def _base(design: Tree) -> str:
+    return design["name"] or design["reward.name"]
+
+
+def _apart(design: Tree, everyone: Sequence[Tree]) -> list[str]:
+    namesakes = [other for other in everyone if _base(other) == _base(design)]
+    return sorted({key for other in namesakes for key in _telling(_differing([design, other]))})
+
+
+def _vary(values: Sequence[object]) -> bool:
+    return any(value != values[0] for value in values)
+
+
+def _differing(designs: Sequence[Tree]) -> list[str]:
+    keys = dict.fromkeys(key for design in designs for key in design)
+    return [key for key in keys if _vary([design.get(key) for design in designs])]
+
+
+def _telling(differing: Sequence[str], spelt_out: str = "") -> list[str]:
+    """Where a whole group differs, its name says it all; and an algorithm brings its own steps."""
+    groups = [key.removesuffix(".name") for key in differing if key.endswith(".name")]
+    groups = [group for group in groups if group != spelt_out]
+    implied = [*groups, "steps"] if "algo" in groups else groups
+    return [key for key in differing if key.endswith(".name") or not is_under(key, *implied)]
+
+
+def _short(key: str) -> str:
+    return key.removesuffix(".name").removeprefix("reward.terms.")
+
+
+def _word(key: str) -> str:
+    if not key.startswith("reward.terms."):
+        return _short(key).rpartition(".")[2]
+    term, *_, part = _short(key).split(".")
+    term = term.removesuffix("_penalty").removesuffix("_bonus")
+    return term if part == "weight" else f"{term} {part}"
