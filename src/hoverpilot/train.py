@@ -36,6 +36,7 @@ from hoverpilot.errors import ConfigError, WriteError
 from hoverpilot.flight import CONTROLS
 from hoverpilot.learning.algorithm import Algorithm, Schedule, Student
 from hoverpilot.learning.curves import read_points
+from hoverpilot.learning.reward_units import unit_of
 from hoverpilot.pilots.pid import Gains
 from hoverpilot.pilots.policy import Policy
 from hoverpilot.study import identity, tracking
@@ -218,6 +219,7 @@ def train(
 
 def audit(plan: Train) -> checks.Report:
     """It calls every term, so a broken one is found before anything is written."""
+    unit_of(plan.task)  # which refuses a design that pays nothing
     repeat = plan.algo.action_repeat
     flights = sample_flights.fly(plan.task, plan.exam, plan.pid, seed=0, action_repeat=repeat, quick=True)
     return checks.examine(plan.reward, flights, plan.exam, plan.algo.gamma)

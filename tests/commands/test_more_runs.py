@@ -22,7 +22,7 @@ def rows():
 
 def test_seeds_and_exams_are_added_without_retraining(hoverpilot):
     hoverpilot("train", *SWEEP)
-    written = {path: path.stat().st_mtime_ns for path in Path("sweep").glob("*/*.npz")}
+    written = {path: path.stat().st_mtime_ns for path in Path("sweep").glob("*/*.safetensors")}
     assert "2 jobs" in hoverpilot("train", "-m", "resume=sweep", "seed=range(2)")
     hoverpilot("evaluate", "runs=sweep", "exam=gusts", *SHORT_EXAM)
     assert sorted((row["design"], row["seed"]) for row in rows()) == [

@@ -29,6 +29,6 @@ def test_the_policy_is_the_same_and_the_logged_rewards_keep_their_units(hoverpil
 
 
 def test_a_design_that_pays_nothing_is_refused(hoverpilot):
-    assert "pays 0 for every flight" in hoverpilot("train", *QUICK, *times(0), "out=run", status=1)
+    assert "pays 0 for every flight" in hoverpilot("train", *QUICK, *times(0), "out=run", status=2)
     with pytest.raises(ConfigError, match="pays 0"):
         sb3.make_vec_env(2, times(0))

@@ -38,7 +38,7 @@ def test_a_ladder_of_your_own_finds_where_a_pilot_fails_and_says_why(hoverpilot)
     with Path("far/episodes.csv").open(encoding="utf-8") as file:
         rows = list(csv.DictReader(file))
     assert [float(row["level"]) for row in rows] == list(np.arange(16) + 0.5)
-    assert (rows[0]["failed_on"], rows[-1]["failed_on"]) == ("", "out_of_bounds")
+    assert (rows[0]["failed_on"], rows[-1]["failed_on"]) == ("", "out_of_bounds_radius")
     assert read("far/metrics.json")["limit"] == sum(row["succeeded"] == "True" for row in rows)
     assert 0 < len(list(Path("far/failures/far").iterdir())) <= 5
 
