@@ -107,7 +107,7 @@ def seconds_to_goal(plan: Any, seed: int, sbx_changes: dict[str, Any] | None) ->
     """Of learning, infinite if the preset's steps run out; and of compiling."""
     algo = plan.algo
     scale = learner_scale(plan.task, algo)
-    ours = Learner(algo, TwinVecEnv(plan.task, algo.envs, scale, algo.action_repeat), seed)
+    ours = Learner(algo, TwinVecEnv(plan.task, algo.envs, scale, algo.action_repeat, staggered=True), seed)
     ours.env.reset()  # which loads the kernel
     if sbx_changes is None:
         watch = Stopwatch(plan, ours.policy)

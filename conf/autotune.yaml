@@ -7,7 +7,8 @@ defaults:
   - _self_
   - optional from_files/autotune: found
 
-seconds: 22  # in the air
+seconds: 22      # in the air
+max_seconds: 90  # while the fit is not sound, it flies twice as long, up to this
 init: ${preset:{generalist_fits:generalist, default:null}}
 
 schedule:

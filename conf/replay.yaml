@@ -1,9 +1,10 @@
 defaults:
   - base
-  - env: default      # for its boundary
+  - env: default      # for the boundary of flights that recorded none
   - names/reward
-  - reward: balanced  # whose terms are shown
+  - reward: balanced  # whose terms are shown, unless the flights are a run's
   - _self_
+  - optional from_files/replay: found
 
 flights: ???
 view_port: 8080       # on loopback; if it is taken, the next

@@ -3,4 +3,4 @@ lead_s: 0.4          # of earlier sticks, to bring the servos and motor up to da
 held_out: 0.15       # share of the flying that the fit never sees
 min_seconds: 20
 min_stick_spread: 0.02
-min_explained: 0.5   # share of each axis's motion that the fit must predict, when held out
+min_explained: 0.5   # share of the error with a stick held still that the stick's own movements must remove

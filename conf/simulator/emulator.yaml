@@ -5,8 +5,10 @@ physics: twin     # or jsbsim
 # twin: trainer, foamy, any or an aircraft file; null flies `aircraft`, but a fit is never examined against itself.
 # jsbsim: sport, park, biplane, profile, pattern, giant, indoor, heavy, or a file like those.
 airframe: ${preset:{jsbsim:sport, fitted_aircraft:trainer, default:null}}
-clock: lockstep   # one 8 ms frame for each ExchangeData; or realtime
+clock: lockstep   # one frame for each ExchangeData; or realtime
 transmitter: []   # a script for the user's sticks, such as [{seconds: 2, sticks: [0, 0, 0.5, 0]}]; the last stay
+# Receiver channels 5 to 12: a constant from 0 to 1, or a copy of a stick, such as aileron or -aileron.
+channels: {ch5: 0.5, ch6: 0.5, ch7: 0.5, ch8: 0.5, ch9: 0.5, ch10: 0.5, ch11: 0.5, ch12: 0.5}
 
 quirks:
   # The trainer
@@ -20,6 +22,10 @@ quirks:
   spawn_above_wreck: false
   enabled_controls: [aileron, elevator, throttle, rudder]  # with fewer, it holds the rest and never resets
 
+  # The model
+  second_aileron: null            # the channel, 5 to 12, of the left aileron; negative if its servo is reversed
+  battery_s: null                 # how long a battery lasts; thrust fades in its last quarter
+
   # The replies
   flags_stuck: false              # damage, engine, ground and reset button all stay false
   flickering_lock: false
@@ -29,8 +35,10 @@ quirks:
   stale_injection: false          # as a killed client leaves it
 
   # Time
+  frame_rate_hz: 125
+  reset_gap_s: 0.0                # the frame after a reset takes this long; RealFlight's takes up to 0.045
   repeated_times: 0.0             # share of lockstep replies that repeat; in real time it just happens
-  uneven_frames: false            # 4 to 12 ms, and one in a hundred takes 60
+  uneven_frames: false            # half to 1.5 times as long, and one in a hundred takes 60 ms
   latency_s: 0.0
   speed_multiplier: 1.0
 

@@ -27,6 +27,7 @@ from hoverpilot.flight import CONTROLS
 from hoverpilot.flight.logs import load_flights
 from hoverpilot.physics.aircraft import Aircraft
 from hoverpilot.physics.conditions import Conditions
+from hoverpilot.physics.fit.fitting import FitError
 from hoverpilot.physics.fit.segments import FitSettings
 from hoverpilot.study import records
 from hoverpilot.task.routine import Routine
@@ -40,6 +41,7 @@ TWIN, TWIN_EPISODES = TwinSimulator("twin"), 100
 class Autotune(train.Train):
     WRITES = (*train.Train.WRITES, "collect", "identify", "evaluate")
     seconds: Positive
+    max_seconds: Positive
     collect_conditions: Conditions
     fit: FitSettings
 
@@ -83,7 +85,7 @@ class Autotune(train.Train):
 def run(plan: Autotune) -> float:
     """Each stage is a command of its own, and is skipped if it has finished."""
     flown = plan.aircraft.member(plan.seed)  # one aircraft, even of a family
-    flights, fit, exam = plan.out / "collect", plan.out / "identify", plan.out / "evaluate"
+    fit, exam = plan.out / "identify", plan.out / "evaluate"
     if not plan.resume:
         train.rehearse(plan.training(flown))  # before any flying
         flying_s = plan.seconds + plan.episodes * plan.exam.duration_s
@@ -98,10 +100,7 @@ def run(plan: Autotune) -> float:
     began = time.monotonic()
 
     if not run_folder.finished(fit):
-        with _stage(plan, "collect"):
-            _collect_the_rest(plan.stage(collect.Collect, out=flights, aircraft=flown), plan)
-        with _stage(plan, "identify"):
-            identify.run(plan.stage(identify.Identify, out=fit, flights=flights, aircraft=flown))
+        _collect_and_fit(plan, flown)
     if not run_folder.finished(plan.out):
         with _stage(plan, "train"):
             file = fit / run_folder.AIRCRAFT
@@ -115,6 +114,25 @@ def run(plan: Autotune) -> float:
         )
 
 
+def _collect_and_fit(plan: Autotune, flown: Aircraft) -> None:
+    """It flies on until the fit is sound."""
+    flights, seconds = plan.out / "collect", plan.seconds
+    while True:
+        with _stage(plan, "collect"):
+            _collect_the_rest(plan.stage(collect.Collect, out=flights, aircraft=flown, seconds=seconds), plan)
+        with _stage(plan, "identify"):
+            try:
+                identify.run(
+                    plan.stage(identify.Identify, out=plan.out / "identify", flights=flights, aircraft=flown)
+                )
+                return
+            except FitError as error:
+                if seconds >= plan.max_seconds:
+                    raise
+                seconds = min(2 * seconds, plan.max_seconds)
+                print(f"{str(error).partition(' Record more')[0]} Flying on, to {seconds:g} s in all.")
+
+
 def _collect_the_rest(stage: collect.Collect, plan: Autotune) -> None:
     kept = load_flights(stage.out) if any(stage.out.rglob("*.parquet")) else []
     # The exam's boundary is the trainer's own edge, where training's may be wider.
@@ -122,14 +140,18 @@ def _collect_the_rest(stage: collect.Collect, plan: Autotune) -> None:
         plan.env, boundary=plan.exam.boundary, routine=Routine(), conditions=plan.collect_conditions
     )
     seed = plan.seed + len(kept)  # or it would fly the same flights again
-    if (seconds := plan.seconds - sum(flight.duration_s for flight in kept)) >= 0.1:
+    if (seconds := stage.seconds - sum(flight.duration_s for flight in kept)) >= 0.1:
         collect.run(replace(stage, env=env, seconds=seconds, seed=seed))
 
 
 @contextlib.contextmanager
 def _stage(plan: Autotune, name: str) -> Iterator[None]:
     """An error or a stop says how to go on."""
-    more = f", and seconds={2 * plan.seconds:g} with it flies more first" if name == "identify" else ""
+    more = (
+        f", and seconds={2 * max(plan.seconds, plan.max_seconds):g} with it flies more first"
+        if name == "identify"
+        else ""
+    )
     again = terminal.command_line("autotune", f"resume={plan.out}")
     advice = f"autotune stopped in `{name}`, and has kept its work. `{again}` goes on from there{more}."
     try:

@@ -37,7 +37,7 @@ class Doctor(Flying):
         unused = super().unused() | {"env.observation": "the generalist flies, with its own observation"}
         if self.probe:
             return unused
-        flying = ["env", "probe_s", *(key for key in unused if key.startswith("env"))]
+        flying = ["env", "probe_s", "simulator.channels", *(key for key in unused if key.startswith("env"))]
         if self.simulator.name == "realflight":
             flying += [
                 "seed",
@@ -45,7 +45,7 @@ class Doctor(Flying):
                 "aircraft_file",
                 *(key for key in unused if key.startswith("aircraft")),
             ]
-        return unused | dict.fromkeys(flying, "doctor flies only with probe=true")
+        return unused | dict.fromkeys(flying, "doctor flies only with probe=true") | {"env.rate_hz": None}
 
     def check(self) -> None:
         if self.simulator.name == "twin":
@@ -54,13 +54,13 @@ class Doctor(Flying):
 
 def run(plan: Doctor) -> None:
     if plan.probe:
-        terminal.announce(plan.simulator, plan.probe_s, 2)
+        terminal.announce(plan.simulator, 3 * plan.probe_s, 3)
     checks = []
     for check in _checks(plan):
         checks.append(check)
         mend = f" -> {check.mend}" if check.mend and not check.ok else ""
         text = f"{'ok' if check.ok else 'FAIL':<5}{check.name:<14}{check.found}{mend}"
-        print(textwrap.fill(text, 110, subsequent_indent=" " * 19))
+        print(textwrap.fill(text, 110, subsequent_indent=" " * 19, break_on_hyphens=False))
     report = {
         "ready": all(check.ok for check in checks),
         "simulator": plan.simulator.name,
@@ -79,7 +79,7 @@ def run(plan: Doctor) -> None:
 def _checks(plan: Doctor) -> Iterator[Check]:
     assert not isinstance(plan.simulator, TwinSimulator)
     with factory.open_link(plan.simulator, plan.seed, plan.env.conditions.disturbance) as (client, _):
-        yield from (heard := list(listen(client, plan.listen_s)))
+        yield from (heard := list(listen(client, plan.listen_s, plan.env.rate_hz)))
         if plan.probe and all(check.ok for check in heard if check.name in ("link", "physics")):
             try:
                 yield from probe(client, plan.task, ExcitationPilot(plan.seed), plan.probe_s)

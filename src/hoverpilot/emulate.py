@@ -29,7 +29,7 @@ class Emulate(Plan):
 
     def unused(self) -> Unused:
         unused: Unused = {"out": "emulate writes nothing", "simulator.timeout_s": "only a client times out"}
-        return unused_in(self.simulator) | unused
+        return unused_in(self.simulator) | unused | {"simulator.channels": "only a client sends them"}
 
 
 def run(plan: Emulate) -> None:

@@ -14,7 +14,7 @@ The scores go to metrics.json and onto the policy's MLflow run.
 import contextlib
 import functools
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -142,7 +142,8 @@ def take_exams(
             link = LinkExam(pilot, only, aircraft.hover_throttle, aircraft.throttle_sign)
             env = RealFlightEnv(only.set_up(plan.task), lambda: client)
             flown = ((only, flight) for flight in link.fly(env, episodes))
-        for done, (exam, flight) in enumerate(flown, start=1):
+        for done, (exam, unnamed) in enumerate(flown, start=1):
+            flight = replace(unnamed, exam=exam.name, boundary=asdict(exam.boundary))
             so_far = marks[exam.name]
             so_far.append(scores.score(flight, exam))
             if done == 1:

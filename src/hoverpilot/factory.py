@@ -1,7 +1,7 @@
 """Builds what a plan names: envs and the emulator. Gymnasium's entry points are here."""
 
 import contextlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +13,7 @@ from hoverpilot.envs.base import HoverEnv
 from hoverpilot.envs.realflight import Client, RealFlightEnv
 from hoverpilot.envs.settings import Task
 from hoverpilot.envs.twin import TwinEnv, TwinVectorEnv
+from hoverpilot.errors import ConfigError
 from hoverpilot.link import RFLinkClient
 from hoverpilot.physics.conditions import Disturbance
 from hoverpilot.physics.jsbsim.model import JsbsimPhysics
@@ -26,9 +27,13 @@ def make_realflight_env(
     overrides: Sequence[str] = (),
     config_dir: Path | str | None = None,
     render_mode: str | None = None,
+    channels: Mapping[str, float | str] | None = None,
 ) -> RealFlightEnv:
+    if client_factory and channels:
+        raise ConfigError("channels= is for our own client. Give them to the one that client_factory makes.")
     task = config.load_task(overrides, config_dir)
-    return RealFlightEnv(task, client_factory or (lambda: RFLinkClient(host, port)), render_mode)
+    make_client = client_factory or (lambda: RFLinkClient(host, port, channels=channels or {}))
+    return RealFlightEnv(task, make_client, render_mode)
 
 
 def make_twin_env(
@@ -73,7 +78,7 @@ def open_link(
             host, port = server.host, server.port
         else:
             host, port = simulator.host, simulator.port
-        client = RFLinkClient(host, port, simulator.timeout_s)
+        client = RFLinkClient(host, port, simulator.timeout_s, simulator.channels)
         stack.callback(client.close)
         yield client, physics
 

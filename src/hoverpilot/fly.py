@@ -30,6 +30,7 @@ from hoverpilot.pilots.flying import fly_for
 from hoverpilot.task import RewardConfig
 from hoverpilot.view.dragging import DraggedTarget
 from hoverpilot.view.live import LiveView
+from hoverpilot.view.messages import Frame
 
 STATUS_EVERY_S = 0.5
 
@@ -75,14 +76,13 @@ def run(plan: Fly) -> None:
         Live(console=Console(), get_renderable=_Status(log), refresh_per_second=1 / STATUS_EVERY_S),
     ):
         fly(plan, log)
-    print(
-        f"\n{log.flights} flights, {log.flown_s:.0f} s in the air, {log.late} of {log.steps} steps late. "
-        f"Recorded in {plan.out / run_folder.FLIGHTS}."
-    )
+    print(f"\n{log.flights} flights, {log.flown_s:.0f} s in the air, {log.late} of {log.steps} steps late.")
+    if log.flights:
+        print(f"Recorded in {plan.out / run_folder.FLIGHTS}.")
 
 
 def fly(plan: Fly, log: Log) -> None:
-    pilot, live = plan.make_pilot(), None
+    pilot, live, last_ending = plan.make_pilot(), None, None
     with contextlib.ExitStack() as stack:
         if plan.view:
             view.require_viser()
@@ -96,13 +96,16 @@ def fly(plan: Fly, log: Log) -> None:
             lifecycle = log.latest["episode_lifecycle"]
             if lifecycle["phase"] == "started":
                 log.flights, late_before, drag = log.flights + 1, log.late, DraggedTarget(hover)
-                zero_s = time.perf_counter() - log.flown_s
+                zero_s, began_s = time.perf_counter() - log.flown_s, log.flown_s
             else:
                 log.steps, log.late = log.steps + 1, late_before + lifecycle.get("late_steps", 0)
+            last_ending = (ending := log.latest.get("termination_reason")) or last_ending
             if live:
-                live.latest = log.flights, hover.current
-                if live.user_target and not log.latest.get("termination_reason"):
-                    drag.follow(live.user_target)
+                live.latest = Frame(
+                    log.flights, hover.current, log.flown_s - began_s, last_ending, drag.is_held
+                )
+                if not ending:
+                    drag.follow(live.user_target(log.flights))
             if paced:
                 earliest_s = time.perf_counter() - log.flown_s - hover.current.dt  # never race to catch up
                 zero_s = max(zero_s, earliest_s)
@@ -119,9 +122,10 @@ class _Status:
             return Text("Waiting for a ready aircraft")
         rate_hz = (log.steps - self._steps) / max(now - self._shown_at, 1e-3)
         self._steps, self._shown_at, state = log.steps, now, log.latest["state_summary"]
+        battery = f"battery {log.latest['battery']:.0%}  " if "battery" in log.latest else ""
         return Text(
             f"flight {log.flights}  error {state['horizontal_error_m']:.2f} m  "
-            f"tilt {state['tilt_deg']:.0f}°  {rate_hz:.0f} Hz  {log.late} late  "
+            f"tilt {state['tilt_deg']:.0f}°  {rate_hz:.0f} Hz  {log.late} late  {battery}"
             f"{log.latest.get('termination_reason') or ''}"
         )
 

@@ -7,11 +7,12 @@ It needs the view extra: pip install ".[view]" in the checkout.
 """
 
 import contextlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from hoverpilot import cli, view
-from hoverpilot.common.validation import Port
+from hoverpilot.common.validation import Port, is_under
+from hoverpilot.config.overrides import key_of
 from hoverpilot.config.plans import Plan, Unused
 from hoverpilot.envs.settings import EnvConfig
 from hoverpilot.flight.logs import load_flights
@@ -33,8 +34,11 @@ def run(plan: Replay) -> None:
     view.require_viser()
     from hoverpilot.view.replay import play  # viser is an extra
 
+    flights = load_flights(plan.flights)
+    if any(is_under(key_of(override), "env/boundary", "env.boundary") for override in plan.overrides):
+        flights = [replace(flight, boundary=None) for flight in flights]
     with contextlib.suppress(KeyboardInterrupt):
-        play(load_flights(plan.flights), plan.reward, plan.view_port, view.announce)
+        play(flights, plan.reward, plan.view_port, view.announce)
 
 
 COMMAND = cli.Command(Replay, run)

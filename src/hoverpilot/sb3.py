@@ -6,7 +6,7 @@ from typing import Any
 
 import stable_baselines3
 from stable_baselines3.common.base_class import BaseAlgorithm
-from stable_baselines3.common.vec_env import VecEnv, unwrap_vec_normalize
+from stable_baselines3.common.vec_env import VecEnv
 
 from hoverpilot import config
 from hoverpilot.common import limits, run_folder
@@ -16,10 +16,10 @@ from hoverpilot.config import policies
 from hoverpilot.config.compose import Composer
 from hoverpilot.config.overrides import key_of
 from hoverpilot.errors import ConfigError
-from hoverpilot.learning import convert
+from hoverpilot.learning import convert, wrappers
 from hoverpilot.learning.convert import BodyAxes
 from hoverpilot.learning.reward_units import learner_scale
-from hoverpilot.learning.vec_env import HoverVecEnv, TwinVecEnv
+from hoverpilot.learning.vec_env import TwinVecEnv
 from hoverpilot.pilots.policy import Policy
 from hoverpilot.train import Train
 
@@ -58,22 +58,12 @@ def make_vec_env(
 
 def save_policy(model: BaseAlgorithm, folder: Path | str, env: VecEnv | None = None) -> Policy:
     """Writes a policy folder, for `evaluate` and `fly`. Give `env` if the model no longer has its own."""
-    folder, env = Path(folder), env or model.get_env()
-    if env is None or not isinstance(twin := env.unwrapped, HoverVecEnv):
-        raise ConfigError(
-            "save_policy needs the env from sb3.make_vec_env that the model learnt in, as env=."
-        )
-    normalised = getattr(unwrap_vec_normalize(env), "norm_obs", False)
-    if normalised or model.observation_space != twin.observation_space:
-        raise ConfigError(
-            "A policy folder cannot hold a wrapper that changes the observation. Its features are scaled "
-            "already; give VecNormalize norm_obs=False."
-        )
+    folder, (twin, normaliser) = Path(folder), wrappers.learnt_in(model, env)
     if (folder / run_folder.CONFIG).exists():
         raise ConfigError(
             f"{folder} holds a training run, whose policy would be lost. Choose another folder."
         )
-    policy = convert.to_policy(model, twin)
+    policy = convert.to_policy(model, twin, normaliser)
     policy.save(folder)
     write_yaml(folder / run_folder.AIRCRAFT, plain(twin.task.aircraft))
     return policy
@@ -105,6 +95,6 @@ def load_model(
         keywords = {"n_steps": 16, "use_sde": saved.weights["log_std"].ndim == 2} | keywords
     keywords.setdefault("device", "cpu")
     keywords["policy_kwargs"] = convert.network_of(saved) | keywords.get("policy_kwargs", {})
-    model = learner("MlpPolicy", env, **keywords)
+    model = learner("MlpPolicy", convert.normalised_as(saved, env), **keywords)
     convert.load_weights(model, saved)
     return model

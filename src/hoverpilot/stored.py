@@ -14,6 +14,10 @@ _PLAN: Tree = {"scorecard": {}, "draws": "exam", "rerun": None, "student": None,
 _HOLD: Tree = {"name": "hold", "legs": [], "random": None, "transmitter": None}
 _CALM = {"wind_m_s": [0, 0], "extra_delay_s": [0, 0], "jitter_s": 0}
 
+# And those that cbbfe83 lacked.
+_LATER_QUIRKS = {"second_aileron": None, "battery_s": None, "frame_rate_hz": 125, "reset_gap_s": 0}
+_CENTRED = {f"ch{number}": 0.5 for number in range(5, 13)}
+
 # Where an MLflow run keeps its plan and its policy, newest layout first.
 PLAN_ARTIFACTS = ("config.yaml", "policy/config.yaml")
 POLICY_ARTIFACTS = ("model/data/policy", "policy")
@@ -40,9 +44,11 @@ def score_of(metrics: Tree) -> float:
 
 def comparable(part: Tree) -> Tree:
     """An exam or a simulator without the newer keys that it leaves off, so that old scores compare."""
-    newer = _CONDITIONS | _EXAM | _EMULATOR | {"ladder": None}
+    newer = _CONDITIONS | _EXAM | _EMULATOR | _LATER_QUIRKS | {"ladder": None, "channels": _CENTRED}
     kept = {key: value for key, value in part.items() if key not in newer or newer[key] != value}
-    return {key: comparable(value) if key == "conditions" else value for key, value in kept.items()}
+    return {
+        key: comparable(value) if key in ("conditions", "quirks") else value for key, value in kept.items()
+    }
 
 
 def _from_1c1a4a4(plan: Tree) -> None:
@@ -82,12 +88,15 @@ def _from_cbbfe83(plan: Tree) -> None:
     if plan["init"] and algo["learner"] == "stable_baselines3.PPO":  # nor did this
         network["log_std_init"] = None
     if collect_env := plan.pop("collect_env", None):
-        plan["collect_conditions"] = collect_env["conditions"]
+        plan["collect_conditions"], plan["max_seconds"] = collect_env["conditions"], 90
     elif simulator["name"] != "twin":  # nor did the wind, the delay or exams along the way
         env["conditions"]["disturbance"] |= _CALM
         plan["schedule"]["exams"] = 0
     if not plan["schedule"]["exams"]:
         plan["schedule"]["keep"] = "last"
+    if simulator["name"] != "twin":
+        simulator["channels"] = dict(_CENTRED)
+        _fill(simulator.get("quirks", {}), _LATER_QUIRKS)
     if simulator["name"] == "emulator" and simulator["airframe"] is None:
         simulator["airframe"] = "trainer" if simulator["physics"] == "twin" else "sport"
 

@@ -198,7 +198,9 @@ def test_returns_look_as_many_decisions_ahead_as_the_yaml_says(name, discount, t
 def test_the_off_policy_presets_learn(name, steps):
     asked = plan("train", f"algo={name}", "exam.duration_s=8", "exam.window_s=2")
     algo = asked.algo
-    taught = Learner(algo, TwinVecEnv(asked.task, algo.envs, algo.reward_scale, algo.action_repeat), seed=0)
+    taught = Learner(
+        algo, TwinVecEnv(asked.task, algo.envs, algo.reward_scale, algo.action_repeat, staggered=True), seed=0
+    )
 
     def survival():
         flights = fly_in_twin(taught.policy(), asked.task, asked.exam, 40, Draw.EXAM.rng())

@@ -11,14 +11,14 @@ from support import plan, running, sends_signals, step, task
 
 from hoverpilot import fly
 from hoverpilot.flight.logs import load_flights
-from hoverpilot.view import dragging, live
+from hoverpilot.view import dragging, messages
 from hoverpilot.view.scene import Scene
 
 
 def test_the_scene_shows_the_surfaces_the_target_and_the_terms_as_text():
     scene = Scene(replace(task().reward, name="<i>mine"), 0)
     try:
-        scene.show(replace(step(north=1, altitude=3), action=np.array([[1, 0.5, 0.6, 0]])))
+        scene.show(replace(step(north=1, altitude=3), action=np.array([[1, 0.5, 0.6, 0]])), "")
         assert scene.airplane.body.position == pytest.approx([1, 0, -3])
         assert scene.target.position == pytest.approx([0, 0, -2])
         turned = {
@@ -34,7 +34,10 @@ def test_the_scene_shows_the_surfaces_the_target_and_the_terms_as_text():
 
 def test_a_drag_eases_the_target_over_and_the_twin_keeps_real_time(monkeypatch, tmp_path):
     class Dragged:
-        url, latest, user_target = "", None, live.UserTarget(np.array([50.0, 0, 2]), -90)
+        url, latest = "", None
+
+        def user_target(self, flight):
+            return messages.UserTarget(np.array([50.0, 0, 2]), -90)
 
     monkeypatch.setattr(fly, "LiveView", lambda *_: contextlib.nullcontext(Dragged()))
     asked = plan("fly", "policy=pid", "simulator=twin", "view=true", "seconds=1")

@@ -2,12 +2,12 @@
 restart: reposition     # or `continue`, to start from the live aircraft
 hold: [0, 0, 0.65, 0]   # the sticks while waiting, except for the throttle where the env needs it
 spawn_throttle: 0.85    # of full power, while a spawn is due: its propeller may be stopped
-timeout_s: 30
+timeout_s: 60           # an interrupted connection can block the Link for about 30 s
 
 # A ready aircraft
 min_altitude_m: 1.0
 max_tilt_deg: 20
-max_speed_m_s: 0.75
+max_speed_m_s: 0.75     # beyond free fall since the spawn
 max_rate_deg_s: 90
 
 # A reposition
@@ -19,6 +19,6 @@ wreck_altitude_m: 0.3   # at or below this the aircraft is down, even if no cont
 reposition_s: 12        # with none this long after it is down, an aircraft that can fly goes on as `continue`
 
 # The clock
-late_s: 0.03            # a longer step is late; at rates under 50 Hz the longer period is added
+late_s: 0.03            # a longer step is late; periods over 20 ms and frames over 10 ms add their excess
 max_gap_s: 0.25         # more physics time than this between two replies ends the episode
 pause_s: 0.25           # so does this much wall time without any

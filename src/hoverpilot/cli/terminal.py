@@ -5,6 +5,7 @@ import os
 import shlex
 import subprocess
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import asdict
 
 import numpy as np
 from rich import box
@@ -17,6 +18,7 @@ from rich.text import Text
 from hoverpilot.common.validation import is_under
 from hoverpilot.config.overrides import key_of
 from hoverpilot.config.plans import Flying, Simulator, in_real_time
+from hoverpilot.link.channels import CENTRE
 
 # Given a title and a total, it yields `update(done, note="")`.
 Progress = Callable[[str, float], contextlib.AbstractContextManager[Callable[..., None]]]
@@ -83,6 +85,9 @@ def simulator_overrides(plan: Flying) -> list[str]:
         words.append(f"simulator.physics={simulator.physics}")
     if simulator.name == "emulator" and simulator.airframe:
         words.append(f"simulator.airframe={simulator.airframe}")
+    if simulator.name != "twin":
+        given = asdict(simulator.channels).items()
+        words += [f"simulator.channels.{name}={source}" for name, source in given if source != CENTRE]
     words += [override for override in plan.overrides if is_under(key_of(override), "simulator.quirks")]
     return words
 

@@ -25,7 +25,7 @@ from hoverpilot.pilots.policy import Policy
 from hoverpilot.study import records, tracking
 
 log = logging.getLogger(__name__)
-KEYS = ("resume", "rerun", "init", "policy", "aircraft_file")
+KEYS = ("resume", "rerun", "init", "policy", "aircraft_file", "flights")
 FROM_FILE = "_from_file"  # the option of a group that a named file fills
 _GROUPS = (
     *("reward", "algo", "simulator", "aircraft", "exam", "scorecard", "pid", "routine", "search", "fit"),
@@ -58,6 +58,8 @@ def read(command: str, names: Names) -> Tree:
         folder = policies.folder(names["init"]) or Path(names["init"])
         body_axes = BODY_AXES in Policy.load(folder).description.layers
         tree = _of_policy(folder) | {"init": names["init"], "body_axes": body_axes}
+    if "flights" in names and command == "replay":
+        tree = _reward_flown_with(Path(names["flights"]).expanduser().resolve())
     if "rerun" in names:
         tree |= _run_to_repeat(names["rerun"])
     if "aircraft_file" in names:
@@ -102,6 +104,15 @@ def _of_policy(folder: Path, *, with_reward: bool = False) -> Tree:
     elif (folder / run_folder.AIRCRAFT).is_file():
         tree["aircraft"] = _aircraft_in(folder / run_folder.AIRCRAFT)
     return tree
+
+
+def _reward_flown_with(flights: Path) -> Tree:
+    """That of the run which these flights are in, unless it calls the user's code."""
+    for folder in (flights, *flights.parents[:2]):
+        if (folder / run_folder.CONFIG).is_file() and (folder / run_folder.WEIGHTS).is_file():
+            tree = {"reward": records.read_plan(folder)["reward"]}
+            return {} if records.functions(tree) else tree
+    return {}
 
 
 def _run_to_resume(command: str, folder: Path) -> Tree:

@@ -16,6 +16,7 @@ from hoverpilot.emulator.settings import EmulatorConfig
 from hoverpilot.envs.settings import SPAWN_HEIGHT_M, EnvConfig, Task
 from hoverpilot.errors import ConfigError
 from hoverpilot.flight import CONTROLS
+from hoverpilot.link.channels import CENTRED, Channels
 from hoverpilot.physics.aircraft import Aircraft
 from hoverpilot.physics.jsbsim.airframe import Airframe
 from hoverpilot.task import RewardConfig
@@ -40,6 +41,7 @@ class EmulatedSimulator(EmulatorConfig):
     # What `airframe` names, as read when the config was checked.
     twin_airframe: Aircraft | None = None
     jsbsim_airframe: Airframe | None = None
+    channels: Channels = CENTRED
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,7 @@ class RealFlightSimulator:
     host: str
     port: Port
     timeout_s: Positive
+    channels: Channels = CENTRED
 
 
 Simulator = Annotated[TwinSimulator | EmulatedSimulator | RealFlightSimulator, Discriminator("name")]

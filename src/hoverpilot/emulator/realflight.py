@@ -15,7 +15,6 @@ from hoverpilot.link import ProtocolError, RFControlAction, SoapFault, soap
 from hoverpilot.physics.conditions import Disturbance
 from hoverpilot.physics.single import Physics, spawn_sticks
 
-FRAME_S = 0.008
 LONG_FRAME_S = 0.06
 LONG_FRAME_SHARE = 0.01
 MAX_CATCH_UP_S = 2.0
@@ -133,6 +132,12 @@ class Emulator:
             reset=self._reset_pressed,
         )
         self._channels = [driven.get(number, idle) for number, idle in enumerate(transmitter[:4])]
+        if channel := quirks.second_aileron:
+            sent = driven.get(abs(channel) - 1)
+            left = transmitter[0]  # the transmitter's own mix drives it properly
+            if sent is not None:
+                left = sent if channel > 0 else 1 - sent
+            self._channels[0] = (self._channels[0] + left) / 2
         if self.lockstep and self._rng.random() >= quirks.repeated_times:
             self._run(self._frame_s + quirks.latency_s)
         reply = soap.encode_state(state)
@@ -159,11 +164,15 @@ class Emulator:
                     self.suffer(mishap)
 
     def _draw_frame(self) -> float:
+        usual_s = 1 / self.quirks.frame_rate_hz
         if not self.quirks.uneven_frames:
-            return FRAME_S
-        return LONG_FRAME_S if self._rng.random() < LONG_FRAME_SHARE else self._rng.uniform(0.004, 0.012)
+            return usual_s
+        if self._rng.random() < LONG_FRAME_SHARE:
+            return LONG_FRAME_S
+        return self._rng.uniform(usual_s / 2, 1.5 * usual_s)
 
     def _report(self, kind: str) -> None:
-        if kind == "spawn" and self.quirks.reset_drops_controller:
-            self._controlled = False
+        if kind == "spawn":
+            self._controlled &= not self.quirks.reset_drops_controller
+            self._frame_s = max(self._frame_s, self.quirks.reset_gap_s)
         self._on_event(kind, self.time_s)

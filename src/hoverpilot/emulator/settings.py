@@ -35,6 +35,14 @@ class Quirks:
     cold_motor: bool
     floor: Literal["low", "stands", "breaks"]
     floor_clearance_m: Annotated[float, Ge(0.1), Le(1.8)]
+    second_aileron: int | None
+    battery_s: Positive | None
+    frame_rate_hz: Annotated[float, Ge(10), Le(125)]
+    reset_gap_s: Annotated[float, Ge(0), Le(0.2)]
+
+    def __post_init__(self) -> None:
+        if self.second_aileron is not None and not 5 <= abs(self.second_aileron) <= 12:
+            raise ValueError("second_aileron is a channel from 5 to 12, or minus that")
 
     @property
     def never_resets(self) -> bool:

@@ -11,6 +11,7 @@ from hoverpilot.link import FlightAxisState
 AIRFIELD_X_M, AIRFIELD_Y_M, AIRFIELD_ELEVATION_M = 1419.5, -863.8, 1186.3
 TRANSMITTER = (0.5, 0.5, 0.0, 0.5) + (0.0,) * 8  # nobody is holding it
 NOT_FITTED = -1.0
+BATTERY_MAH = 3850.0
 
 
 def report(
@@ -51,7 +52,9 @@ def report(
         math.dist(velocity, wind), AIRFIELD_ELEVATION_M - down, -down, math.hypot(velocity[0], velocity[1]),
         math.degrees(pitch_rate), math.degrees(roll_rate), -math.degrees(yaw_rate),
         *coarse,
-        *[NOT_FITTED] * 6,  # propeller and rotor speed, battery, fuel
+        *[NOT_FITTED] * 4,  # propeller and rotor speed, volts, amps
+        NOT_FITTED if trainer.charge is None else BATTERY_MAH * trainer.charge,
+        NOT_FITTED,  # fuel
     )  # fmt: skip
     return FlightAxisState(  # type: ignore[misc]
         transmitter,

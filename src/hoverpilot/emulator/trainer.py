@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 
 from hoverpilot.emulator.settings import Quirks
 from hoverpilot.emulator.wreck import STILL, Wreck, nose_up
+from hoverpilot.flight.state import throttle_stick
 from hoverpilot.physics.conditions import GUST_TIME_S, Disturbance
 from hoverpilot.physics.single import Motion, Physics, spawn_sticks
 
@@ -15,6 +16,7 @@ RADIUS_M = 6.0
 LOW_FLOOR_M = 0.2
 WRECK_HEIGHT_M = 0.15
 SLIDE_M_S = 1.5
+FADES_UNDER = 0.25  # of a battery's charge
 TOPPLE_DEG = 20.0  # an aircraft that meets the floor leaning further cannot stand
 
 
@@ -62,6 +64,12 @@ class Trainer:
     def on_ground(self) -> bool:
         return self._wreck.on_ground if self._wreck else self._standing
 
+    @property
+    def charge(self) -> float | None:
+        """The battery's share, if the model has one. Each spawn refills it."""
+        lasts_s = self._quirks.battery_s
+        return lasts_s and max(1 - self._age_s / lasts_s, 0.0)
+
     def advance(self, sticks: Sequence[float], dt: float) -> None:
         before = self.motion.velocity
         if self._wreck is None:
@@ -78,6 +86,11 @@ class Trainer:
 
     def _pass_time(self, sticks: Sequence[float], dt: float) -> None:
         """The radio delivers, and the wind shifts."""
+        if (charge := self.charge) is not None and charge < FADES_UNDER:
+            aileron, elevator, throttle, rudder = sticks
+            sign = self._physics.throttle_sign
+            power = throttle_stick(throttle, sign) * charge / FADES_UNDER
+            sticks = aileron, elevator, throttle_stick(power, sign), rudder
         late_s = self._delay_s + self._disturbance.jitter_s * self._rng.random()
         self._in_transit.append((self._age_s + late_s, sticks))
         while self._in_transit and self._in_transit[0][0] <= self._age_s + dt / 2:

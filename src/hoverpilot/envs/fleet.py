@@ -77,6 +77,15 @@ class Fleet:
             Step(state, step.action.copy("K"), target, memory, step.centre, step.dt, motion=motion), rows
         )
 
+    def reseed(self, rng: np.random.Generator) -> None:
+        """For the episodes that begin from now on."""
+        self._rng, self._waiting = rng, self.draw(rng)
+
+    def retarget(self) -> None:
+        """After a change to `target_source`."""
+        target, motion = self._command()
+        self.current = replace(self.current, target=target, motion=motion)
+
     def hang(self, rows: NDArray[np.intp], places: Batch) -> None:
         """Before the first step, put some aircraft nose-up and at rest at (north, east, height)."""
         bodies = self.twin.bodies

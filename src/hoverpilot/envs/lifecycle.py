@@ -116,6 +116,7 @@ class Lifecycle:
         self._event = Event.GAP
         self._ground_flag_works = False
         self._spawn: FlightAxisState | None = None  # the latest, until an episode has used it
+        self._spawned_after_s = 0.0  # its own frame may have been missed
         self._begin_wait()
 
     @property
@@ -125,6 +126,8 @@ class Lifecycle:
     def see(self, state: FlightAxisState, throttle: float = 0.5) -> Event:
         """`throttle` is the stick that led to `state`."""
         self._event = classify(self.state, state, self._limits, self.ground.clear_m)
+        if self.state and self._event is Event.REPOSITION:
+            self._spawned_after_s = self.state.m_currentPhysicsTime_SEC
         self.state = state
         if self._event is Event.REPEAT:
             return self._event
@@ -147,7 +150,7 @@ class Lifecycle:
             return Advice.HOLD
         now, spawn = state.m_currentPhysicsTime_SEC, self._spawn
         if spawn is not None and now - spawn.m_currentPhysicsTime_SEC <= limits.fresh_s:
-            if self._ready(state, _place(spawn), "trainer_reset"):
+            if self._ready(state, _place(spawn), "trainer_reset", GRAVITY * (now - self._spawned_after_s)):
                 self.ground.clear_m = spawn.m_altitudeAGL_MTR - UNDER_SPAWN_M
                 return Advice.START
             return Advice.HOLD
@@ -204,17 +207,20 @@ class Lifecycle:
         still = state.m_altitudeAGL_MTR < self.ground.clear_m and abs(state.velocity[2]) < STILL_M_S
         return still or self.ground.on_ground
 
-    def _ready(self, state: FlightAxisState, home: tuple[float, float, float], reason: str) -> bool:
-        """If so, an episode begins."""
-        if unmet := self._unmet(state, home):
+    def _ready(
+        self, state: FlightAxisState, home: tuple[float, float, float], reason: str, fall_m_s: float = 0.0
+    ) -> bool:
+        """If so, an episode begins. A sink of up to `fall_m_s` is free fall since the spawn, and no fault."""
+        if unmet := self._unmet(state, home, fall_m_s):
             self.waiting_for = unmet
             return False
         self.start_reason, self.home, self._spawn = reason, home, None
         self._begin_wait()
         return True
 
-    def _unmet(self, state: FlightAxisState, home: tuple[float, float, float]) -> str | None:
+    def _unmet(self, state: FlightAxisState, home: tuple[float, float, float], fall_m_s: float) -> str | None:
         limits, now = self._limits, state.to_flight_state()
+        *level_m_s, sink_m_s = state.velocity
         north, east, altitude_m = _place(state)
         if altitude_m < limits.min_altitude_m:
             return (
@@ -227,7 +233,7 @@ class Lifecycle:
             return "the aircraft to be inside env.boundary"
         for what, key, value in (
             ("tilt", "max_tilt_deg", math.degrees(now.tilt[0])),
-            ("speed", "max_speed_m_s", math.hypot(*state.velocity)),
+            ("speed", "max_speed_m_s", math.hypot(*level_m_s, sink_m_s - min(max(sink_m_s, 0), fall_m_s))),
             ("body rate", "max_rate_deg_s", math.degrees(math.hypot(*state.rates))),
         ):
             if value > getattr(limits, key):

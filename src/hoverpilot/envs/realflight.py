@@ -12,8 +12,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from hoverpilot.envs.base import HoverEnv, Info, Observation, check_options
+from hoverpilot.envs.battery import Battery
 from hoverpilot.envs.lifecycle import Advice, Event, Lifecycle
-from hoverpilot.envs.pacer import POLL_S, Pacer
+from hoverpilot.envs.pacer import POLL_S, Pacer, too_slow
 from hoverpilot.envs.reset_pilot import ResetPilot
 from hoverpilot.envs.settings import Task
 from hoverpilot.envs.target_source import Command, TargetSource
@@ -27,6 +28,7 @@ log = logging.getLogger(__name__)
 
 RETRY_S = 0.05
 REMIND_S = 10.0
+FRAME_RATE_KNOWN_AFTER = 25  # steps
 FLAG_LAG_FRAMES = 3  # the controller's flag may stay down for this long after an injection
 _GOING_ON = (
     "The trainer leaves the aircraft standing, so episodes go on from the live aircraft. "
@@ -66,7 +68,8 @@ class RealFlightEnv(HoverEnv):
         self._connected = self._ever_connected = False
         self._reports_control = False  # m-flightAxisControllerIsActive has been seen true
         self._in_control = False
-        self._frames_connected = 0
+        self._frames_connected = self._steps_flown = 0
+        self._battery = Battery()
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Observation, Info]:
         """Wait for a ready aircraft. The seed cannot reach RealFlight."""
@@ -97,13 +100,13 @@ class RealFlightEnv(HoverEnv):
         if state is not None:
             transmitter, command = self._command(state)
             self.current = before.advance(self._convert(state), sticks[None], None, command, transmitter)
+            self._battery.see(state, self.current.position_error.item(0, 2))
         if truncation:  # the episode ends on the last state before the interruption
             self.current = replace(self.current, repositioned=np.array([truncation == "trainer_reset"]))
         if (airborne_until_s := self._lifecycle.ground.airborne_until_s) is not None:
             self.current = replace(self.current, grounded=np.array([True]))
         now = self.current.state.time_s.item()
-        if now - before.state.time_s.item() > self._limits.late_s + max(before.dt - 0.02, 0):
-            self.late_steps += 1
+        self._judge_timing(now - before.state.time_s.item())
         if not truncation and now - self._started_s >= (self.task.env.episode_s or math.inf) - before.dt / 2:
             truncation = "time_limit"
 
@@ -115,8 +118,19 @@ class RealFlightEnv(HoverEnv):
             "late_steps": self.late_steps,
             "airborne_until_s": now if airborne_until_s is None else airborne_until_s,
         }
+        if self._battery.share is not None:
+            info["battery"] = self._battery.share
         self._flying = not (terminated or truncated)
         return result
+
+    def _judge_timing(self, took_s: float) -> None:
+        """A step can only end on a frame, so slow frames make it longer without making it late."""
+        period_s, frame_s = self.current.dt, self._pacer.frame_s
+        allowed_s = self._limits.late_s + max(period_s - 0.02, 0) + max(min(frame_s, period_s) - 0.01, 0)
+        self.late_steps += took_s > allowed_s
+        self._steps_flown += 1
+        if self._steps_flown == FRAME_RATE_KNOWN_AFTER and (slow := too_slow(frame_s, 1 / period_s)):
+            log.warning(slow)
 
     def park(self) -> None:
         """Leave the sticks at their hold position, before a long think between episodes."""

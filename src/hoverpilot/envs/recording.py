@@ -3,6 +3,7 @@
 import math
 from bisect import bisect_right
 from collections.abc import Sequence
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -76,13 +77,18 @@ class RecordFlights(gymnasium.Wrapper):
             self.end_flight(info["termination_reason"], terminated)
         elif len(self._steps) == ROWS_PER_PART + ROWS_HELD_BACK:
             part, self._steps = self._steps[:ROWS_PER_PART], self._steps[ROWS_PER_PART:]
-            self._background.do(lambda: self._writer.write(as_flight(part), last_part=False))
+            self._background.do(lambda: self._write(as_flight(part), last_part=False))
         return result
 
     def end_flight(self, reason: str | None = "stopped", terminated: bool = False) -> None:
         steps, self._steps = self._steps, []
         if steps:
-            self._background.do(lambda: self._writer.write(as_flight(steps, reason, terminated)))
+            self._background.do(lambda: self._write(as_flight(steps, reason, terminated)))
+
+    def _write(self, flight: Flight, *, last_part: bool = True) -> None:
+        self._writer.write(
+            replace(flight, boundary=asdict(self._hover.task.env.boundary)), last_part=last_part
+        )
 
     def close(self) -> None:
         with self._background:

@@ -23,8 +23,14 @@ class TargetSource:
         """A new episode for all. `home` is as `env.target` gives it: from the ground under `centre`."""
         self._origin, self._rng = np.array([*centre, 0.0]), rng
         self._home = np.asfortranarray(np.tile(self._origin + home, (self._count, 1)))
-        self._follower, self._steered_s = Follower(np.asarray(home), self._boundary), 0.0
+        self.restart_routine()
+        self._began_s: Batch | None = np.zeros(self._count)
+
+    def restart_routine(self) -> None:
+        """Drop what `set` gave, and begin the routine again at the next command."""
+        self._follower, self._steered_s = Follower(self._home[0] - self._origin, self._boundary), 0.0
         self._set: tuple[Batch, Batch] | None = None
+        self.is_set, self._began_s = np.zeros(self._count, dtype=bool), None
         self.restart(np.arange(self._count))
 
     def restart(self, rows: NDArray[np.intp]) -> None:
@@ -32,8 +38,18 @@ class TargetSource:
             self._trajectory.begin(rows)
 
     def command(self, elapsed_s: Batch, transmitter: Batch | None = None) -> Command:
-        if self._set:
+        if self._set and self.is_set.all():
             return self._set
+        self._began_s = elapsed_s if self._began_s is None else self._began_s
+        place, motion = self._of_routine(elapsed_s - self._began_s, transmitter)
+        if not self._set:
+            return place, motion
+        is_set = self.is_set[:, None]
+        return np.where(is_set, self._set[0], place), np.where(
+            is_set, self._set[1], 0 if motion is None else motion
+        )
+
+    def _of_routine(self, elapsed_s: Batch, transmitter: Batch | None) -> Command:
         if self._trajectory:
             offset, motion = self._trajectory.at(elapsed_s, self._rng)
             return self._home + offset, motion
@@ -44,9 +60,14 @@ class TargetSource:
         return self._home, None
 
     def set(
-        self, target: ArrayLike, velocity: ArrayLike, acceleration: ArrayLike, spin_deg_s: ArrayLike
-    ) -> Command:
-        """It replaces the routine until the next `begin`."""
+        self,
+        target: ArrayLike,
+        velocity: ArrayLike,
+        acceleration: ArrayLike,
+        spin_deg_s: ArrayLike,
+        rows: NDArray[np.bool_] | bool = True,
+    ) -> tuple[Batch, Batch]:
+        """For `rows`, it replaces the routine until the next `begin`."""
         motion, places = np.zeros((self._count, MOTION_SIZE)), np.zeros((self._count, 3))
         try:
             if {np.shape(one)[-1:] for one in (target, velocity, acceleration)} != {(3,)}:
@@ -60,5 +81,8 @@ class TargetSource:
         inside = all((left > 0).all() for _, left, _ in self._boundary.edges(places[:, :2], places[:, 2]))
         if not (inside and np.isfinite(motion).all()):
             raise ConfigError(f"The target {target!r} is outside env.boundary, or its motion is not finite.")
-        self._set = self._origin + places, motion
+        chosen, new = np.broadcast_to(rows, self._count), (self._origin + places, motion)
+        before = self._set or new
+        self._set = np.where(chosen[:, None], new[0], before[0]), np.where(chosen[:, None], new[1], before[1])
+        self.is_set = self.is_set | chosen
         return self._set

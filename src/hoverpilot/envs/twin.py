@@ -1,6 +1,5 @@
 """HoverPilot/Twin-v0, for one aircraft and for many."""
 
-from dataclasses import replace
 from typing import Any
 
 import gymnasium
@@ -15,6 +14,7 @@ from hoverpilot.envs import base
 from hoverpilot.envs.base import HoverEnv, Info, Observation
 from hoverpilot.envs.fleet import Fleet
 from hoverpilot.envs.settings import Task
+from hoverpilot.errors import ConfigError
 from hoverpilot.flight import Target
 from hoverpilot.task import compute_reward, observe
 from hoverpilot.task.controls import clip_action
@@ -64,14 +64,24 @@ class TwinVectorEnv(VectorEnv):
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Observation, Info]:
         base.check_options(options, "target", "reset_mask")
         super().reset(seed=seed)
-        if options and "reset_mask" in options:
-            self.fleet.restart(np.flatnonzero(options["reset_mask"]))
-            self._ended = np.setdiff1d(np.asarray(self._ended), np.flatnonzero(options["reset_mask"]))
-        else:
-            self.fleet.start(self.np_random)
+        options, fleet = options or {}, self.fleet
+        mask = np.asarray(options.get("reset_mask", self._everyone))
+        if mask.shape != (self.num_envs,) or mask.dtype != bool:
+            raise ConfigError(f"reset_mask is an array of {self.num_envs} booleans.")
+        if mask.all():
+            fleet.start(self.np_random)
             self._ended = np.zeros(0, dtype=int)
-        if options and options.get("target") is not None:
-            self.set_target(options["target"])
+        elif self._ended is None:
+            raise gymnasium.error.ResetNeeded("The first reset() must be of every aircraft.")
+        else:
+            if seed is not None:
+                fleet.reseed(self.np_random)
+            fleet.target_source.is_set &= ~mask
+            fleet.restart(np.flatnonzero(mask))
+            self._ended = np.setdiff1d(self._ended, np.flatnonzero(mask))
+        if options.get("target") is not None:
+            fleet.target_source.set(options["target"], base.STILL, base.STILL, 0.0, mask)
+            fleet.retarget()
         return observe(self.fleet.current, self.task.env.observation), self._info()
 
     def set_target(
@@ -85,8 +95,8 @@ class TwinVectorEnv(VectorEnv):
         """As the single env's, for all the aircraft or for each. It lasts until `reset()`."""
         if self._ended is None:
             raise gymnasium.error.ResetNeeded("Call reset() before set_target().")
-        place, motion = self.fleet.target_source.set(target, velocity, acceleration, spin_deg_s)
-        self.fleet.current = replace(self.fleet.current, target=place, motion=motion)
+        self.fleet.target_source.set(target, velocity, acceleration, spin_deg_s)
+        self.fleet.retarget()
 
     def step(self, actions: ArrayLike) -> tuple[Observation, Any, Any, Any, Info]:
         if self._ended is None:

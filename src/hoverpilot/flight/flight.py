@@ -1,6 +1,7 @@
 """One unbroken flight."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -20,6 +21,8 @@ class Flight:
     termination_reason: str | None = None
     terminated: bool = False
     commands: Batch | None = None  # if the target moved or rolled: each row's place, and then its motion
+    boundary: dict[str, Any] | None = None  # that it was flown in, as env.boundary has it
+    exam: str | None = None
 
     def __len__(self) -> int:
         return len(self.states)

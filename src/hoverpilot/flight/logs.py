@@ -23,6 +23,7 @@ _VECTORS = {
     "quaternion": ("qw", "qx", "qy", "qz"),
     "rates": ("roll_rad_s", "pitch_rad_s", "yaw_rad_s"),
 }
+_WIND = ("wind_north_m_s", "wind_east_m_s", "wind_down_m_s")
 _COMMAND = (
     *("target_north_m", "target_east_m", "target_altitude_m"),
     *("target_north_m_s", "target_east_m_s", "target_down_m_s"),
@@ -46,6 +47,8 @@ class FlightWriter:
         for field, names in _VECTORS.items():
             columns |= dict(zip(names, getattr(flight.states, field).T, strict=True))
         columns |= dict(zip(CONTROLS, flight.actions.T, strict=True))
+        if flight.states.wind is not None:
+            columns |= dict(zip(_WIND, flight.states.wind.T, strict=True))
         if flight.commands is not None:
             columns |= dict(zip(_COMMAND, flight.commands.T, strict=True))
         header = {
@@ -57,6 +60,8 @@ class FlightWriter:
             "rate_hz": flight.rate_hz,
             "termination_reason": flight.termination_reason,
             "terminated": flight.terminated,
+            "boundary": flight.boundary,
+            "exam": flight.exam,
         }
         sink = pa.BufferOutputStream()
         table = pa.table(columns, metadata={_HEADER: json.dumps(header)})
@@ -100,7 +105,8 @@ def _read(path: Path) -> tuple[Flight, int, int]:
         require_version(header["format_version"], FORMAT_VERSION, path)
         state = {name: table[name].to_numpy() for name in _SCALARS}
         commanded = {"commands": _COMMAND} if header["format_version"] > 1 else {}
-        for field, names in (_VECTORS | {"actions": CONTROLS} | commanded).items():
+        windy = {"wind": _WIND} if _WIND[0] in table.column_names else {}
+        for field, names in (_VECTORS | {"actions": CONTROLS} | commanded | windy).items():
             state[field] = np.column_stack([table[name].to_numpy() for name in names])
         if not len(table) or not all(np.isfinite(values).all() for values in state.values()):
             raise FormatError(f"{path} is empty or holds numbers that are not finite.")
@@ -114,6 +120,8 @@ def _read(path: Path) -> tuple[Flight, int, int]:
             header["termination_reason"],
             header["terminated"],
             commands,
+            header.get("boundary"),
+            header.get("exam"),
         )
         return flight, header["flight"], header["part"]
     except (pa.ArrowException, OSError, KeyError, TypeError, json.JSONDecodeError) as error:

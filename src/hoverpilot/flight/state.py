@@ -51,17 +51,20 @@ class FlightState:
     rates: Batch  # (n, 3) roll, pitch, yaw about the body's axes
     altitude_m: Batch  # (n,) above the ground
     lost_components: NDArray[np.bool_]  # (n,)
+    wind: Batch | None = None  # (n, 3) as the Link reports it
 
     def __len__(self) -> int:
         return len(self.time_s)
 
     def __getitem__(self, rows: Any) -> "FlightState":
         """Select aircraft by slice, list or mask."""
-        return FlightState(*(getattr(self, field.name)[rows] for field in fields(self)))
+        columns = (getattr(self, field.name) for field in fields(self))
+        return FlightState(*(column[rows] for column in columns if column is not None))
 
     @classmethod
     def concatenate(cls, states: Sequence["FlightState"]) -> "FlightState":
-        return cls(*(np.concatenate([getattr(s, field.name) for s in states]) for field in fields(cls)))
+        columns = ([getattr(state, field.name) for state in states] for field in fields(cls))
+        return cls(*(np.concatenate(parts) for parts in columns if all(part is not None for part in parts)))
 
     @cached_property
     def rotation(self) -> Batch:

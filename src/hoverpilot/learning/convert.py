@@ -8,13 +8,14 @@ from gymnasium import Space
 from gymnasium.spaces import flatdim
 from stable_baselines3.common.base_class import BaseAlgorithm
 from stable_baselines3.common.torch_layers import BaseFeaturesExtractor, FlattenExtractor
+from stable_baselines3.common.vec_env import VecEnv, VecNormalize
 from torch import nn
 
 from hoverpilot.envs.settings import SPAWN_HEIGHT_M
 from hoverpilot.errors import ConfigError
 from hoverpilot.learning.vec_env import HoverVecEnv
 from hoverpilot.pilots import network
-from hoverpilot.pilots.policy import FORMAT_VERSION, Description, Policy
+from hoverpilot.pilots.policy import FORMAT_VERSION, WITH_MEMORY_OR_BODY_AXES, Description, Policy
 
 
 class BodyAxes(BaseFeaturesExtractor):
@@ -30,7 +31,7 @@ class BodyAxes(BaseFeaturesExtractor):
         return network.body_axes(torch, observations, self.height_m)
 
 
-def to_policy(model: BaseAlgorithm, env: HoverVecEnv) -> Policy:
+def to_policy(model: BaseAlgorithm, env: HoverVecEnv, normaliser: VecNormalize | None = None) -> Policy:
     weights = {name: tensor.cpu().numpy().copy() for name, tensor in model.policy.state_dict().items()}
     layers, version = _actor_layers(model.policy), 1
     extractor = getattr(model.policy, "actor", model.policy).features_extractor
@@ -38,9 +39,20 @@ def to_policy(model: BaseAlgorithm, env: HoverVecEnv) -> Policy:
         if not env.task.env.observation.begins_classic:
             raise ConfigError("BodyAxes needs env/observation=classic.")
         weights[network.HEIGHT] = np.array([extractor.height_m], np.float32)
-        layers, version = (network.BODY_AXES, *layers), FORMAT_VERSION
+        layers, version = (network.BODY_AXES, *layers), WITH_MEMORY_OR_BODY_AXES
     elif not isinstance(extractor, FlattenExtractor):
         raise ConfigError(f"A saved policy can begin with BodyAxes, but not {type(extractor).__name__}.")
+    if normaliser:
+        if network.HEIGHT in weights:
+            raise ConfigError(
+                "BodyAxes needs the classic values as they are. Give VecNormalize norm_obs=False."
+            )
+        moments: Any = normaliser.obs_rms
+        statistics = moments.mean, np.sqrt(moments.var + normaliser.epsilon), [normaliser.clip_obs]
+        weights |= {
+            name: np.array(one, np.float32) for name, one in zip(network.STATISTICS, statistics, strict=True)
+        }
+        layers, version = (network.NORMALIZE, *layers), FORMAT_VERSION
     task, name = env.task, type(model).__name__
     description = Description(
         version, name, layers, task.env.observation, task.controls, task.env.rate_hz, env.action_repeat
@@ -49,8 +61,22 @@ def to_policy(model: BaseAlgorithm, env: HoverVecEnv) -> Policy:
 
 
 def load_weights(model: BaseAlgorithm, policy: Policy) -> None:
-    learnt = {name: torch.tensor(values) for name, values in policy.weights.items() if name != network.HEIGHT}
+    if network.NORMALIZE in policy.description.layers and not model.get_vec_normalize_env():
+        raise ConfigError("This policy learnt under VecNormalize, so only `sb3.load_model` can train it on.")
+    fixed = (network.HEIGHT, *network.STATISTICS)
+    learnt = {name: torch.tensor(values) for name, values in policy.weights.items() if name not in fixed}
     model.policy.load_state_dict(learnt)
+
+
+def normalised_as(policy: Policy, env: VecEnv) -> VecEnv:
+    """Under the VecNormalize that the policy learnt with, if any. Its statistics stay as they are."""
+    if network.NORMALIZE not in policy.description.layers:
+        return env
+    mean, deviation, limit = (policy.weights[name].astype(float) for name in network.STATISTICS)
+    wrapped = VecNormalize(env, training=False, norm_reward=False, clip_obs=limit.item(), epsilon=0)
+    moments: Any = wrapped.obs_rms
+    moments.mean, moments.var = mean, deviation**2
+    return wrapped
 
 
 def network_of(policy: Policy) -> dict[str, Any]:

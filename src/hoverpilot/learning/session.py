@@ -39,7 +39,9 @@ class Session:
         elif student:
             self._learner = Teacher(algo, TeacherVecEnv(task, algo.envs, scale, repeat), seed, body_axes)
         else:
-            self._learner = Learner(algo, TwinVecEnv(task, algo.envs, scale, repeat), seed, body_axes)
+            self._learner = Learner(
+                algo, TwinVecEnv(task, algo.envs, scale, repeat, staggered=True), seed, body_axes
+            )
 
     @property
     def steps(self) -> int:

@@ -21,7 +21,7 @@ from hoverpilot.learning.curves import Point, write_curves
 from hoverpilot.learning.dagger import LabelledRollout, RolloutCollector
 from hoverpilot.learning.teaching import Teacher
 from hoverpilot.pilots import recurrent, teacher
-from hoverpilot.pilots.policy import FORMAT_VERSION, Policy
+from hoverpilot.pilots.policy import WITH_MEMORY_OR_BODY_AXES, Policy
 
 CLOSE = 0.05  # of an action; a larger miss counts in proportion, so that upsets do not drown the hover
 WARM_UP = 0.02  # of the rounds
@@ -87,7 +87,7 @@ class Distillation:
         weights = {
             name: one.numpy().copy() for name, one in self.network.state_dict().items() if "guess" not in name
         }
-        description = replace(self._teacher.description, format_version=FORMAT_VERSION, memory=True)
+        description = replace(self._teacher.description, format_version=WITH_MEMORY_OR_BODY_AXES, memory=True)
         return Policy(description, weights | {teacher.PREFIX + name: one for name, one in self._told.items()})
 
     def run(self, log: Callable[[list[Point]], None], progress: Callable[[int], None]) -> None:

@@ -31,7 +31,7 @@ WRONG_BY = {
 
 class TeacherVecEnv(TwinVecEnv):
     def __init__(self, task: Task, count: int, reward_scale: float, action_repeat: int) -> None:
-        super().__init__(task, count, reward_scale, action_repeat)
+        super().__init__(task, count, reward_scale, action_repeat, staggered=True)
         self._teacher_inputs = TeacherInputs(as_records(task.aircraft.parameters, count))
         self._stick_columns = task.env.observation.columns(features.recent_actions)
         size = task.env.observation.size + self._teacher_inputs.facts.shape[1]

@@ -8,7 +8,8 @@ import numpy as np
 from gymnasium.spaces import Box
 from stable_baselines3.common.vec_env import VecEnv
 
-from hoverpilot.envs.base import Observation, observation_space
+from hoverpilot.common.validation import plain
+from hoverpilot.envs.base import STILL, Observation, check_options, observation_space
 from hoverpilot.envs.fleet import Fleet
 from hoverpilot.envs.realflight import RealFlightEnv
 from hoverpilot.envs.settings import Task
@@ -19,7 +20,13 @@ from hoverpilot.task.controls import clip_action
 from hoverpilot.task.reward import measures
 from hoverpilot.task.termination import FAILURES
 
+_SETTING = "hoverpilot_setting"
 _ENDINGS = (*FAILURES, "time_limit")  # by termination code, where -1 is no failure
+
+
+def setting_of(observations: gymnasium.Space[Any]) -> object:
+    """The observation, rate, controls and action repeat of the env that a space came from, or None."""
+    return getattr(observations, _SETTING, None)
 
 
 class Tally:
@@ -54,7 +61,11 @@ class HoverVecEnv(VecEnv):
         self.action_repeat = action_repeat
         self.task, self.tally, self._reward_scale = task, Tally(), reward_scale
         actions = Box(-1.0, 1.0, (len(task.env.controls),), np.float32)
-        super().__init__(count, observation_space(task.env.observation), actions)
+        observations = observation_space(task.env.observation)
+        # A saved model keeps its space, so this tells later what it learnt in.
+        setting = plain(task.env.observation), task.env.rate_hz, task.env.controls, action_repeat
+        vars(observations)[_SETTING] = setting
+        super().__init__(count, observations, actions)
 
     @property
     def first_action(self) -> Batch:
@@ -73,7 +84,7 @@ class HoverVecEnv(VecEnv):
         return [getattr(self, attr_name) for _ in self._get_indices(indices)]
 
     def set_attr(self, attr_name: str, value: Any, indices: Any = None) -> None:
-        setattr(self, attr_name, value)
+        raise AttributeError(f"The aircraft are one batch, so there is no env to set {attr_name} on.")
 
     def env_method(self, method_name: str, *args: Any, indices: Any = None, **kwargs: Any) -> list[Any]:
         raise AttributeError(f"The aircraft are one batch, so there is no env to call {method_name} on.")
@@ -83,21 +94,41 @@ class HoverVecEnv(VecEnv):
 
 
 class TwinVecEnv(HoverVecEnv):
-    def __init__(self, task: Task, count: int, reward_scale: float = 1.0, action_repeat: int = 1) -> None:
+    def __init__(
+        self,
+        task: Task,
+        count: int,
+        reward_scale: float = 1.0,
+        action_repeat: int = 1,
+        *,
+        staggered: bool = False,
+    ) -> None:
+        """`staggered` cuts first episodes short, so that every rollout holds starts and steady hovers."""
         super().__init__(task, count, reward_scale, action_repeat)
-        self.fleet = Fleet(task, count)
+        self.fleet, self._staggered = Fleet(task, count), staggered
         self._rng = np.random.default_rng()
 
     def reset(self) -> Observation:
+        fleet, options = self.fleet, self._options
+        self._reset_options()
         if self._seeds[0] is not None:
             self._rng = np.random.default_rng(self._seeds[0])
             self._reset_seeds()
-        self.fleet.start(self._rng)
-        if self.task.env.episode_s is not None:
-            # Out of step, so that every rollout holds both starts and steady hovers.
-            self.fleet.steps[:] = np.arange(self.num_envs) * self.fleet.step_limits // self.num_envs
-            self.fleet.restart(np.zeros(0, dtype=int))  # which brings each target up to its aircraft's time
+        fleet.start(self._rng)
+        if self._staggered and self.task.env.episode_s is not None:
+            fleet.steps[:] = np.arange(self.num_envs) * fleet.step_limits // self.num_envs
+            fleet.restart(np.zeros(0, dtype=int))  # which brings each target up to its aircraft's time
+        if any(options):
+            self._set_targets(options)
         return self._observe(np.arange(self.num_envs))
+
+    def _set_targets(self, options: list[dict[str, Any]]) -> None:
+        for given in options:
+            check_options(given, "target")
+        targets = [given.get("target", self.task.env.home) for given in options]
+        chosen = np.array(["target" in given for given in options])
+        self.fleet.target_source.set(targets, STILL, STILL, 0.0, chosen)
+        self.fleet.retarget()
 
     def step_wait(self) -> Any:
         fleet = self.fleet

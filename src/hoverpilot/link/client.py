@@ -7,12 +7,15 @@ import socket
 import tempfile
 import threading
 import time
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Self
 
 import filelock
 
+from hoverpilot.common.validation import parse
 from hoverpilot.link import exits, http, soap
+from hoverpilot.link.channels import CENTRED, Channels
 from hoverpilot.link.errors import LinkBusy, LinkDown, LinkDropped, LinkError, ProtocolError, SoapFault
 from hoverpilot.link.replies import parse_state
 from hoverpilot.link.state import CHANNELS, FlightAxisState, RFControlAction
@@ -27,10 +30,18 @@ RESTORE_ATTEMPTS = 3
 class RFLinkClient:
     """Takes over RealFlight's controller on `connect`, and gives it back on `close` or at exit."""
 
-    def __init__(self, host: str | None = None, port: int | None = None, timeout_s: float = 1.0) -> None:
+    def __init__(
+        self,
+        host: str | None = None,
+        port: int | None = None,
+        timeout_s: float = 1.0,
+        channels: Channels | Mapping[str, float | str] = CENTRED,
+    ) -> None:
         self.host = host or os.environ.get("RFLINK_HOST") or "127.0.0.1"
         self.port = int(os.environ.get("RFLINK_PORT") or 18083) if port is None else port
         self.timeout_s = timeout_s
+        self.channels: Channels = parse(Channels, channels, "channels")
+        self._channels_sent = self.channels
         # A step's polls repeat its request, and until the next frame they bring the same reply.
         self._action: RFControlAction | None = None
         self._request = WATCH
@@ -58,13 +69,14 @@ class RFLinkClient:
 
     def step(self, action: RFControlAction | None = None) -> FlightAxisState:
         """Set the sticks and return the state from before they act. None drives no channel."""
-        if action is not self._action:
+        if action is not self._action or self.channels is not self._channels_sent:
             if not isinstance(action, RFControlAction | None):
                 raise TypeError(
                     f"step() takes an RFControlAction, not a {type(action).__name__}. "
                     "`RFControlAction(*sticks)` makes one, and `hoverpilot.Autopilot` flies a policy."
                 )
-            self._action, self._request = action, _drive(action) if action else WATCH
+            self._request = _drive(action, self.channels) if action else WATCH
+            self._action, self._channels_sent = action, self.channels
         try:
             reply = self._post(soap.EXCHANGE, self._request)
             if self._latest is None or reply != self._latest[0]:
@@ -186,5 +198,5 @@ class RFLinkClient:
         return body
 
 
-def _drive(action: RFControlAction) -> bytes:
-    return http.request(soap.EXCHANGE, soap.encode_exchange(action.to_channels(), ALL_CHANNELS))
+def _drive(action: RFControlAction, channels: Channels) -> bytes:
+    return http.request(soap.EXCHANGE, soap.encode_exchange(action.to_channels(channels), ALL_CHANNELS))

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from hoverpilot.flight import FlightState
+from hoverpilot.link.channels import CENTRED, Channels
 
 CHANNELS = 12
 
@@ -20,12 +21,13 @@ class RFControlAction:
     throttle: float = 0.0
     rudder: float = 0.0
 
-    def to_channels(self) -> list[float]:
+    def to_channels(self, others: Channels = CENTRED) -> list[float]:
         """All twelve channels, clipped to 0..1."""
         sticks = (self.aileron + 1) / 2, (self.elevator + 1) / 2, self.throttle, (self.rudder + 1) / 2
         if any(map(math.isnan, sticks)):
             raise ValueError(f"The action holds NaN: {self}")
-        return [0.0 if x < 0 else 1.0 if x > 1 else float(x) for x in sticks] + [0.0] * (CHANNELS - 4)
+        first = [0.0 if x < 0 else 1.0 if x > 1 else float(x) for x in sticks]
+        return first + others.values(first)
 
     @classmethod
     def from_channels(cls, channels: Sequence[float]) -> "RFControlAction":
@@ -120,6 +122,11 @@ class FlightAxisState:
         size = math.hypot(w, x, y, z)
         rotation = w / size, x / size, y / size, z / size
         time_s, altitude_m = self.m_currentPhysicsTime_SEC, self.m_altitudeAGL_MTR
-        row = np.array([(time_s, *self.position, *self.velocity, *rotation, *self.rates, altitude_m)], float)
+        wind = self.m_windY_MPS, self.m_windX_MPS, self.m_windZ_MPS
+        row = np.array(
+            [(time_s, *self.position, *self.velocity, *rotation, *self.rates, altitude_m, *wind)], float
+        )
         lost = np.array([self.m_hasLostComponents], bool)
-        return FlightState(row[:, 0], row[:, 1:4], row[:, 4:7], row[:, 7:11], row[:, 11:14], row[:, 14], lost)
+        return FlightState(
+            row[:, 0], row[:, 1:4], row[:, 4:7], row[:, 7:11], row[:, 11:14], row[:, 14], lost, row[:, 15:]
+        )

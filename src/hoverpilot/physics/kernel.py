@@ -37,7 +37,22 @@ COMMAND = np.dtype([("arrives_s", float, LANES), ("sticks", float, (4, LANES))])
 _BODY_SIZE, _PARAMETERS_SIZE = BODY.itemsize // 8, PARAMETERS.itemsize // 8
 _CHANGING = BODY.fields["wind"][1] // 8  # type: ignore[index]  # a body's values before this one
 
-_OPTIONS = {"cache": True, "nogil": True, "error_model": "numpy", "fastmath": {"contract", "arcp", "afn"}}
+
+def _can_cache() -> bool:
+    """Not where both the install and the home folder are read-only. Each start then compiles anew."""
+    try:
+        numba.njit(cache=True)(_can_cache)
+    except RuntimeError:
+        return False
+    return True
+
+
+_OPTIONS = {
+    "cache": _can_cache(),
+    "nogil": True,
+    "error_model": "numpy",
+    "fastmath": {"contract", "arcp", "afn"},
+}
 # Without numba's runtime, which would count references at every array access. These allocate nothing.
 # `_nrt` is private, and numba has no public switch for it.
 _jit = numba.njit(**_OPTIONS, _nrt=False, forceinline=True)

@@ -47,8 +47,6 @@ class TwinPhysics:
         self.throttle_sign: int = parameters.throttle_sign
         self._parameters, self._controls = parameters, controls
         self._twin = Twin(1)
-        self._wind = self._twin.bodies["wind"][0]
-        self._motion = [self._twin.bodies[name][0] for name in Motion._fields]
         self.spawn((0, 0, 0), 0)
         self.advance((0, 0, 0, 0), (0, 0, 0), 0.01)  # compile now, not while a client waits
 
@@ -58,7 +56,7 @@ class TwinPhysics:
         self._twin.place(np.array([0]), start, hanging)
 
     def advance(self, sticks: Sequence[float], wind: Sequence[float], dt: float) -> None:
-        self._wind[:] = wind
+        self._twin.bodies["wind"][0] = wind
         self._twin.advance(
             np.array([sticks], dtype=float), dt
         )  # the emulator brings its own gusts and jitter
@@ -71,4 +69,4 @@ class TwinPhysics:
         return max(body["motor"].item(), 0.0) ** self._parameters.thrust_exponent
 
     def motion(self) -> Motion:
-        return Motion(*[values.tolist() for values in self._motion])
+        return Motion(*[self._twin.bodies[name][0].tolist() for name in Motion._fields])

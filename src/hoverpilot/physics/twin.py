@@ -16,12 +16,20 @@ class Twin:
     def __init__(self, count: int) -> None:
         self.bodies = np.zeros(count, dtype=BODY)
         self.aircraft = np.zeros(count, dtype=PARAMETERS)
-        self._tables = _numbers(self.bodies), _numbers(self.aircraft)
         self._queues = np.zeros((-(-count // kernel.LANES), kernel.QUEUE), dtype=kernel.COMMAND)
         self._newest = 0  # of the commands in each queue
+        self._dt, self._no_noise = np.zeros(count), np.zeros((count, 4))
+        self._make_views()
+
+    def _make_views(self) -> None:
+        self._tables = _numbers(self.bodies), _numbers(self.aircraft)
         block = np.zeros(1, dtype=kernel.BLOCK)
-        self._block, self._dt = (block, block.view(float)), np.zeros(count)
-        self._no_noise = np.zeros((count, 4))
+        self._block = block, block.view(float)
+
+    def __setstate__(self, state: dict[str, object]) -> None:
+        """A copy of a view no longer shares its array's memory."""
+        vars(self).update(state)
+        self._make_views()
 
     def place(self, rows: np.ndarray, starts: Starts, sticks: Batch) -> None:
         """Replace the aircraft in `rows`, with their servos and motors already following `sticks`."""

@@ -24,7 +24,8 @@ ON_GROUND_S = 0.2  # an episode's end may be this late
 class ExcitationPilot:
     def __init__(self, seed: int) -> None:
         self.model = FirstGuess()
-        self._generalist, self._rng = Paced(Policy.load(SHIPPED)), np.random.default_rng(seed)
+        self._generalist = Paced(Policy.load(SHIPPED), warns_if_slow=False)  # the env has its own word
+        self._rng = np.random.default_rng(seed)
         self._waypoints = 0
 
     def reset(self, rows: Rows = None) -> None:

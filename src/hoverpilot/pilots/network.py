@@ -12,6 +12,7 @@ ACTIVATIONS: dict[str, Callable[[Any, Array], Array]] = {
     "SiLU": lambda xp, x: x * sigmoid(xp, x),
 }
 BODY_AXES, HEIGHT = "BodyAxes", "BodyAxes.height_m"  # a fixed first layer, and its one weight: the target's
+NORMALIZE, STATISTICS = "Normalize", ("Normalize.mean", "Normalize.deviation", "Normalize.limit")  # as SB3's
 
 
 def sigmoid(xp: Any, x: Array) -> Array:
@@ -22,10 +23,13 @@ def run(xp: Any, layers: Sequence[str], weights: Mapping[str, Array], x: Array) 
     for layer in layers:
         if layer == BODY_AXES:
             x = body_axes(xp, x, weights[HEIGHT])
+        elif layer == NORMALIZE:
+            mean, deviation, limit = (weights[name] for name in STATISTICS)
+            x = xp.minimum(xp.maximum((x - mean) / deviation, -limit), limit)
         elif layer in ACTIVATIONS:
             x = ACTIVATIONS[layer](xp, x)
         else:
-            x = x @ weights[f"{layer}.weight"].T + weights[f"{layer}.bias"]
+            x = xp.matmul(x, weights[f"{layer}.weight"].T) + weights[f"{layer}.bias"]
     return x
 
 

@@ -15,7 +15,8 @@ TOO_SLOW, JUDGED_OVER = 1.25, 25  # periods to a decision, over this many decisi
 class Paced:
     """For one aircraft. It keeps the `Step` that an env would."""
 
-    def __init__(self, policy: Policy) -> None:
+    def __init__(self, policy: Policy, *, warns_if_slow: bool = True) -> None:
+        self._warns = warns_if_slow
         self.policy, self._period_s = policy, 1 / policy.description.rate_hz
         self.reset()
 
@@ -36,7 +37,8 @@ class Paced:
                 self._step, self._due_s = self._step.advance(self._step.state, flown), self._due_s + period_s
             self._step = self._step.advance(state, flown, command=(asked.target, motion))
             self._decisions += 1
-        if self._decisions == JUDGED_OVER and now_s - self._began_s > TOO_SLOW * JUDGED_OVER * period_s:
+        slow = now_s - self._began_s > TOO_SLOW * JUDGED_OVER * period_s
+        if self._warns and self._decisions == JUDGED_OVER and slow:
             warn_of_rate(1 / period_s, JUDGED_OVER / (now_s - self._began_s))
         self._due_s += period_s
         self._sticks: Batch = self.policy.act(self._step)

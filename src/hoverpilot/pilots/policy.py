@@ -16,15 +16,14 @@ from hoverpilot.common.validation import IF_SET, Count, parse, plain
 from hoverpilot.envs.settings import Rate
 from hoverpilot.errors import ConfigError, FormatError, require_version
 from hoverpilot.flight import Batch
-from hoverpilot.flight.state import VELOCITY
 from hoverpilot.physics.aircraft import Parameters, as_records
 from hoverpilot.pilots import Rows, network, recurrent, teacher
 from hoverpilot.pilots.network import Array
 from hoverpilot.task import ObservationConfig, Step, features, observe
 from hoverpilot.task.controls import Controls, to_unit
-from hoverpilot.task.trajectory import LEAD_S
 
-FORMAT_VERSION = 2  # with a memory or a fixed first layer; any other policy is version 1
+FORMAT_VERSION = 3  # with a Normalize layer
+WITH_MEMORY_OR_BODY_AXES = 2  # any other policy is version 1
 GENERALIST, SHIPPED = "generalist", Path(__file__).with_name("generalist")
 STARTS_IN_A_ROW = 10
 _NO_PAST = (
@@ -83,11 +82,6 @@ class Policy:
         self._starts = self._starts + 1 if step.memory.previous is None and step.state.velocity.any() else 0
         if self._starts == STARTS_IN_A_ROW:
             warnings.warn(_NO_PAST, stacklevel=2)
-        if step.motion is not None and not description.observation.sees(features.target_acceleration_body):
-            # It only knows how to hold. Told the velocity early, it leans in time, with a third of the error.
-            motion = step.motion.copy()
-            motion[:, VELOCITY] += LEAD_S * step.target_acceleration
-            step = replace(step, motion=motion)
         observation = observe(step, description.observation)
         if description.memory:
             return self.predict(observation)
@@ -126,9 +120,8 @@ class Policy:
                     "The observation's limit clips recent_actions, which this policy needs whole. "
                     "Use `policy.act(env.unwrapped.current)`."
                 )
-            seen = xp.take(
-                observation, xp.asarray(columns.start + np.flatnonzero(description.controls.mask)), axis=1
-            )
+            active = (columns.start + np.flatnonzero(description.controls.mask)).tolist()
+            seen = xp.concat([observation[:, column : column + 1] for column in active], axis=1)
             last = (xp.sinh(seen) if feature.compress else seen) * feature.scale
         return self._decide(xp, weights, observation, last), None
 

@@ -62,8 +62,8 @@ def step(
 def _gated_recurrent_unit(xp: Any, weights: Mapping[str, Array], x: Array, hidden: Array) -> Array:
     """As PyTorch's GRU."""
     width = weights["recall.weight_hh_l0"].shape[1]
-    new = x @ weights["recall.weight_ih_l0"].T + weights["recall.bias_ih_l0"]
-    old = hidden @ weights["recall.weight_hh_l0"].T + weights["recall.bias_hh_l0"]
+    new = xp.matmul(x, weights["recall.weight_ih_l0"].T) + weights["recall.bias_ih_l0"]
+    old = xp.matmul(hidden, weights["recall.weight_hh_l0"].T) + weights["recall.bias_hh_l0"]
     gates = sigmoid(xp, new[:, : 2 * width] + old[:, : 2 * width])
     candidate = xp.tanh(new[:, 2 * width :] + gates[:, :width] * old[:, 2 * width :])
     return candidate + gates[:, width:] * (hidden - candidate)

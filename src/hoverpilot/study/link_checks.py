@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from hoverpilot.envs.pacer import POLL_S
+from hoverpilot.envs.pacer import POLL_S, too_slow
 from hoverpilot.envs.realflight import RETRY_S, NotReady, RealFlightEnv
 from hoverpilot.envs.settings import Task
 from hoverpilot.flight.ground import STILL_M_S
@@ -16,8 +16,8 @@ from hoverpilot.link import FlightAxisState, LinkBusy, LinkDropped, LinkError, R
 from hoverpilot.link.identities import TOLERANCES, frame_errors
 from hoverpilot.pilots.excitation import ExcitationPilot
 from hoverpilot.pilots.flying import fly_for
+from hoverpilot.study.channel_probe import ChannelProbe
 
-MIN_FRAME_RATE_HZ = 50.0
 MAX_ROUND_TRIP_MS = 15.0
 PATIENCE_S = 3.0  # with a server that takes connections and drops them
 FLAGS = (
@@ -46,7 +46,7 @@ class Check:
     numbers: dict[str, Any] = field(default_factory=dict)
 
 
-def listen(client: RFLinkClient, seconds: float) -> Iterator[Check]:
+def listen(client: RFLinkClient, seconds: float, rate_hz: float) -> Iterator[Check]:
     """Drives no channel."""
     states: list[FlightAxisState] = []
     trips_ms = []
@@ -75,9 +75,9 @@ def listen(client: RFLinkClient, seconds: float) -> Iterator[Check]:
     )
     yield Check("physics", running, "running" if running else "its clock stands still", mend)
     if running:
-        rate_hz = 1 / float(np.median(steps[steps > 0]))
-        mend = "Lower RealFlight's graphics quality, and close other programs."
-        yield Check("frame rate", rate_hz >= MIN_FRAME_RATE_HZ, f"{rate_hz:.0f} Hz", mend, {"hz": rate_hz})
+        frame_s = float(np.median(steps[steps > 0]))
+        slow = too_slow(frame_s, rate_hz)
+        yield Check("frame rate", not slow, f"{1 / frame_s:.0f} Hz", slow or "", {"hz": 1 / frame_s})
     median, worst = float(np.median(trips_ms)), max(trips_ms)
     mend = "Use a cable instead of Wi-Fi, or run HoverPilot on RealFlight's machine."
     yield Check(
@@ -148,6 +148,8 @@ def probe(client: RFLinkClient, task: Task, pilot: ExcitationPilot, seconds: flo
     working = all(signs[name] != "no effect" for name in task.env.controls)
     yield Check("controls", working, found, mend, {"signs": signs, "trim": aircraft.trim})
 
+    yield _check_channels(client, env, pilot, 2 * seconds)
+
     misses = frame_errors(flown)
     wrong = [name for name, miss in misses.items() if miss > TOLERANCES[name]]
     mend = "HoverPilot misreads this RealFlight's frames. Please send doctor.json with a bug report."
@@ -178,6 +180,22 @@ def probe(client: RFLinkClient, task: Task, pilot: ExcitationPilot, seconds: flo
     changes = _flag_changes(crash)
     changed = [name for name, timeline in changes.items() if len(timeline) > 1]
     yield Check("flags", True, f"through a crash, {', '.join(changed) or 'none'} changed", numbers=changes)
+
+
+def _check_channels(
+    client: RFLinkClient, env: RealFlightEnv, pilot: ExcitationPilot, seconds: float
+) -> Check:
+    channels_set = client.channels
+    pulses = ChannelProbe(channels_set)
+    for _, info in fly_for(env, pilot, seconds):
+        if info["episode_lifecycle"]["phase"] == "started":
+            pulses.begin_flight()
+        client.channels = channels_set if info.get("termination_reason") else pulses.see(env.current)
+    client.channels, acting = channels_set, pulses.acting()
+    found = ", ".join(f"channel {name[2:]} acts as the {copy.lstrip('-')}" for name, copy in acting.items())
+    setting = " ".join(f"simulator.channels.{name}={copy}" for name, copy in acting.items())
+    found = found or "none that is held constant moves the aircraft"
+    return Check("channels 5-12", not acting, found, f"Give each command {setting}", dict(acting))
 
 
 def _restart(env: RealFlightEnv, client: _Tapped) -> tuple[Sequence[FlightAxisState], bool]:

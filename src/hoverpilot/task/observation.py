@@ -11,9 +11,11 @@ from numpy.typing import NDArray
 from hoverpilot.common.validation import Positive
 from hoverpilot.flight import Batch, FlightState
 from hoverpilot.flight.frames import nose_up
+from hoverpilot.flight.state import VELOCITY
 from hoverpilot.task import features
 from hoverpilot.task.lookup import call, check_call, find_function
 from hoverpilot.task.step import Step
+from hoverpilot.task.trajectory import LEAD_S
 
 
 @dataclass(frozen=True)
@@ -74,6 +76,11 @@ class ObservationConfig:
         """Whether a policy with it can be told to roll."""
         return self.sees(features.target_spin)
 
+    @property
+    def lead_s(self) -> float:
+        """A policy that only knows how to hold is told the target's velocity early, and so leans in time."""
+        return 0.0 if self.sees(features.target_acceleration_body) else LEAD_S
+
     def sees(self, function: Callable[..., Batch]) -> bool:
         return any(feature.function == function.__name__ for feature in self.features)
 
@@ -92,6 +99,10 @@ class ObservationConfig:
 
 
 def observe(step: Step, config: ObservationConfig) -> NDArray[np.float32]:
+    if step.motion is not None and config.lead_s:
+        motion = step.motion.copy()
+        motion[:, VELOCITY] += config.lead_s * step.target_acceleration
+        step = replace(step, motion=motion)
     values = np.concatenate([feature.read(step).T for feature in config.features], dtype=np.float32).T
     return values if config.limit is None else np.minimum(np.maximum(values, -config.limit), config.limit)
 

@@ -1,4 +1,4 @@
-"""Eases an env's target towards the view's handle, from wherever the routine had it."""
+"""Eases an env's target towards the view's handle, and back to the routine."""
 
 import numpy as np
 
@@ -6,26 +6,38 @@ from hoverpilot.envs.base import HoverEnv
 from hoverpilot.flight.state import ACCELERATION, VELOCITY
 from hoverpilot.task.steering import Follower
 from hoverpilot.task.trajectory import UP_TO_DOWN
-from hoverpilot.view.live import UserTarget
+from hoverpilot.view.messages import UserTarget
 
 DRAG_M_S = 0.8
+HOME_M = 0.05
 
 
 class DraggedTarget:
-    def __init__(self, hover: HoverEnv) -> None:
-        self._hover, self._begun = hover, False
-        self._follower = Follower(self._place(), hover.task.env.boundary)
+    """For one flight."""
 
-    def follow(self, user_target: UserTarget) -> None:
+    def __init__(self, hover: HoverEnv) -> None:
+        self._hover = hover
+        self._home = self._place()
+        self._follower = Follower(self._home, hover.task.env.boundary)
+        self.is_held = False  # by the user, or on its way back
+
+    def follow(self, user_target: UserTarget | None) -> None:
+        """With None, the target goes home, where the routine begins again."""
         step = self._hover.current
-        if not self._begun:
+        if user_target and not self.is_held:
             self._follower.take_over(self._place(), step.target_velocity[0])
-            self._begun = True
-        place, motion = self._follower.toward(user_target.goal, DRAG_M_S, 0.0, step.dt)
+            self.is_held = True
+        if not self.is_held:
+            return
+        wanted = user_target or UserTarget(self._home, 0.0)
+        place, motion = self._follower.toward(wanted.goal, DRAG_M_S, 0.0, step.dt)
         velocity, acceleration = motion[VELOCITY] * UP_TO_DOWN, motion[ACCELERATION] * UP_TO_DOWN
         self._hover.set_target(
-            place, velocity=velocity, acceleration=acceleration, spin_deg_s=user_target.spin_deg_s
+            place, velocity=velocity, acceleration=acceleration, spin_deg_s=wanted.spin_deg_s
         )
+        if not user_target and np.linalg.norm(place - self._home) < HOME_M:
+            self._hover.target_source.restart_routine()
+            self.is_held = False
 
     def _place(self) -> np.ndarray:
         step = self._hover.current

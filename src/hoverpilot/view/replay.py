@@ -1,47 +1,79 @@
-"""Plays recorded flights in the scene, one after another."""
+"""Plays recorded flights in the scene."""
 
 import time
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
+from hoverpilot.common.validation import parse
 from hoverpilot.flight.flight import Flight
-from hoverpilot.task import RewardConfig, Step
-from hoverpilot.view.scene import FRAME_S, Scene
+from hoverpilot.task import Boundary, RewardConfig, Step
+from hoverpilot.view.scene import FRAME_S, TRAIL_POINTS, Scene, place_of
 
 
 def play(flights: Sequence[Flight], reward: RewardConfig, port: int, announce: Callable[[str], None]) -> None:
-    """Until interrupted."""
+    """Until interrupted. A flight that recorded no boundary is shown in that of `reward`."""
     scene = Scene(reward, port)
-    gui: Any = scene.server.gui
-    names = [
-        f"{n}: {one.duration_s:.0f} s, {one.termination_reason or 'cut short'}"
-        for n, one in enumerate(flights, 1)
-    ]
-    chosen, playing = gui.add_dropdown("Flight", names), gui.add_checkbox("Playing", True)
-    clock, speed = gui.add_slider("Time, s", 0.0, 1.0, 0.01, 0.0), gui.add_slider("Speed", 0.1, 4.0, 0.1, 1.0)
-    announce(scene.url)
     try:
+        player = _Player(scene, flights, reward)
+        announce(scene.url)
         while True:
-            number = names.index(chosen.value)
-            flight, steps = flights[number], Step.replay(flights[number])
-            clock.value, clock.max = 0.0, max(round(flight.duration_s, 2), 0.01)
-            scene.clear_trail()
-            now_s, shown, before = 0.0, None, time.perf_counter()
-            while chosen.value == names[number]:
-                if clock.value != round(now_s, 2):  # the user has moved it
-                    now_s = clock.value
-                    scene.clear_trail()
-                if (row := min(int(np.searchsorted(flight.elapsed_s, now_s)), len(flight) - 1)) != shown:
-                    scene.show(steps[[row]])
-                    shown = row
-                wall_s = time.perf_counter()
-                now_s, before = now_s + (wall_s - before) * speed.value * playing.value, wall_s
-                if now_s > clock.max:
-                    chosen.value = names[(number + 1) % len(names)]
-                    break
-                clock.value = round(now_s, 2)
-                time.sleep(FRAME_S)
+            player.show()
+            time.sleep(FRAME_S)
     finally:
         scene.server.stop()
+
+
+def steps_of(flight: Flight) -> Step:
+    """Its last step fails if the flight did, whatever boundary it is scored in."""
+    lost = flight.states.lost_components.copy()
+    lost[-1] |= flight.terminated
+    return Step.replay(replace(flight, states=replace(flight.states, lost_components=lost)))
+
+
+def _name(number: int, flight: Flight) -> str:
+    exam = f"{flight.exam}, " if flight.exam else ""
+    return f"{number}: {exam}{flight.duration_s:.0f} s, {flight.termination_reason or 'cut short'}"
+
+
+class _Player:
+    def __init__(self, scene: Scene, flights: Sequence[Flight], reward: RewardConfig) -> None:
+        self._scene, self._reward = scene, reward
+        self._flights = {_name(number, flight): flight for number, flight in enumerate(flights, 1)}
+        gui: Any = scene.server.gui
+        self._chosen = gui.add_dropdown("Flight", list(self._flights))
+        self._playing = gui.add_checkbox("Playing", True)
+        self._clock = gui.add_slider("Time, s", 0.0, 1.0, 0.01, 0.0)
+        self._speed = gui.add_slider("Speed", 0.1, 4.0, 0.1, 1.0)
+        self._begin()
+
+    def _begin(self) -> None:
+        self._name = self._chosen.value
+        flight = self._flight = self._flights[self._name]
+        self._steps = steps_of(flight)
+        boundary = parse(Boundary, flight.boundary) if flight.boundary else self._reward.boundary
+        self._scene.score_by(replace(self._reward, boundary=boundary))
+        self._clock.value, self._clock.max = 0.0, max(round(flight.duration_s, 2), 0.01)
+        self._now_s, self._shown, self._wall_s = 0.0, (-1, False), time.perf_counter()
+        self._playing.value = True
+
+    def show(self) -> None:
+        if self._chosen.value != self._name or (self._playing.value and self._now_s >= self._clock.max):
+            self._begin()
+        if self._clock.value != round(self._now_s, 2):  # the user has moved it
+            self._now_s = self._clock.value
+        before_s, self._wall_s = self._wall_s, time.perf_counter()
+        passed_s = (self._wall_s - before_s) * max(self._speed.value, 0) * self._playing.value
+        self._now_s = float(np.clip(self._now_s + passed_s, 0, self._clock.max))
+        self._clock.value, flight = round(self._now_s, 2), self._flight
+        at_end = self._now_s >= self._clock.max
+        if at_end:
+            self._playing.value = False
+        row = len(flight) - 1 if at_end else int(np.searchsorted(flight.elapsed_s[:-1], self._now_s))
+        if (row, at_end) != self._shown:
+            self._shown = row, at_end
+            self._scene.set_trail(place_of(self._steps)[max(row - TRAIL_POINTS, 0) : row])
+            ending = f", ended by {flight.termination_reason}" if at_end and flight.termination_reason else ""
+            self._scene.show(self._steps[[row]], f"At {flight.elapsed_s[row]:.1f} s{ending}")

@@ -12,13 +12,13 @@ import viser
 from hoverpilot.errors import ConfigError
 from hoverpilot.flight import CONTROLS, Batch
 from hoverpilot.task import Boundary, RewardConfig, Step, compute_reward, terms
-from hoverpilot.task.controls import to_unit
 from hoverpilot.task.trajectory import UP_TO_DOWN
 from hoverpilot.view.airplane import Airplane
 
 HOST = "127.0.0.1"
 FRAME_S = 1 / 30
 TRAIL_POINTS = 450
+IN_VIEW_M = 0.5
 WORLD = "/ned"  # its children are in north-east-down, from the ground at the boundary's centre
 _NED_IN_Z_UP = (0.0, 0.5**0.5, 0.5**0.5, 0.0)
 _GREEN, _RED, _BLUE = "#009e73", "#d55e00", "#0072b2"
@@ -28,44 +28,70 @@ class Scene:
     def __init__(self, reward: RewardConfig, port: int) -> None:
         with contextlib.redirect_stdout(io.StringIO()):  # its banner
             self.server = viser.ViserServer(HOST, port, "HoverPilot", verbose=False)
-        self.url, self._reward = f"http://{HOST}:{self.server.get_port()}", reward
+        self.url = f"http://{HOST}:{self.server.get_port()}"
         self.server.gui.configure_theme(show_logo=False, show_share_button=False)
         self.server.gui.main_panel.dock_right()
         camera = self.server.initial_camera
         camera.position, camera.look_at = (-0.9, -3.0, 3.0), (0.0, 0.0, 2.0)
         scene = self.server.scene
-        scene.add_grid(
-            "/ground", 2 * reward.boundary.limit_m, 2 * reward.boundary.limit_m, cell_size=1, section_size=1
-        )
         scene.add_frame(WORLD, show_axes=False, wxyz=_NED_IN_Z_UP)
-        scene.add_line_segments(f"{WORLD}/boundary", _cage(reward.boundary), (213, 94, 0), thickness=0.015)
-        scene.add_label(f"{WORLD}/north", "north", position=(reward.boundary.limit_m, 0, 0))
+        self.score_by(reward)
         self.airplane = Airplane(scene, f"{WORLD}/airplane")
         self.target = scene.add_icosphere(
-            f"{WORLD}/target", 0.25, (0, 158, 115), opacity=0.3, cast_shadow=False
+            f"{WORLD}/target",
+            0.25,
+            (0, 158, 115),
+            subdivisions=1,
+            wireframe=True,
+            opacity=0.4,
+            cast_shadow=False,
         )
         self._trail = scene.add_line_segments(f"{WORLD}/trail", np.zeros((1, 2, 3)), (0, 114, 178))
         self._points: deque[Batch] = deque(maxlen=TRAIL_POINTS)
         self.panel = self.server.gui.add_html("Waiting for a ready aircraft", order=1000)
+        self._follows = self.server.gui.add_checkbox(
+            "Follow it", True, hint="The camera follows the aircraft", order=999
+        )
+        self._place = np.array([0.0, 0.0, 2.0])  # of the aircraft, in the scene's own axes
+        self.server.on_client_connect(self._aim)
 
-    def show(self, step: Step) -> None:
-        place = np.append(step.from_centre[0], -step.state.altitude_m[0])
+    def score_by(self, reward: RewardConfig) -> None:
+        """It also draws that design's boundary."""
+        self._reward, scene, limit_m = reward, self.server.scene, reward.boundary.limit_m
+        scene.add_grid("/ground", 2 * limit_m, 2 * limit_m, cell_size=1, section_size=1)
+        scene.add_line_segments(f"{WORLD}/boundary", _cage(reward.boundary), (213, 94, 0), thickness=0.015)
+        scene.add_label(f"{WORLD}/north", "north", position=(limit_m, 0, 0))
+
+    def show(self, step: Step, caption: str) -> None:
+        (place,) = place_of(step)
         self._points.append(place)
         points = np.array([self._points[0], *self._points])
         with self.server.atomic():
             self.airplane.show(place, step.state.quaternion[0], step.action[0])
             self.target.position = target_of(step) * UP_TO_DOWN
             self._trail.points = np.stack([points[:-1], points[1:]], axis=1)
-            self.panel.content = self._describe(step)
+            self.panel.content = self._describe(step, caption)
+        self._place = (place * UP_TO_DOWN)[[1, 0, 2]]
+        for client in self.server.get_clients().values():
+            self._aim(client)
 
-    def clear_trail(self) -> None:
-        self._points.clear()
+    def set_trail(self, places: Iterable[Batch]) -> None:
+        self._points = deque(places, maxlen=TRAIL_POINTS)
 
-    def _describe(self, step: Step) -> str:
+    def _aim(self, client: viser.ClientHandle) -> None:
+        """The camera keeps its angle, and stays put while the aircraft is near the middle of the view."""
+        away = self._place - client.camera.look_at
+        if self._follows.value and (distance := np.linalg.norm(away)) > IN_VIEW_M:
+            client.camera.position = client.camera.position + away * (
+                1 - IN_VIEW_M / distance
+            )  # which moves `look_at` too
+
+    def _describe(self, step: Step, caption: str) -> str:
         spin, asked = np.degrees([step.state.rates[0, 0], step.target_spin[0]])
-        sticks = zip(CONTROLS, to_unit(step.action)[0], [_BLUE] * 4, strict=True)
+        sticks = zip(CONTROLS, step.action[0], [_BLUE] * 4, strict=True)
         text = (
-            f"<p>Error {terms.horizontal_error_m(step)[0]:.2f} m, height {step.state.altitude_m[0]:.2f} m"
+            f"<p><b>{html.escape(caption)}</b>"
+            f"<br>Error {terms.horizontal_error_m(step)[0]:.2f} m, height {step.state.altitude_m[0]:.2f} m"
             f"<br>Roll {spin:z.0f}°/s, asked {asked:z.0f}°/s</p><b>Sticks</b>{_bars(sticks)}"
         )
         try:
@@ -83,6 +109,11 @@ class Scene:
                 for name, value in signed.items()
             )
         return f'<div style="padding:0 .8em .5em;font-size:13px">{text}</div>'
+
+
+def place_of(step: Step) -> Batch:
+    """(n, 3) north-east-down, from the ground at the boundary's centre."""
+    return np.column_stack([step.from_centre, -step.state.altitude_m])
 
 
 def target_of(step: Step) -> Batch:

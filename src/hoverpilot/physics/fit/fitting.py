@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy import sparse
 from scipy.optimize import least_squares
 
 from hoverpilot.errors import HoverPilotError
@@ -15,6 +16,7 @@ from hoverpilot.physics.fit.first_guess import SPOOL_UP_S, FirstGuess
 from hoverpilot.physics.fit.prediction import predict, scaled_misses
 from hoverpilot.physics.fit.segments import FitSettings, Segments, cut, hold_out
 from hoverpilot.physics.fit.two_aircraft import find_mix
+from hoverpilot.physics.fit.wind import PLAUSIBLE_M_S, UnknownWind, with_wind
 
 # For each fitted parameter: its bounds, and how far it may plausibly be from the first guess.
 _FREE = {
@@ -45,6 +47,7 @@ _FREE = {
 _LOW, _HIGH, _PLAUSIBLE = np.array(list(_FREE.values())).T
 _BLOCK = 8  # neighbouring segments, whose errors are not independent
 _MAX_AUTHORITY_DOUBT = 0.25
+_MOVED = (3, 4, 2, 5)  # by each stick, among the columns of a prediction
 _AXES = {"aileron": "roll", "elevator": "pitch", "rudder": "yaw"}
 _MORE = "Record more with `hoverpilot collect seconds=120`, with all four controls enabled in the trainer."
 
@@ -70,35 +73,54 @@ def identify(flights: Sequence[Flight], settings: FitSettings) -> Fit:
     flights = [flight for flight in in_air if flight.duration_s > shortest_s]
     _require_enough(flights, settings, shortest_s, on_ground_s)
     used, held = hold_out(flights, settings.held_out)
-    segments, held_out = cut(used, settings, overlap=True), cut(held, settings, overlap=False)
-    if min(len(segments) // _BLOCK, len(held_out)) < 2:
+    segments = cut(used, settings, overlap=True)
+    if min(len(segments) // _BLOCK, len(cut(held, settings, overlap=False))) < 2:
         raise FitError(f"Too little flight is left to fit, or to check the fit on. {_MORE}")
 
-    guess = _first_guess(used)
-    start = np.clip(
-        [getattr(guess, name) for name in _FREE], _LOW + 0.02 * _PLAUSIBLE, _HIGH - 0.02 * _PLAUSIBLE
+    aircraft, vertical_wind = _fit(used, segments)
+    flights, held = (
+        with_wind(part, aircraft.parameters, vertical_wind, settings) for part in (flights, held)
     )
-
-    def with_values(values: Batch) -> Parameters:
-        return replace(guess, **dict(zip(_FREE, values.tolist(), strict=True)))
-
-    def residuals(values: Batch) -> Batch:
-        return np.concatenate([(values - start) / _PLAUSIBLE, scaled_misses(with_values(values), segments)])
-
-    # A soft loss, so that a tumble before a crash cannot outvote the hover.
-    result = least_squares(
-        residuals, start, bounds=(_LOW, _HIGH), x_scale=_PLAUSIBLE, loss="soft_l1", ftol=1e-4, max_nfev=40
-    )
-    sigma = _uncertainty(result.jac, result.fun, len(segments))
-    uncertainty = dict(zip(_FREE, _rounded(sigma).tolist(), strict=True))
-    aircraft = Aircraft(FORMAT_VERSION, "fitted", with_values(_rounded(result.x)), uncertainty)
     mix = find_mix(flights, aircraft.parameters, settings)
     try:
-        _require_sound(aircraft, held_out, settings)
+        _require_sound(aircraft, cut(flights, settings, overlap=False), settings)
+        _require_certain(aircraft)
     except FitError as error:
         raise FitError(mix or error) from None
     fitted_s, held_out_s = (sum(flight.duration_s for flight in part) for part in (used, held))
-    return Fit(aircraft, held_out, fitted_s, held_out_s, on_ground_s, mix)
+    return Fit(aircraft, cut(held, settings, overlap=False), fitted_s, held_out_s, on_ground_s, mix)
+
+
+def _fit(flights: Sequence[Flight], segments: Segments) -> tuple[Aircraft, float]:
+    """The aircraft, and the factor on the recorded vertical wind."""
+    guess, wind, count = _first_guess(flights), UnknownWind(flights, segments), len(_FREE)
+    inside = np.clip(
+        [getattr(guess, name) for name in _FREE], _LOW + 0.02 * _PLAUSIBLE, _HIGH - 0.02 * _PLAUSIBLE
+    )
+    start = np.append(inside, np.zeros(wind.size))
+    plausible = np.append(_PLAUSIBLE, np.full(wind.size, PLAUSIBLE_M_S))
+    unbounded = np.full(wind.size, np.inf)
+
+    def with_values(values: Batch) -> Parameters:
+        return replace(guess, **dict(zip(_FREE, values[:count].tolist(), strict=True)))
+
+    def residuals(values: Batch) -> Batch:
+        misses = scaled_misses(with_values(values), wind.segments_in(values[count:]))
+        return np.concatenate([(values - start) / plausible, misses])
+
+    result = least_squares(
+        residuals,
+        start,
+        bounds=(np.append(_LOW, -unbounded), np.append(_HIGH, unbounded)),
+        x_scale=plausible,
+        jac_sparsity=wind.sparsity(count, len(residuals(start)) - len(start)),
+        loss="soft_l1",  # so that a tumble before a crash cannot outvote the hover
+        ftol=1e-4,
+        max_nfev=40,
+    )
+    sigma = _uncertainty(sparse.csr_array(result.jac).toarray(), result.fun, plausible, len(segments))
+    uncertainty = dict(zip(_FREE, _rounded(sigma[:count]).tolist(), strict=True))
+    return Aircraft(FORMAT_VERSION, "fitted", with_values(_rounded(result.x)), uncertainty), result.x[count]
 
 
 def _first_guess(flights: Sequence[Flight]) -> Parameters:
@@ -110,15 +132,15 @@ def _first_guess(flights: Sequence[Flight]) -> Parameters:
     return model.estimate()
 
 
-def _uncertainty(jacobian: Batch, residuals: Batch, segments: int) -> Batch:
+def _uncertainty(jacobian: Batch, residuals: Batch, plausible: Batch, segments: int) -> Batch:
     """A sandwich estimate over blocks of flight, since errors that are close in time are not independent."""
-    priors = len(_FREE)
+    priors = len(plausible)
     inverse = np.linalg.inv(jacobian.T @ jacobian)
     # least_squares returns the Jacobian as its loss weights it; weight the residuals to match.
     weighted = residuals * (1 + residuals**2) ** 0.25
     pulls = (jacobian * weighted[:, None])[priors:]
     blocks = np.array([block.sum(axis=0) for block in np.array_split(pulls, segments // _BLOCK)])
-    scatter = blocks.T @ blocks + np.diag(_PLAUSIBLE**-2.0)
+    scatter = blocks.T @ blocks + np.diag(plausible**-2.0)
     return np.sqrt(np.diag(inverse @ scatter @ inverse))
 
 
@@ -146,18 +168,27 @@ def _require_enough(
         )
 
 
-def _require_sound(aircraft: Aircraft, held_out: Segments, settings: FitSettings) -> None:
-    flown, predicted = held_out.flown[..., :6], predict(aircraft.parameters, held_out)[..., :6]
-    start = np.hstack([held_out.starts["velocity"], held_out.starts["rates"]])[:, None]
-    change = np.mean((flown - start) ** 2, axis=(0, 1))
-    explained = 1 - np.mean((flown - predicted) ** 2, axis=(0, 1)) / np.maximum(change, 1e-12)
-    for control, column in (("throttle", 2), ("aileron", 3), ("elevator", 4), ("rudder", 5)):
-        if change[column] < 1e-6 or explained[column] < settings.min_explained:
+def _require_sound(aircraft: Aircraft, segments: Segments, settings: FitSettings) -> None:
+    """A control works if the fit predicts far better with its stick than with that stick held still."""
+
+    def miss(sticks: Batch, column: int) -> float:
+        predicted = predict(aircraft.parameters, replace(segments, sticks=sticks))
+        # The median, as a few tumbles would outweigh all the rest.
+        return float(np.median(np.mean((predicted - segments.flown)[..., column] ** 2, axis=1)))
+
+    for stick, (control, column) in enumerate(zip(CONTROLS, _MOVED, strict=True)):
+        still = segments.sticks.copy()
+        still[..., stick] = still[..., stick].mean()
+        without = miss(still, column)
+        explained = 1 - miss(segments.sticks, column) / without if without > 1e-8 else 0.0
+        if explained < settings.min_explained:
             raise FitError(
-                f"On flights held out, the fit explains {max(explained[column], 0):.0%} of the "
-                "motion that the "
-                f"{control} should cause. Is that control enabled? {_MORE}"
+                f"The {control} explains {max(explained, 0):.0%} of the motion that it should cause. "
+                f"Is that control enabled? {_MORE}"
             )
+
+
+def _require_certain(aircraft: Aircraft) -> None:
     for control, axis in _AXES.items():
         value, sigma = (
             getattr(aircraft.parameters, f"{axis}_authority"),

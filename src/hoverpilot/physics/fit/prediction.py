@@ -29,6 +29,7 @@ def predict(parameters: Parameters, segments: Segments) -> Batch:
     predicted = np.empty(segments.flown.shape)
     for step in range(-segments.lead, segments.flown.shape[1]):
         column = segments.lead + step
+        twin.bodies["wind"] = segments.wind[:, max(step, 0)]
         twin.advance(segments.sticks[:, column], segments.dts[:, column], move=step >= 0)
         if step >= 0:
             parts = [twin.bodies[name] for name in ("velocity", "rates", "quaternion")]

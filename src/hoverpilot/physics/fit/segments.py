@@ -29,6 +29,8 @@ class Segments:
     lead: int
     flown: Batch  # (segments, horizon, 10): velocity, rates, quaternion, as the kernel predicts them
     times_s: Batch  # (segments, horizon), with the flights laid end to end
+    wind: Batch  # (segments, horizon, 3); 0 where none was recorded
+    flight: np.ndarray  # (segments,) which flight each is from
 
     def __len__(self) -> int:
         return len(self.starts)
@@ -53,6 +55,9 @@ def cut(flights: Sequence[Flight], settings: FitSettings, *, overlap: bool) -> S
     starts = np.zeros(len(first), dtype=BODY)
     starts["velocity"], starts["rates"], starts["quaternion"] = np.split(motion[first], [3, 6], axis=1)
     sticks = np.concatenate([flight.actions for flight in flights])[rows]
+    wind = np.concatenate(
+        [np.zeros((len(f), 3)) if f.states.wind is None else f.states.wind for f in flights]
+    )
     return Segments(
         starts,
         sticks,
@@ -60,6 +65,8 @@ def cut(flights: Sequence[Flight], settings: FitSettings, *, overlap: bool) -> S
         lead,
         motion[rows[:, lead:]],
         np.cumsum(dts)[rows[:, lead:]],
+        wind[rows[:, lead:]],
+        np.searchsorted(offsets, first, "right") - 1,
     )
 
 

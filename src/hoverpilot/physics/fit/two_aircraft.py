@@ -12,7 +12,7 @@ from hoverpilot.physics.aircraft import Parameters
 from hoverpilot.physics.fit.prediction import scaled_misses
 from hoverpilot.physics.fit.segments import FitSettings, cut
 
-GROUP_S = 8.0  # of flight, to evaluator an aircraft by
+GROUP_S = 8.0  # of flight, to judge an aircraft by
 # One aircraft's groups differ by less than these: a difference, or for an authority a share of the larger.
 TOLERANCES = {
     "hover_throttle": 0.03,

@@ -1,5 +1,6 @@
 """A search's trials, in one file that workers on any machine share, and that outlives a kill."""
 
+import os
 import warnings
 from dataclasses import dataclass
 from pathlib import Path
@@ -51,6 +52,8 @@ class Journal:
         self.turn = filelock.FileLock(folder / f".{FILE}.turn")
         # Optuna's own lock is a file that a kill leaves behind. This one is the system's.
         lock: Any = filelock.FileLock(folder / f".{FILE}.lock")
+        with lock:
+            _drop_half_written_line(folder / FILE)
         self.study = optuna.create_study(
             storage=JournalStorage(JournalFileBackend(str(folder / FILE), lock)),
             sampler=optuna.samplers.TPESampler(seed=seed, multivariate=True, constant_liar=True),
@@ -60,7 +63,8 @@ class Journal:
         )
 
     def begin(self, start: RewardConfig, usual_weights: dict[str, float]) -> None:
-        """A new search first tries the start, and then the start with no helper under its usual weight.
+        """A new search first tries the start; then with no helper under its usual weight; then with those
+        that it lacked at their largest.
 
         A resumed one tries again what was cut short.
         """
@@ -69,7 +73,8 @@ class Journal:
             raised = first | {
                 key: max(first[key], usual_weights[key]) for key in first.keys() & usual_weights
             }
-            for values in (first, raised):
+            lacking = [key for key in first.keys() & usual_weights if not first[key]]
+            for values in (first, raised, raised | {key: self._dimensions[key].high for key in lacking}):
                 params = {key: _nearest(span, values[key]) for key, span in self._dimensions.items()}
                 self.study.enqueue_trial(params, skip_if_exists=True)
         for trial in self.study.get_trials(states=[TrialState.RUNNING]):
@@ -128,6 +133,12 @@ class Journal:
         return {
             key: value if ranges[key].choices else ranges[key].rounded(value) for key, value in params.items()
         }
+
+
+def _drop_half_written_line(file: Path) -> None:
+    """A kill or a full disk leaves one, and Optuna would join its next record to it."""
+    if file.exists() and not (records := file.read_bytes()).endswith(b"\n"):
+        os.truncate(file, records.rfind(b"\n") + 1)
 
 
 def _distribution(span: Range) -> BaseDistribution:

@@ -132,4 +132,4 @@ def changed(start: RewardConfig, values: dict[str, Any]) -> RewardConfig:
 
 
 def _measure_alike(term: Term, helper: Term) -> bool:
-    return (term.function, term.kind) == (helper.function, helper.kind)
+    return (term.function, term.kind, term.power) == (helper.function, helper.kind, helper.power)

@@ -13,9 +13,9 @@ if TYPE_CHECKING:
 __all__ = ["Run", "Summary", "Tracker", "fetch_model", "fetch_sources", "log_model", "store_uri"]
 _ENVIRONMENT = {
     "MLFLOW_DISABLE_TELEMETRY": "true",
-    # With MLflow's own values, a server that is down blocks for four minutes.
+    # With MLflow's own values, a server that is down blocks for four minutes. One that is slow gets a minute.
     "MLFLOW_HTTP_REQUEST_MAX_RETRIES": "1",
-    "MLFLOW_HTTP_REQUEST_TIMEOUT": "5",
+    "MLFLOW_HTTP_REQUEST_TIMEOUT": "60",
     "MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT": "true",
     "MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR": "false",
     "MLFLOW_LOGGING_LEVEL": "ERROR",

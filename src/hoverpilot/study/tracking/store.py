@@ -63,5 +63,24 @@ def ui_address() -> str:
     return re.sub(r"//[^/]*@", "//", uri).rstrip("/") if uri.startswith("http") else "http://127.0.0.1:5000"
 
 
+def advice_on(uri: str, error: Exception) -> str:
+    """What to do about a store that could not be opened."""
+    unset, said = f"unset MLFLOW_TRACKING_URI to use ./{STORE}", str(error)
+    if "Can't locate revision" in said or "out-of-date database schema" in said:
+        return (
+            "Another version of MLflow has laid this store out. If that was a newer one, run "
+            "`pip install -U mlflow`. If an older one, back the store up, and run `mlflow db upgrade`."
+        )
+    if sqlite_file(uri):
+        return "Check that it is an MLflow store on a disk with space, and can be written to."
+    if "://" not in uri or uri.startswith("file:"):
+        return (
+            f"That is a folder, which MLflow no longer takes as a store. Give a sqlite:/// URI, or {unset}."
+        )
+    if "timed out" in said:
+        return "The server is too slow. MLFLOW_HTTP_REQUEST_TIMEOUT sets the seconds to wait."
+    return f"Start the server, or {unset}."
+
+
 def brief(error: Exception) -> str:
     return (str(error).strip().splitlines() or [repr(error)])[0][:160]

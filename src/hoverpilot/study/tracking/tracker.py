@@ -15,7 +15,7 @@ from hoverpilot import stored
 from hoverpilot.common import run_folder
 from hoverpilot.errors import HoverPilotError
 from hoverpilot.study.tracking.run import FOLDER_TAG, Run
-from hoverpilot.study.tracking.store import STORE, brief, prepare, sqlite_file, store_uri
+from hoverpilot.study.tracking.store import advice_on, brief, prepare, sqlite_file, store_uri
 
 
 class Tracker:
@@ -107,11 +107,8 @@ class Tracker:
         except HoverPilotError:
             raise
         except Exception as error:
-            advice = f"Start the server, or unset MLFLOW_TRACKING_URI to use ./{STORE}."
-            if isinstance(self._shown, Path):
-                advice = "Check that its disk has space and can be written to, or set MLFLOW_TRACKING_URI."
             raise HoverPilotError(
-                f"Cannot use the MLflow store at {self._shown}: {brief(error)}\n{advice}"
+                f"Cannot use the MLflow store at {self._shown}: {brief(error)}\n{advice_on(self._uri, error)}"
             ) from None
 
 

@@ -1,0 +1,28 @@
+"""What the control loop and the live view send each other."""
+
+from dataclasses import dataclass
+
+from hoverpilot.flight import Batch
+from hoverpilot.task import Step
+
+
+@dataclass(frozen=True)
+class UserTarget:
+    """What the user has set."""
+
+    goal: Batch  # north and east of the boundary's centre, and height
+    spin_deg_s: float
+
+
+@dataclass(frozen=True)
+class Frame:
+    flight: int  # its number
+    step: Step
+    flown_s: float
+    last_ending: str | None
+    is_held: bool  # the routine does not have the target
+
+    @property
+    def caption(self) -> str:
+        last = f". The last ended by {self.last_ending}." if self.last_ending else ""
+        return f"Flight {self.flight}, {self.flown_s:.1f} s{last}"
