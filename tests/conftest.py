@@ -16,7 +16,7 @@ for name in ("RFLINK_HOST", "RFLINK_PORT", "HYDRA_FULL_ERROR"):
     os.environ.pop(name, None)
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=60)
 settings.load_profile("seeded")
-BLANK = {"png": b"", "svg": "<svg></svg>"}
+BLANK = {"png": b"", "pdf": b"", "svg": "<svg></svg>"}
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -8,6 +8,7 @@ controls: [aileron, elevator, throttle, rudder]  # the others are held at their 
 target: null    # [north, east, height] in metres, from the ground under the spawn; null is the spawn
 rate_hz: 50     # of physics time
 episode_s: ${preset:{fly:null, default:20}}  # null for no time limit
+terminations: {}  # endings of your own, such as too_tilted: {function: my_rules.tilted, params: {limit_deg: 45}}
 
 # How the twin's episodes vary: the most that each thing is off by. Exams bring their own.
 conditions:
@@ -24,6 +25,7 @@ conditions:
   released_s: 5       # how long both kinds last, so that the recovery is not lost among steady steps
   # The share in wind, of all but the released; null scales every one's wind by `mildest`.
   windy: ${preset:{no_training:null, routine:0.2, fit:0.7, default:0.5}}
+  ramp: null          # {from: 0, until: 0.5} grows the wind and the first four over the first half of training
   spread: 0.25        # each parameter, as a share of it
   trim_spread: 0.12   # the same for hover throttle and the trims
   fitted_floor: 0.5   # a fitted parameter varies by this share of those,

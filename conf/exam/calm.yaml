@@ -18,6 +18,7 @@ release_tilt_deg: 20
 ladder: null  # wind_limit.yaml has one
 
 # The exam's own, so that editing env/boundary changes no score.
+at_most: {}  # further limits, on the mean of a term function over the window, such as stick_change: 0.01
 boundary: {shape: cylinder, limit_m: 6, min_altitude_m: 0.3, max_altitude_m: 6, margin_ratio: 0.3, near_limit_m: 0.3}
 
 # In the twin. The emulator takes the disturbance too.

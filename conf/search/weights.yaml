@@ -13,3 +13,7 @@ helpers:
   altitude_penalty: {function: altitude_error_m, weight: 0.6, cap: 1.5}
   spin_penalty: {function: spin_rad_s, weight: 0.4, cap: 3}
   alive_bonus: {function: alive, kind: bonus, weight: 4}
+
+# What to look for, in place of the best score:
+#   {minimize: calm/position_rms_m, at_most: {calm/stick_movement: 0.08}, at_least: {calm/success_rate: 0.95}}
+goal: null

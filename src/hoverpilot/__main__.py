@@ -4,7 +4,7 @@ import os
 import sys
 from collections.abc import Sequence
 
-from hoverpilot import cli
+from hoverpilot import cli, new
 from hoverpilot.cli.command import NAMES, help_of
 
 
@@ -12,9 +12,11 @@ def run(name: str, arguments: Sequence[str]) -> int:
     """Returns the exit status."""
     if name in NAMES:
         return cli.run(name, arguments)
+    if name == "new":
+        return new.run(arguments)
     if name in ("-sc", "--shell-completion"):
         return _complete(arguments)
-    listed = "\n".join(f"  {command:<9} {help_of(command).splitlines()[0]}" for command in NAMES)
+    listed = "\n".join(f"  {command:<9} {help_of(command).splitlines()[0]}" for command in (*NAMES, "new"))
     usage = f"usage: hoverpilot <command> [key=value ...]\n\n{listed}\n\nEach command has a --help."
     if name in ("-h", "--help"):
         print(usage)
@@ -28,7 +30,7 @@ def _complete(arguments: Sequence[str]) -> int:
     line = os.environ.get("COMP_LINE", "").partition(" ")[2].lstrip()
     typed, space, _ = line.partition(" ")
     if any(word.startswith("query=") for word in arguments) and not space:
-        print(*(name for name in NAMES if name.startswith(typed)), sep="\n")
+        print(*(name for name in (*NAMES, "new") if name.startswith(typed)), sep="\n")
         return 0
     return cli.run(typed if typed in NAMES else "train", ["--shell-completion", *arguments])
 

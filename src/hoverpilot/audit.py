@@ -95,7 +95,12 @@ def run(plan: Audit) -> None:
         ],
     )
     for finding in report.findings:
-        print(textwrap.fill(f"{finding.severity:<8} {finding.message}", 100, subsequent_indent=" " * 9))
+        line = f"{finding.severity:<8} {finding.message}"
+        print(
+            textwrap.fill(
+                line, 100, subsequent_indent=" " * 9, break_long_words=False, break_on_hyphens=False
+            )
+        )
     numbers = f"The numbers are in {plan.out / run_folder.AUDIT}."
     print()
     if not report.passed:

@@ -61,7 +61,13 @@ class Evaluate(Piloted):
         unused.pop("env.conditions.disturbance", None)
         if self.env.routine.transmitter:  # a steered target keeps out of the margin
             unused["exam.boundary.margin_ratio"] = None
-        set_by_the_exam = ("env.boundary", "env.target", "env.conditions", "env.episode_s")
+        set_by_the_exam = (
+            "env.boundary",
+            "env.target",
+            "env.conditions",
+            "env.episode_s",
+            "env.terminations",
+        )
         reason = "an exam has its own boundary, target, conditions and length. Set those under `exam`"
         return unused | dict.fromkeys(set_by_the_exam, reason)
 

@@ -1,6 +1,7 @@
 """HoverPilot in a Stable-Baselines3 script of your own."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -25,7 +26,7 @@ from hoverpilot.train import Train
 
 __all__ = ["BodyAxes", "load_model", "make_vec_env", "save_policy"]
 # Our PPO's scale suits its short horizon. At SB3's discount of 0.99, its values are too large to learn.
-STOCK_REWARD_SCALE = 0.003
+STOCK_REWARD_SCALE, STOCK_GAMMA = 0.003, 0.99
 
 
 class _AnyLearner(Train):
@@ -51,7 +52,12 @@ def make_vec_env(
     count = parse(limits.Aircraft, n_envs, "n_envs")
     chosen = {"algo", "algo.reward_scale"} & {key_of(given) for given in overrides}
     scale = learner_scale(plan.task, plan.algo, None if chosen else STOCK_REWARD_SCALE)
-    env = TwinVecEnv(plan.task, count, scale, plan.algo.action_repeat)
+    task = plan.task
+    if not {"algo", "algo.params.gamma"} & {key_of(given) for given in overrides}:
+        task = replace(
+            task, reward=replace(task.reward, discount=STOCK_GAMMA ** (1 / plan.algo.action_repeat))
+        )
+    env = TwinVecEnv(task, count, scale, plan.algo.action_repeat)
     env.seed(seed)
     return env
 

@@ -29,8 +29,9 @@ from hoverpilot.learning.reward_units import unit_of
 from hoverpilot.study import tracking
 from hoverpilot.study.audit import checks, sample_flights
 from hoverpilot.study.exam import scores
-from hoverpilot.study.report import comparison
-from hoverpilot.study.search import findings, journal, space
+from hoverpilot.study.report import comparison, verdict
+from hoverpilot.study.search import findings, goal_findings, journal, space
+from hoverpilot.study.search.goal import Goal
 from hoverpilot.study.search.journal import Journal
 from hoverpilot.task import RewardConfig
 from hoverpilot.train import Train
@@ -70,6 +71,9 @@ class Search(Train):
     def dimensions(self) -> dict[str, space.Range]:
         return self.search.dimensions(self.reward, self.unit)
 
+    def journal(self, seed: int = 0) -> Journal:
+        return Journal(self.out, self.dimensions, seed, self.search.goal)
+
     def seed_of(self, base: int, number: int) -> int:
         return base + (self.seed * SEEDS_A_SEARCH + number) % TRIAL_SEEDS
 
@@ -91,6 +95,9 @@ class Search(Train):
             raise ConfigError(f"rank_by: {self.rank_by} is not an exam that the policies take.")
         try:
             self.search.dimensions(self.reward)
+            if goal := self.search.goal:
+                exams = [exam.name for exam in self.exams] + [scores.SCORECARD] * bool(self.listed_exams)
+                goal.require_measured_in(exams, [exam.name for exam in self.exams if exam.ladder])
         except ValueError as error:
             raise ConfigError(str(error)) from None
         self.stage(Train, resume=None).check()
@@ -109,7 +116,7 @@ def run(plan: Search, launcher: Launcher) -> None:
     if not plan.resume:
         plan.save_sources()
     run_folder.unfinish(plan.out)
-    book, advice = Journal(plan.out, plan.dimensions), f"Continue with resume={plan.out}"
+    book, advice = plan.journal(), f"Continue with resume={plan.out}"
     with tracking.Tracker(plan.experiment).group(plan.out, "search") as mlflow:
         mlflow.log_config(plan.to_tree())
         plan = replace(plan, parent_run=mlflow.id)
@@ -127,8 +134,8 @@ def run(plan: Search, launcher: Launcher) -> None:
 
 def run_trials(plan: Search, worker: int) -> None:
     """Ask for a design, audit it and train it, until the search has had its trials, whoever ran them."""
-    so_far = len(Journal(plan.out, plan.dimensions).trials())  # or a resumed search would repeat itself
-    book = Journal(plan.out, plan.dimensions, plan.seed_of(0, 256 * so_far + worker))
+    so_far = len(plan.journal().trials())  # or a resumed search would repeat itself
+    book = plan.journal(plan.seed_of(0, 256 * so_far + worker))
     repeat, tracker = plan.algo.action_repeat, tracking.Tracker(plan.experiment)
     flights = sample_flights.fly(plan.task, plan.exam, plan.pid, 0, action_repeat=repeat, quick=True)
     while True:
@@ -149,7 +156,7 @@ def run_trials(plan: Search, worker: int) -> None:
             stage = plan.stage(
                 Train, out=out, reward=design, name=name, seed=seed, draws="trial", resume=None
             )
-            outcome, metrics = _train_trial(stage, plan.rank_by, trial)
+            outcome, metrics = _train_trial(stage, plan.rank_by, plan.search.goal, trial)
             book.tell(trial, outcome, metrics)
             if mlflow := tracker.find_run(run_folder.mlflow_run_id(out)):
                 mlflow.tag("outcome", outcome)
@@ -164,8 +171,13 @@ def run_trials(plan: Search, worker: int) -> None:
                 mlflow.tag("audit", next(one.message for one in audit.findings if one.severity == "serious"))
 
 
-def _train_trial(plan: Train, rank_by: str, trial: optuna.Trial) -> tuple[str, scores.Metrics | None]:
-    """It is examined halfway, and stopped if it is in the worse half of the trials so far."""
+def _train_trial(
+    plan: Train, rank_by: str, goal: Goal | None, trial: optuna.Trial
+) -> tuple[str, scores.Metrics | None]:
+    """It is examined halfway, and stopped if it is in the worse half of the trials so far.
+
+    With a goal, none is: a design that keeps the limits may well score low.
+    """
     halfway: list[scores.Metrics] = []
 
     def prune_if_poor(by_exam: dict[str, scores.Metrics]) -> None:
@@ -175,11 +187,13 @@ def _train_trial(plan: Train, rank_by: str, trial: optuna.Trial) -> tuple[str, s
             if trial.should_prune():
                 raise _Pruned
 
-    plan = replace(plan, schedule=replace(plan.schedule, exams=min(plan.schedule.exams, 2)))
+    plan = replace(plan, schedule=replace(plan.schedule, exams=0 if goal else min(plan.schedule.exams, 2)))
     try:
-        return "finished", train.train(plan, watch=prune_if_poor, in_a_search=True).by_exam[rank_by]
+        by_exam = train.train(plan, watch=prune_if_poor, briefly=True).by_exam
     except (_Pruned, Diverged):
         return "pruned", next(iter(halfway), None)
+    every = scores.with_exam_names(by_exam)
+    return "finished", by_exam[rank_by] | {key: every[key] for key in (goal.keys if goal else ())}
 
 
 class _Pruned(BaseException):
@@ -219,19 +233,20 @@ def _worker_job(plan: Search, number: int) -> Job:
 
 def _final_job(plan: Search, final: Train) -> Job:
     shutil.rmtree(final.out, ignore_errors=True)  # one that was cut short begins again
-    return Job(str(final.out.relative_to(plan.out)), final.out, partial(_retrain, final))
-
-
-def _retrain(final: Train) -> None:
-    train.train(final, in_a_search=True)
+    return Job(str(final.out.relative_to(plan.out)), final.out, partial(train.train_briefly, final))
 
 
 def _report(plan: Search, book: Journal, finals: list[Train], mlflow: "tracking.Run") -> None:
     compared = comparison.load(plan.out, [final.out for final in finals], plan.rank_by, baseline=plan.design)
-    design = next(final.reward for final in finals if final.name == compared.designs[0].name)
-    conclusion = findings.conclusion(
-        compared, [name for name in design.terms if name not in plan.reward.terms]
-    )
+    goal, winner, fronts = plan.search.goal, compared.designs[0], []
+    if goal:
+        winner, conclusion = goal_findings.conclude(goal, compared, book.best())
+        fronts = list(goal_findings.fronts(goal, compared, book.best()))
+    else:
+        conclusion = findings.conclusion(compared)
+    design = next(final.reward for final in finals if final.name == winner.name)
+    if added := [name for name in design.terms if name not in plan.reward.terms]:
+        conclusion += f" It adds {verdict.listed(added)}, which {plan.design} lacks."
     text = findings.design_file(design, [f"Found by `hoverpilot search`. {conclusion}"])
     write_atomic(plan.out / FOUND, text)
     for place, content in plan.sources.items():
@@ -250,6 +265,8 @@ def _report(plan: Search, book: Journal, finals: list[Train], mlflow: "tracking.
         start=plan.design,
         design=text,
         trials=book.trials(),
+        goal=goal,
+        fronts=fronts,
         min_trials=journal.MIN_TRIALS_FOR_IMPORTANCE,
         weights=weights,
         scatter=findings.scatter(plan.dimensions, plan.start, book.trials(), [row["key"] for row in weights]),

@@ -111,6 +111,8 @@ class Train(Flying):
 
     def unused(self) -> Unused:
         unused = super().unused() | {"env.boundary.margin_ratio": None}
+        if self.simulator.name == "twin":
+            del unused["env.conditions.ramp"]
         for key, exam in self.scorecard.items():
             if exam.name == self.exam.name:
                 unused[f"scorecard.{key}"] = f"exam={exam.name} takes its place. Set the key under `exam`"
@@ -186,15 +188,16 @@ def train(
     progress: terminal.Progress = terminal.quietly,
     *,
     watch: Watch | None = None,
-    in_a_search: bool = False,
+    briefly: bool = False,
 ) -> evaluate.Result:
     """Audit the reward, learn, take the exams, and log it all. Learning goes on from any checkpoint in `out`.
 
-    `watch` gets the results of the exams along the way, and may raise to stop the run.
+    `watch` gets the results of the exams along the way, and may raise to stop the run. One of many runs
+    goes `briefly`, with no pictures and no warnings.
     """
     report = audit(plan)
     for finding in report.findings:
-        if finding.severity == "serious" and not in_a_search:
+        if finding.severity == "serious" and not briefly:
             log.warning("reward=%s: %s", plan.reward.name, finding.message)
     # The Link is let go before the exams, and the MLflow run stays open until they are logged.
     with contextlib.ExitStack() as until_logged:
@@ -208,13 +211,15 @@ def train(
             except WriteError as error:
                 raise WriteError(f"{error} resume={plan.out} goes on from the last checkpoint.") from None
         result = _take_exams(plan, progress)
-        drawn = (
-            [] if in_a_search else pictures.of_training(plan.out, result.first_flight, plan.exam, plan.reward)
-        )
+        drawn = [] if briefly else pictures.of_training(plan.out, result.first_flight, plan.exam, plan.reward)
         metrics = result.metrics | scores.with_exam_names(result.by_exam) | {"steps": session.steps}
         _log_results(plan, mlflow, metrics, drawn)
     write_json(plan.out / run_folder.METRICS, metrics)  # last, as it marks the run as finished
     return replace(result, charts=mlflow.terms_url())
+
+
+def train_briefly(plan: Train) -> None:
+    train(plan, briefly=True)
 
 
 def audit(plan: Train) -> checks.Report:

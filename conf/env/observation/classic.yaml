@@ -2,7 +2,7 @@
 # turns them into body axes.
 name: ${file_name:env/observation}
 features:
-  - function: realflight_position
-  - function: realflight_attitude
-  - function: realflight_velocity
-  - function: realflight_rates
+  realflight_position: {}
+  realflight_attitude: {}
+  realflight_velocity: {}
+  realflight_rates: {}

@@ -13,7 +13,7 @@ from hoverpilot.config.compose import PACKAGE
 from hoverpilot.config.plans import Plan
 
 NAMES = (
-    *("train", "evaluate", "collect", "identify", "autotune", "audit", "compare", "search"),
+    *("train", "evaluate", "collect", "identify", "autotune", "audit", "compare", "search", "ablate"),
     *("fly", "export", "replay", "doctor", "emulate"),
 )
 

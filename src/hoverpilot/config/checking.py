@@ -42,7 +42,7 @@ def build_plan(kind: type[P], composer: Composer, config: DictConfig, out: Path 
             path = os.path.expanduser(tree[key])  # noqa: PTH111, as Path would drop the ./ of ./pid
             tree[key] = str(Path(path).absolute()) if config.hydra.job.chdir else path
     plan = _with_airframe(kind.from_tree(tree | {"overrides": overrides}), composer)
-    sources = modules.sources(records.code_names(tree))
+    sources = modules.sources(records.code_names(plan.to_tree()))
     sources |= {f"conf/{place}": text.encode() for place, text in composer.sources(overrides).items()}
     _refuse_unused(plan.unused(), composer, config)
     plan.check()

@@ -12,6 +12,8 @@ from hoverpilot.errors import ConfigError
 PATH_KEYS = ("policy", "init", "resume", "flights", "runs", "aircraft_file")
 _TEXT_KEYS = (*PATH_KEYS, "out", "name", "experiment", "rerun", "rank_by", "baseline", "simulator.airframe")
 _FOR_HYDRA = re.compile(r"|null|['\"].*", re.S)
+# Keys that a file may leave out. The schema still refuses a misspelt one.
+_OPTIONAL = re.compile(r"reward\.terms\.\w+\.(params\.\w+|width|ramp(\.\w+)?)")
 _SWEEP = re.compile(r"(choice|sort|shuffle)\(.*\)")
 _PLAIN = re.compile(r"(?!(true|false|null|inf|nan)$)[a-z/][a-z0-9_./-]*", re.I | re.A)
 
@@ -29,6 +31,8 @@ def prepare(overrides: Sequence[str], *, sweep: bool = False) -> list[str]:
             )
         if key in ("recipe", "+recipe"):  # appended, so that it goes on top of any command's config
             key = "+recipe@_global_"
+        if _OPTIONAL.fullmatch(key):
+            key = f"++{key}"
         is_text = key in _TEXT_KEYS or not value.isascii()
         if is_text and not _FOR_HYDRA.fullmatch(value) and not (sweep and _SWEEP.fullmatch(value)):
             parts = value.split(",") if sweep and key != "out" else [value]

@@ -16,6 +16,7 @@ from hoverpilot.emulator.settings import EmulatorConfig
 from hoverpilot.envs.settings import SPAWN_HEIGHT_M, EnvConfig, Task
 from hoverpilot.errors import ConfigError
 from hoverpilot.flight import CONTROLS
+from hoverpilot.learning.algorithm import Algorithm
 from hoverpilot.link.channels import CENTRED, Channels
 from hoverpilot.physics.aircraft import Aircraft
 from hoverpilot.physics.jsbsim.airframe import Airframe
@@ -80,15 +81,24 @@ class Plan:
 
     @classmethod
     def from_tree(cls, tree: Tree) -> Self:
-        """In the dataclasses, the env holds the routine, and the reward holds the env's boundary."""
+        """In the dataclasses, the env holds the routine, and the reward its endings and discount."""
         tree, env = dict(tree), tree.get("env")
+        if isinstance(env, dict) and isinstance(observation := env.get("observation"), dict):
+            tree["env"] = env = env | {"observation": _with_features_listed(observation)}
         if isinstance(env, dict) and "routine" in tree:
             tree["env"] = env | {"routine": _parse_routine(tree.pop("routine"))}
         if isinstance(env, dict) and isinstance(reward := tree.get("reward"), dict):
-            if "boundary" in reward:
-                raise ConfigError("A reward has no boundary of its own: set env.boundary.")
+            if reward.keys() & {"boundary", "endings"}:
+                raise ConfigError(
+                    "A reward has no boundary of its own: set env.boundary or env.terminations."
+                )
+            if "discount" in reward and "algo" in tree:
+                raise ConfigError("reward.discount is the learner's here: set algo.params.gamma.")
             checked = parse(dict[str, EnvConfig], {"env": tree["env"]})["env"]
-            tree |= {"env": checked, "reward": reward | {"boundary": checked.boundary}}
+            reward = reward | {"boundary": checked.boundary, "endings": checked.terminations}
+            if "algo" in tree:
+                reward["discount"] = parse(dict[str, Algorithm], {"algo": tree["algo"]})["algo"].gamma
+            tree |= {"env": checked, "reward": reward}
         return parse(cls, tree)
 
     def to_tree(self) -> Tree:
@@ -96,7 +106,8 @@ class Plan:
         tree = plain(replace(self, sources={}))
         for key in ("sources", "parent_run"):
             tree.pop(key, None)
-        tree.get("reward", {}).pop("boundary", None)
+        for key in ("boundary", "endings", "discount"):
+            tree.get("reward", {}).pop(key, None)
         if "env" in tree:
             tree["routine"] = tree["env"].pop("routine")
         return tree | dict.fromkeys(tree.keys() & {"out", "resume"})
@@ -140,7 +151,9 @@ class Flying(Plan):
 
     @property
     def task(self) -> Task:
-        return Task(self.env, RewardConfig.none(self.env.boundary), self.aircraft)
+        return Task(
+            self.env, RewardConfig("none", {}, self.env.boundary, self.env.terminations), self.aircraft
+        )
 
     def parameters_told(self) -> tuple[str, ...]:
         """Those of `aircraft` that still matter when the simulator flies an aircraft of its own."""
@@ -149,7 +162,8 @@ class Flying(Plan):
 
     def unused(self) -> Unused:
         no_reward = dict.fromkeys(("env.boundary.margin_ratio", "exam.boundary.margin_ratio"), NO_REWARD)
-        return unused_in(self.simulator, self.parameters_told()) | no_reward
+        no_training = {"env.conditions.ramp": "nothing is trained in the twin"}
+        return unused_in(self.simulator, self.parameters_told()) | no_reward | no_training
 
     def require_above_the_floor(self, routine: Routine) -> None:
         """The trainer's floor may be far above the boundary's."""
@@ -186,6 +200,15 @@ def unused_in(simulator: Simulator, parameters_told: tuple[str, ...] = ()) -> Un
         return unused | {"aircraft": reason, "aircraft_file": reason}
     unused |= dict.fromkeys(("aircraft.parameters", "aircraft.uncertainty", "aircraft.family"), reason)
     return unused | {f"aircraft.parameters.{name}": None for name in parameters_told}
+
+
+def _with_features_listed(observation: Tree) -> Tree:
+    """A file names its features, so that another can add to them. A name is its function by default."""
+    if not isinstance(features := observation.get("features"), dict):
+        return observation
+    named = parse(dict[str, Tree | None], features, "env.observation.features")
+    listed = [{"function": name} | feature for name, feature in named.items() if feature is not None]
+    return observation | {"features": listed}
 
 
 def _parse_routine(tree: Any) -> Routine:

@@ -46,7 +46,13 @@ def _routine_parts(config: DictConfig) -> list[DictConfig]:
 
 def _classic_observation(config: DictConfig) -> bool:
     observation, classic = config.env.observation, features.CLASSIC
-    first = [(one.function, one.get("scale", 1), one.get("compress", False)) for one in observation.features]
+    given = observation.features
+    named = given.items() if isinstance(given, DictConfig) else [(None, one) for one in given]
+    first = [
+        (one.get("function", name), one.get("scale", 1), one.get("compress", False))
+        for name, one in named
+        if one is not None
+    ]
     unscaled = [(function.__name__, 1, False) for function in classic]
     return first[: len(classic)] == unscaled and observation.get("limit") is None
 

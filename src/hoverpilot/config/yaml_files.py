@@ -1,6 +1,7 @@
 """Reads the YAML that users write, and says in few words what Hydra and OmegaConf find wrong with it."""
 
 import contextlib
+import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
@@ -61,6 +62,12 @@ def explained(files: Iterable[Path]) -> Iterator[None]:
         raise ConfigError(str(error)) from None
     except (HydraException, OmegaConfBaseException, ValueError, OSError) as error:
         cause = error.__cause__
+        if re.search("Cannot merge (List|Dict)Config with|incompatible container", f"{error} {cause}"):
+            raise ConfigError(
+                f"{error}\nA list cannot go on top of named entries. To add a feature to an "
+                "observation, name it: `features: {mine: {function: my_features.mine}}`. A file that lists "
+                "its features must inherit nothing."
+            ) from None
         if isinstance(cause, ConfigAttributeError | ConfigKeyError):  # Hydra's advice to add a + is no help
             raise ConfigError(f"There is no key {cause.full_key}. Check its spelling.") from None
         raise ConfigError(f"{error}\n{cause or ''}".strip()) from None

@@ -1,21 +1,33 @@
 """What an env is made from. conf/env/ explains each setting."""
 
-from dataclasses import dataclass, field
+import re
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Annotated, Literal
 
 from annotated_types import Ge, Le
 
-from hoverpilot.common.validation import Fraction, NonNegative, Positive, Stick
+from hoverpilot.common.ramp import ramped
+from hoverpilot.common.validation import IF_SET, Fraction, NonNegative, Positive, Stick
 from hoverpilot.flight import Control
 from hoverpilot.physics.aircraft import Aircraft
 from hoverpilot.physics.conditions import Conditions
 from hoverpilot.task import Boundary, ObservationConfig, RewardConfig
 from hoverpilot.task.controls import Controls
 from hoverpilot.task.routine import Routine
+from hoverpilot.task.termination import FAILURES, Ending
 
 Rate = Annotated[float, Ge(10), Le(125)]
 SPAWN_HEIGHT_M = 2.0
+TRUNCATIONS = (
+    "time_limit",
+    "time_gap",
+    "simulator_restart",
+    "link_lost",
+    "controller_lost",
+    "paused",
+    "stopped",
+)
 
 
 @dataclass(frozen=True)
@@ -50,8 +62,14 @@ class EnvConfig:
     rate_hz: Rate
     episode_s: Positive | None
     routine: Routine = field(default_factory=Routine)
+    terminations: Annotated[dict[str, Ending], IF_SET] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
+        for name in self.terminations:  # it becomes the key of a curve
+            if not re.fullmatch(r"\w+", name) or name in (*FAILURES, *TRUNCATIONS):
+                raise ValueError(
+                    f"terminations.{name}: choose another name, of letters, digits and underscores"
+                )
         if not self.controls or len(set(self.controls)) < len(self.controls):
             raise ValueError("controls must name at least one control, and each only once")
         if not self.boundary.contains(*self.home):
@@ -79,3 +97,14 @@ class Task:
     @cached_property
     def controls(self) -> Controls:
         return Controls(self.env.controls, self.aircraft.parameters.trim)
+
+    def at(self, progress: float) -> "Task":
+        """With its ramps at this share of training."""
+        env = replace(self.env, conditions=self.env.conditions.at(progress))
+        return replace(self, env=env, reward=self.reward.at(progress))
+
+    def ramps_at(self, progress: float) -> dict[str, float]:
+        """Each ramped weight, and under `conditions` the share of the wind and upsets."""
+        ramps = {name: (term.ramp, term.weight) for name, term in self.reward.terms.items()}
+        ramps["conditions"] = self.env.conditions.ramp, 1.0
+        return {name: ramped(ramp, usual, progress) for name, (ramp, usual) in ramps.items() if ramp}

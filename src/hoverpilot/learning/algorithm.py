@@ -40,7 +40,7 @@ class Algorithm:
     @property
     def gamma(self) -> float:
         """The discount for one of the task's steps. The learner's is for a decision."""
-        return round(float(self.params.get("gamma", 0.99)) ** (1 / self.action_repeat), 4)
+        return float(self.params.get("gamma", 0.99)) ** (1 / self.action_repeat)
 
 
 def _check(params: dict[str, Any], envs: int) -> None:

@@ -27,15 +27,18 @@ class Training:
         self.points: list[Point] = []
         self.best: dict[str, Any] | None = None
         self._note = ""
+        self._ramp_steps = steps  # as the run began, so that training on never winds a ramp back
         run_folder.require_resumable(out)
         if (out / run_folder.CHECKPOINT).exists():
             notes = checkpoint.restore(out / run_folder.CHECKPOINT, learner.model)
             self.points = [tuple(point) for point in notes["points"]]
+            self._ramp_steps = notes.get("ramp_steps", steps)
             if schedule.keep == "best" and (out / run_folder.WEIGHTS).exists():
                 Policy.load(out)  # it may stay the best, so find any damage before training
                 self.best = notes["best"]
         self._logged = len(self.points)
         self._seen_steps = learner.steps
+        learner.env.ramp_to(learner.steps / self._ramp_steps)
 
     def run(self, log: Callable[[list[Point]], None], progress: Callable[[int, str], None]) -> None:
         """`log` gets the new points at each checkpoint."""
@@ -72,7 +75,9 @@ class Training:
         def due(times: int) -> bool:
             return now > before and (finished or now * times // self._steps > before * times // self._steps)
 
+        ramps = learner.env.ramp_to(now / self._ramp_steps)
         if due(self._schedule.curve_points):
+            self._add({f"ramp/{name}": value for name, value in ramps.items()})
             self._add(learner.env.tally.drain() | learner.diagnostics())
         if self._examine and due(self._schedule.exams):
             checkpoint.require_sound(learner.model)
@@ -87,7 +92,7 @@ class Training:
         self.points += [(key, v, step) for key, v in values.items() if v is not None and math.isfinite(v)]
 
     def _save(self, new_best: Metrics | None = None) -> None:
-        notes = {"points": self.points, "best": new_best or self.best}
+        notes = {"points": self.points, "best": new_best or self.best, "ramp_steps": self._ramp_steps}
         checkpoint.save(self._out / run_folder.CHECKPOINT, self._learner.model, notes)
         if new_best or self.best is None:
             self._learner.policy().save(self._out)

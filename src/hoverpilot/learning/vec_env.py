@@ -1,6 +1,7 @@
 """The envs as Stable-Baselines3 wants them: -1..1 on each active control, and resets inside `step`."""
 
 from collections import Counter
+from collections.abc import Sequence
 from typing import Any
 
 import gymnasium
@@ -21,7 +22,6 @@ from hoverpilot.task.reward import measures
 from hoverpilot.task.termination import FAILURES
 
 _SETTING = "hoverpilot_setting"
-_ENDINGS = (*FAILURES, "time_limit")  # by termination code, where -1 is no failure
 
 
 def setting_of(observations: gymnasium.Space[Any]) -> object:
@@ -32,7 +32,8 @@ def setting_of(observations: gymnasium.Space[Any]) -> object:
 class Tally:
     """Reward terms and episode endings since the last `drain`."""
 
-    def __init__(self) -> None:
+    def __init__(self, reasons: Sequence[str]) -> None:
+        self.reasons = reasons  # by termination code, where -1 is no failure
         self.steps = 0
         self.sums: Counter[str] = Counter()
         self.endings: Counter[str] = Counter()
@@ -46,7 +47,7 @@ class Tally:
         """Each term's and each measure's mean a step, and each ending's share of the episodes."""
         curves = {key: float(value) / self.steps for key, value in self.sums.items()}
         if episodes := self.endings.total():
-            reasons = dict.fromkeys([*_ENDINGS, *self.endings])
+            reasons = dict.fromkeys([*self.reasons, *self.endings])
             curves |= {f"termination/{reason}": self.endings[reason] / episodes for reason in reasons}
         self.steps, self.sums, self.endings = 0, Counter(), Counter()
         return curves
@@ -59,7 +60,11 @@ class HoverVecEnv(VecEnv):
 
     def __init__(self, task: Task, count: int, reward_scale: float, action_repeat: int) -> None:
         self.action_repeat = action_repeat
-        self.task, self.tally, self._reward_scale = task, Tally(), reward_scale
+        self.task, self._as_given, self._reward_scale = task, task, reward_scale
+        self.tally, self._ramps = Tally((*FAILURES, *task.env.terminations, "time_limit")), task.ramps_at(1)
+        # A decision's steps are summed with no discount, but a potential only telescopes with it.
+        self._potentials = task.reward.of_kind("potential")
+        self._less_discounted = task.reward.discount ** np.arange(action_repeat) - 1
         actions = Box(-1.0, 1.0, (len(task.env.controls),), np.float32)
         observations = observation_space(task.env.observation)
         # A saved model keeps its space, so this tells later what it learnt in.
@@ -71,6 +76,16 @@ class HoverVecEnv(VecEnv):
     def first_action(self) -> Batch:
         """What an untrained policy should centre on."""
         return self.task.controls.learner_trim
+
+    def ramp_to(self, progress: float) -> dict[str, float]:
+        """Set the ramps for this share of training, and return their values."""
+        if (ramps := self._as_given.ramps_at(progress)) != self._ramps:
+            self._ramps = ramps
+            self._take(self._as_given.at(progress))
+        return ramps
+
+    def _take(self, task: Task) -> None:
+        self.task = task
 
     def step_async(self, actions: np.ndarray) -> None:
         if np.count_nonzero(np.isnan(actions)):
@@ -122,6 +137,11 @@ class TwinVecEnv(HoverVecEnv):
             self._set_targets(options)
         return self._observe(np.arange(self.num_envs))
 
+    def _take(self, task: Task) -> None:
+        self.task = self.fleet.task = task
+        if task.env.conditions.ramp:
+            self.fleet.reseed(self._rng)  # or the starts that are already drawn would lag behind
+
     def _set_targets(self, options: list[dict[str, Any]]) -> None:
         for given in options:
             check_options(given, "target")
@@ -143,7 +163,7 @@ class TwinVecEnv(HoverVecEnv):
                     "terminal_observation": observation[row],
                     "TimeLimit.truncated": not failed[row],
                 }
-            self.tally.endings.update(_ENDINGS[index] for index in code[ended])
+            self.tally.endings.update(self.tally.reasons[index] for index in code[ended])
             fleet.restart(ended)
             observation = self._observe(ended)
         return observation, (reward * self._reward_scale).astype(np.float32), done, infos
@@ -158,7 +178,7 @@ class TwinVecEnv(HoverVecEnv):
             self.fleet.advance(self._sticks)
             steps.append(self.fleet.current)
         # Scored as one batch, as NumPy's cost here is mostly per call.
-        batch = Step.concatenate(steps)
+        batch = Step.concatenate(steps, with_before=bool(self._potentials))
         breakdown = compute_reward(batch, self.task.reward)
         codes = breakdown.termination.code.reshape(-1, self.num_envs)
         failures = codes >= 0
@@ -168,6 +188,8 @@ class TwinVecEnv(HoverVecEnv):
             int(counted.sum()), *({name: one @ counted for name, one in part.items()} for part in parts)
         )
         reward = (breakdown.reward * counted).reshape(codes.shape).sum(axis=0)
+        for name in self._potentials:
+            reward += self._less_discounted @ (breakdown.terms[name] * counted).reshape(codes.shape)
         return reward, codes[failures.argmax(axis=0), np.arange(self.num_envs)]
 
 
@@ -184,6 +206,9 @@ class LinkVecEnv(HoverVecEnv):
         """SB3 calls this long before it flies, so the wait is left to `begin_rollout`."""
         return np.zeros((1, self.task.env.observation.size), dtype=np.float32)
 
+    def _take(self, task: Task) -> None:
+        self.task = self._link.task = task
+
     def begin_rollout(self, decisions: int | None) -> Observation:
         """Wait for a fresh start. The rollout lasts `decisions`, or else one episode."""
         self._decisions_left = decisions
@@ -191,12 +216,12 @@ class LinkVecEnv(HoverVecEnv):
 
     def step_wait(self) -> Any:
         total, self.advanced = 0.0, False
-        for _ in range(self.action_repeat):
+        for less_discounted in self._less_discounted:
             observation, reward, terminated, truncated, info = self._env.step(self._sticks[0])
             terms = dict(info["reward_breakdown"])
             measured = {name: one[0] for name, one in measures(self._link.current, self.task.reward).items()}
             self.tally.add(1, {"total": terms.pop("reward"), **terms}, measured)
-            total += float(reward)
+            total += float(reward) + less_discounted * sum(terms[name] for name in self._potentials)
             self.advanced |= info["episode_lifecycle"]["advanced"]
             if terminated or truncated:
                 break

@@ -1,12 +1,13 @@
 """How twin episodes vary: the start, the aircraft and the air."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated
 
 import numpy as np
 from annotated_types import Ge, Le
 
-from hoverpilot.common.validation import Fraction, NonNegative, Positive
+from hoverpilot.common.ramp import Ramp, ramped
+from hoverpilot.common.validation import IF_SET, Fraction, NonNegative, Positive
 from hoverpilot.physics.aircraft import MAX_DELAY_S, NAMES, OPTIONAL, Aircraft, as_records
 
 Spread = Annotated[float, Ge(0), Le(0.9)]
@@ -54,6 +55,23 @@ class Conditions:
     cold_room_m: Positive = 0.64  # between those and the ground
     # The share in wind, whatever else is mild, of all but the released. None scales the wind by `mildest`.
     windy: Fraction | None = None
+    ramp: Annotated[Ramp | None, IF_SET] = None  # of the share of the wind and the upsets, in training
+
+    def __post_init__(self) -> None:
+        if self.ramp and self.ramp["from"] < 0:
+            raise ValueError("ramp.from is a share of the wind and the upsets, so it must be 0 or more")
+
+    def at(self, progress: float) -> "Conditions":
+        share = ramped(self.ramp, 1.0, progress) if self.ramp else 1.0
+        low, high = self.disturbance.wind_m_s
+        return replace(
+            self,
+            offset_m=share * self.offset_m,
+            tilt_deg=share * self.tilt_deg,
+            speed_m_s=share * self.speed_m_s,
+            spin_deg_s=share * self.spin_deg_s,
+            disturbance=replace(self.disturbance, wind_m_s=(share * low, share * high)),
+        )
 
 
 def draw_aircraft(

@@ -58,11 +58,17 @@ def digest(data: object) -> str:
 
 
 def functions(plan: Tree) -> list[str]:
-    """The user's terms and features."""
+    """The user's terms, features, endings and exam limits."""
     terms = plan.get("reward", {}).get("terms", {}).values()
     features = plan.get("env", {}).get("observation", {}).get("features", [])
-    parts = (*terms, *features, *plan.get("routine_features", ()))
-    return sorted({name for part in parts if "." in (name := part.get("function") or "")})
+    endings = plan.get("env", {}).get("terminations", {}).values()
+    names = [
+        part.get("function") or ""
+        for part in (*terms, *features, *endings, *plan.get("routine_features", ()))
+    ]
+    for exam in (plan.get("exam", {}), *plan.get("scorecard", {}).values()):
+        names += exam.get("at_most", {})
+    return sorted({name for name in names if "." in name})
 
 
 def code_names(plan: Tree) -> list[str]:

@@ -43,7 +43,9 @@ class Controls:
 
     def from_learner(self, unit: Batch, xp: Any = np) -> Batch:
         """(..., active) in -1..1 to (..., 4) sticks."""
-        return unit @ xp.asarray(self._travel, dtype=unit.dtype) + xp.asarray(self._centre, dtype=unit.dtype)
+        return xp.matmul(unit, xp.asarray(self._travel, dtype=unit.dtype)) + xp.asarray(
+            self._centre, dtype=unit.dtype
+        )
 
     @cached_property
     def _travel(self) -> Batch:

@@ -47,7 +47,8 @@ def call(
     try:
         values = function(step.read_only if "." in name else step, **arguments)
     except Exception as error:  # the user's function may raise anything
-        what = f"raised {error!r}" + (f", given params {dict(arguments)}" if arguments else "")
+        params = {key: value for key, value in arguments.items() if key != "boundary"}
+        what = f"raised {error!r}" + (f", given params {params}" if params else "")
         if "read-only" in str(error):
             what = "changes the step, which the other terms and the observation share. Work on a .copy()"
         raise ConfigError(f"{name} {what}.{user_code.place_of(function, error)}") from error

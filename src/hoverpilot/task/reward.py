@@ -4,53 +4,53 @@ import contextlib
 import inspect
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
+from annotated_types import Gt, Le
 from numpy.typing import NDArray
 
+from hoverpilot.common.ramp import Ramp, ramped
 from hoverpilot.common.user_code import place_of
-from hoverpilot.common.validation import Positive
+from hoverpilot.common.validation import IF_SET, Positive
 from hoverpilot.errors import ConfigError
 from hoverpilot.flight import Batch
 from hoverpilot.task import terms
 from hoverpilot.task.lookup import call, check_call, find_function
 from hoverpilot.task.step import Step
-from hoverpilot.task.termination import Boundary, TerminationResult, compute_termination
-
-TERMINAL = "terminal_penalty"
-CORE_TERMS = (
-    "position_penalty",
-    "altitude_penalty",
-    "attitude_penalty",
-    "boundary_proximity_penalty",
-    TERMINAL,
-)
+from hoverpilot.task.termination import Boundary, Ending, TerminationResult, compute_termination
 
 
 @dataclass(frozen=True)
 class Term:
-    """weight × min(function(step), cap) ** power. A `terminal` term is its weight, on failure."""
+    """weight × min(function(step), cap) ** power, or with a width, weight × exp(−(value / width)²).
+
+    A `potential` pays for lowering that, and a `terminal` term is its weight, on failure.
+    """
 
     weight: float
     function: str | None = None
-    kind: Literal["penalty", "bonus", "terminal"] = "penalty"
+    kind: Literal["penalty", "bonus", "potential", "terminal"] = "penalty"
     power: Positive = 1.0
     cap: Positive | None = None
     params: dict[str, Any] = field(default_factory=dict)
+    width: Annotated[Positive | None, IF_SET] = None
+    ramp: Annotated[Ramp | None, IF_SET] = None
 
     def __post_init__(self) -> None:
-        if self.kind == "terminal":
-            if self.weight > 0:
-                raise ValueError(f"weight is added on failure, so it must be 0 or less, not {self.weight}")
-            if (self.function, self.power, self.cap, self.params) != (None, 1, None, {}):
-                raise ValueError("a terminal term is only a weight: it has no function, power, cap or params")
-        elif self.weight < 0:
-            raise ValueError(f"weight must be 0 or more, not {self.weight}: a {self.kind} has its own sign")
-        else:
+        for weight in (self.weight, self.ramp["from"] if self.ramp else 0):
+            if self.kind == "terminal" and weight > 0:
+                raise ValueError(f"weight is added on failure, so it must be 0 or less, not {weight}")
+            if self.kind != "terminal" and weight < 0:
+                raise ValueError(f"weight must be 0 or more, not {weight}: a {self.kind} has its own sign")
+        if self.width and self.power != 1:
+            raise ValueError("width makes it a Gaussian kernel, which has no power. Set power to 1")
+        if self.kind != "terminal":
             check_call(str(self.function), self._function, self._arguments(None))
+        elif (self.function, self.power, self.cap, self.params, self.width) != (None, 1, None, {}, None):
+            raise ValueError("a terminal term is only a weight: it has no function, power, cap or params")
 
     @cached_property
     def _function(self) -> Callable[..., Batch]:
@@ -79,6 +79,8 @@ class Term:
     def weigh(self, value: Batch) -> Batch:
         if self.cap is not None:
             value = np.minimum(value, self.cap)
+        if self.width:
+            return self.weight * np.exp(-((value / self.width) ** 2))
         return self.weight * (value if self.power == 1 else value**self.power)
 
 
@@ -87,19 +89,33 @@ class RewardConfig:
     name: str
     terms: dict[str, Term]
     boundary: Boundary
+    endings: dict[str, Ending] = field(default_factory=dict)  # the env's, as the boundary is
+    discount: Annotated[float, Gt(0), Le(1)] = (
+        0.99  # for one step, of a potential; in training, the learner's
+    )
 
     def __post_init__(self) -> None:
-        if missing := [name for name in CORE_TERMS if name not in self.terms]:
-            raise ValueError(
-                f"terms lacks {', '.join(missing)}. Inherit the five core terms with "
-                "`defaults: [classic, _self_]`, and switch one off with a weight of 0"
-            )
-        for name, term in self.terms.items():
+        for name in self.terms:
             # A name becomes an attribute of the breakdown and the key of an MLflow curve.
             if not re.fullmatch(r"\w+", name) or name in ("reward", "total", "terms", "termination"):
                 raise ValueError(f"terms.{name}: choose another name, of letters, digits and underscores")
-            if (term.kind == "terminal") != (name == TERMINAL):
-                raise ValueError(f"terms.{name}.kind: {TERMINAL}, and no other term, is of kind `terminal`")
+
+    def of_kind(self, kind: str) -> list[str]:
+        return [name for name, term in self.terms.items() if term.kind == kind]
+
+    def without_potentials(self) -> "RewardConfig":
+        return replace(
+            self, terms={name: term for name, term in self.terms.items() if term.kind != "potential"}
+        )
+
+    def at(self, progress: float) -> "RewardConfig":
+        """With each ramp's weight at this share of training. Elsewhere, a ramp is at its end."""
+        now = {
+            name: replace(term, weight=ramped(term.ramp, term.weight, progress))
+            for name, term in self.terms.items()
+            if term.ramp
+        }
+        return replace(self, terms=self.terms | now)
 
     @cached_property
     def measure_names(self) -> dict[str, str]:
@@ -112,12 +128,6 @@ class RewardConfig:
                     key if first_params.setdefault(key, term.params) == term.params else f"{key}.{name}"
                 )
         return names
-
-    @classmethod
-    def none(cls, boundary: Boundary) -> "RewardConfig":
-        """For flying that learns nothing."""
-        off = dict.fromkeys(CORE_TERMS, Term(0.0, "alive")) | {TERMINAL: Term(0.0, kind="terminal")}
-        return cls("none", off, boundary)
 
 
 @dataclass(frozen=True)
@@ -141,7 +151,7 @@ class RewardBreakdown:
 
 
 def compute_reward(step: Step, config: RewardConfig) -> RewardBreakdown:
-    termination = compute_termination(step, config.boundary)
+    termination = compute_termination(step, config.boundary, config.endings)
     reward = np.zeros(len(step.state))
     scores, measured = {}, {}
     for name, term in config.terms.items():
@@ -153,6 +163,10 @@ def compute_reward(step: Step, config: RewardConfig) -> RewardBreakdown:
             except ConfigError as error:
                 raise ConfigError(f"reward.terms.{name}: {error}") from error.__cause__
             scores[name] = term.weigh(measured[name])
+            if term.kind == "potential":
+                scores[name] = _shaping(
+                    term, step, config, np.where(termination.terminated, 0.0, -scores[name])
+                )
         if term.weight:
             reward = reward + scores[name] if term.sign > 0 else reward - scores[name]
     if np.count_nonzero(np.isfinite(reward)) < len(reward):
@@ -160,6 +174,13 @@ def compute_reward(step: Step, config: RewardConfig) -> RewardBreakdown:
         places = "".join(place_of(config.terms[name]._function) for name in broken)
         raise ConfigError(f"reward.terms.{', '.join(broken)} gave a value that is not finite.{places}")
     return RewardBreakdown(reward, scores, termination, measured)
+
+
+def _shaping(term: Term, step: Step, config: RewardConfig, potential: Batch) -> Batch:
+    """γΦ(now) − Φ(before). Φ must be 0 after a failure, or the shaping would change which policy is best."""
+    before = step.memory.before or step
+    shaping = config.discount * potential + term.weigh(term.measure(before, config.boundary))
+    return np.where(before.state.time_s < step.state.time_s, shaping, 0.0)
 
 
 def measures(step: Step, config: RewardConfig, scored: RewardBreakdown | None = None) -> dict[str, Batch]:

@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Sequence
-from dataclasses import dataclass, fields, is_dataclass
+from dataclasses import dataclass, fields, is_dataclass, replace
 from functools import cached_property
 from typing import Any, Literal
 
@@ -26,6 +26,7 @@ class Memory:
     actions: Batch  # (n, HISTORY, 4): those before the step's own, newest first
     error_integral: Batch  # (n, 3) north-east-down, metre seconds
     previous: FlightState | None = None  # a row that is no earlier than the step's own means nothing
+    before: "Step | None" = None  # all of that step, for a potential; it has no `before` of its own
 
 
 @dataclass(frozen=True)
@@ -75,6 +76,7 @@ class Step:
             _stacked(self.action[:, None], self.memory.actions[:, :-1]),
             _integrate(self.memory.error_integral, self.position_error, self.dt),
             self.state,
+            replace(self, memory=replace(self.memory, before=None)),
         )
         target, motion = command or (self.target, self.motion)
         return Step(state, action, target, memory, self.centre, self.dt, None, grounded, motion, transmitter)
@@ -95,12 +97,13 @@ class Step:
             last & (flight.termination_reason == why) for why in ("trainer_reset", "altitude_too_low")
         )
         motion = None if flight.commands is None else flight.motion
-        return cls(
+        steps = cls(
             flight.states, flight.actions, rows.target, memory, rows.centre, dt, moved, grounded, motion
         )
+        return replace(steps, memory=replace(memory, before=steps[earlier[:, 0]]))
 
     @classmethod
-    def concatenate(cls, steps: Sequence["Step"]) -> "Step":
+    def concatenate(cls, steps: Sequence["Step"], *, with_before: bool = False) -> "Step":
         """Several twin steps as one batch."""
         action, target, centre, actions, integral = (
             np.concatenate([operator.attrgetter(name)(step) for step in steps])
@@ -112,13 +115,15 @@ class Step:
         moving = any(step.motion is not None for step in steps)
         motion = np.concatenate([step.target_motion for step in steps]) if moving else None
         previous = FlightState.concatenate([step.memory.previous or step.state for step in steps])
-        memory = Memory(actions, integral, previous)
+        before = cls.concatenate([step.memory.before or step for step in steps]) if with_before else None
+        memory = Memory(actions, integral, previous, before)
         return cls(state, action, target, memory, centre, steps[0].dt, None, grounded, motion)
 
     def __getitem__(self, rows: Any) -> "Step":
         """Select aircraft by slice, list or mask."""
         old = self.memory
-        memory = Memory(old.actions[rows], old.error_integral[rows], old.previous and old.previous[rows])
+        earlier = old.previous and old.previous[rows], old.before and old.before[rows]
+        memory = Memory(old.actions[rows], old.error_integral[rows], *earlier)
         optional = (self.repositioned, self.grounded, self.motion, self.transmitter)
         rest: list[Any] = [None if values is None else values[rows] for values in optional]
         return Step(

@@ -1,15 +1,19 @@
 """The boundary, and when an episode has failed."""
 
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from functools import cached_property, reduce
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
+from hoverpilot.common import user_code
 from hoverpilot.common.validation import NonNegative, OpenFraction, Positive
+from hoverpilot.errors import ConfigError
 from hoverpilot.flight import Batch
 from hoverpilot.flight.frames import norm
+from hoverpilot.task.lookup import call, check_call
 from hoverpilot.task.step import Step
 
 STRAYED_M = 1.0
@@ -67,25 +71,55 @@ class Boundary:
 
 
 @dataclass(frozen=True)
+class Ending:
+    """One of the user's own. Its function is true for each aircraft that has failed."""
+
+    function: str
+    params: dict[str, Any] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if "." not in self.function:
+            raise ValueError(f"function is one of your own, as module.function, and not {self.function!r}")
+        check_call(self.function, self._function, self.params)
+
+    @cached_property
+    def _function(self) -> Callable[..., Batch]:
+        return user_code.find(self.function)
+
+    def holds(self, step: Step) -> NDArray[np.bool_]:
+        failed = call(self.function, self._function, step, self.params, ndim=1)
+        if failed.dtype.kind != "b":
+            raise ConfigError(f"{self.function} must return true or false for each aircraft, not numbers.")
+        return failed.astype(bool)
+
+
+@dataclass(frozen=True)
 class TerminationResult:
     terminated: NDArray[np.bool_]
     failures: dict[str, NDArray[np.bool_]]  # by reason; where several hold, the first is given
 
+    @property
+    def reasons(self) -> tuple[str, ...]:
+        """FAILURES, and then the user's own."""
+        return tuple(dict.fromkeys([*FAILURES, *self.failures]))
+
     @cached_property
     def code(self) -> NDArray[np.int8]:
-        """For each aircraft, an index into FAILURES, or -1."""
-        code = np.full(len(self.terminated), -1, dtype=np.int8)
+        """For each aircraft, an index into `reasons`, or -1."""
+        code, reasons = np.full(len(self.terminated), -1, dtype=np.int8), self.reasons
         for reason, failed in reversed(self.failures.items()):
-            code[failed] = FAILURES.index(reason)
+            code[failed] = reasons.index(reason)
         return code
 
     @property
     def termination_reason(self) -> NDArray[np.object_]:
         """For each aircraft, the reason's name or None."""
-        return np.array([*FAILURES, None], dtype=object)[self.code]
+        return np.array([*self.reasons, None], dtype=object)[self.code]
 
 
-def compute_termination(step: Step, boundary: Boundary) -> TerminationResult:
+def compute_termination(
+    step: Step, boundary: Boundary, endings: Mapping[str, Ending] | None = None
+) -> TerminationResult:
     edges = boundary.edges(step.from_centre, step.state.altitude_m)
     failures = {reason: left < 0 for reason, left, _ in edges}
     if step.grounded is not None:
@@ -99,4 +133,5 @@ def compute_termination(step: Step, boundary: Boundary) -> TerminationResult:
         # And its boundary may be tighter than ours.
         strayed = norm(step.position_error) > STRAYED_M
         failures["trainer_reset"] = step.repositioned & (near | falling | strayed)
+    failures |= {name: ending.holds(step) for name, ending in (endings or {}).items()}
     return TerminationResult(reduce(np.logical_or, failures.values()), failures)

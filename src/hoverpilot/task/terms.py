@@ -28,11 +28,14 @@ def unsteadiness_deg(step: Step) -> Batch:
     return np.degrees(step.state.tilt + 0.4 * spin_rad_s(step) + 0.1 * wobble_rad_s(step))
 
 
-def boundary_proximity(step: Step, boundary: Boundary) -> Batch:
+def boundary_proximity(step: Step, boundary: Boundary, margin_ratio: float | None = None) -> Batch:
     """Summed over the edges: 0 a margin away or more, rising as a square to 1 at the edge."""
+    ratio = boundary.margin_ratio if margin_ratio is None else margin_ratio
+    if not 0 < ratio <= 1:
+        raise ValueError("margin_ratio must be over 0, and at most 1")
     total = np.zeros(len(step.state))
     for _, left, limit in boundary.edges(step.from_centre, step.state.altitude_m):
-        total += np.minimum(np.maximum(1 - left / (limit * boundary.margin_ratio), 0.0), 1.0) ** 2
+        total += np.minimum(np.maximum(1 - left / (limit * ratio), 0.0), 1.0) ** 2
     return total
 
 

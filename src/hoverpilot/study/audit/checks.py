@@ -1,5 +1,6 @@
 """Finds what is wrong with a reward design from what it pays for flights, before any training."""
 
+import shlex
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -8,27 +9,29 @@ import numpy as np
 
 from hoverpilot.flight import FlightState
 from hoverpilot.flight.frames import nose_up
-from hoverpilot.study.audit import sample_flights
+from hoverpilot.study.audit import hints, sample_flights
 from hoverpilot.study.audit.returns import Earnings
 from hoverpilot.study.exam.rules import Exam
 from hoverpilot.study.exam.scores import score
 from hoverpilot.task import RewardConfig, Step, compute_reward, terms
-from hoverpilot.task.reward import TERMINAL
 
 # As shares of what all the terms together move by in typical flights:
 DROWNING = 0.85
 NO_EFFECT = 0.005
 FAINT_PULL = 0.02
 REACTION_S = 0.25
-PROXIMITY = "boundary_proximity_penalty"
+Check = Literal["crashing", "ranking", "balance", "boundary"]
+TIE = 0.01  # of a return
+PROXIMITY = "boundary_proximity"
 
 
 @dataclass(frozen=True)
 class Finding:
-    check: Literal["crashing", "ranking", "balance", "boundary"]
+    check: Check
     severity: Literal["ok", "warning", "serious"]
     message: str
     key: str | None = None  # the setting to change
+    override: str | None = None  # and a value for it
 
 
 @dataclass(frozen=True)
@@ -63,15 +66,17 @@ def examine(
     return Report(design.name, gamma, passed, tuple(findings), tuple(audit.rows.values()), shares)
 
 
-def _weight(term: str) -> str:
-    return f"reward.terms.{term}.weight"
+def _fault(check: Check, text: str, override: str, *, serious: bool) -> Finding:
+    key, message = override.partition("=")[0].lstrip("+"), f"{text}. Try {shlex.quote(override)}"
+    return Finding(check, "serious" if serious else "warning", message, key, override)
 
 
 class _Audit:
     def __init__(
         self, design: RewardConfig, samples: Sequence[sample_flights.Sample], exam: Exam, gamma: float
     ) -> None:
-        self.design, self.exam, self.gamma = design, exam, gamma
+        self.whole, self.exam, self.gamma = design, exam, gamma
+        self.design = design = design.without_potentials()  # which cannot change what is best
         self.earned = {
             sample.kind: [Earnings.of(flight, design) for flight in sample.flights] for sample in samples
         }
@@ -87,7 +92,7 @@ class _Audit:
                 - np.concatenate([one.terms[name] for one in self.learning]).mean()
             )
             for name in design.terms
-            if name != TERMINAL
+            if name not in design.of_kind("terminal")
         }
         self.swing = sum(self.swings.values())
 
@@ -104,20 +109,16 @@ class _Audit:
         rows = [self.rows[kind] for kind in self.typical]
         worst = min(rows, key=lambda row: row.discounted_return - row.return_if_it_dived)
         numbers = (
-            f"at a discount of {self.gamma:g}, flying on ({worst.kind}) returns "
+            f"at a discount of {self.gamma:.4g}, flying on ({worst.kind}) returns "
             f"{worst.discounted_return:.4g} "
             f"and diving at once returns {worst.return_if_it_dived:.4g}"
         )
         paying = [row for row in rows if row.return_if_it_dived >= row.discounted_return]
-        if paying:
-            enough = self.design.terms[TERMINAL].weight - 1.5 * self._terminal_shortfall(worst)
-            yield Finding(
-                "crashing",
-                "serious" if len(paying) >= len(rows) / 2 else "warning",
-                f"Crashing pays: {numbers}. Set {_weight(TERMINAL)} to about {enough:.3g}, cap the "
-                "penalties, or add an alive bonus.",
-                _weight(TERMINAL),
-            )
+        lead = worst.discounted_return - worst.return_if_it_dived
+        if paying or lead < TIE * abs(worst.discounted_return):
+            hint = hints.crash_costs_more(self.whole, 1.5 * self._terminal_shortfall(worst))
+            text = "Crashing pays" if paying else "Crashing costs almost nothing"
+            yield _fault("crashing", f"{text}: {numbers}", hint, serious=len(paying) >= len(rows) / 2)
         yield Finding("crashing", "ok", f"Crashing does not pay: {numbers}.")
 
     def _terminal_shortfall(self, row: Row) -> float:
@@ -128,7 +129,7 @@ class _Audit:
                 for one in self.earned[row.kind]
             ]
         )
-        return max(row.return_if_it_dived - row.discounted_return, 0.01 * abs(row.discounted_return)) / max(
+        return max(row.return_if_it_dived - row.discounted_return, TIE * abs(row.discounted_return)) / max(
             float(leverage), 0.05
         )
 
@@ -147,24 +148,14 @@ class _Audit:
                 f"{best.reward_per_step:.4g} for {best.kind}"
             )
             if lead < -faint:
-                key = _weight(self._favouring(row.kind, best.kind))
-                yield Finding(
-                    "ranking", "serious", f"The reward prefers failure: {numbers}. Look at {key}.", key
-                )
+                hint = hints.weigh(self._favouring(row.kind, best.kind), 0)
+                yield _fault("ranking", f"The reward prefers failure: {numbers}", hint, serious=True)
             else:
-                key = _weight(
-                    {sample_flights.SPIN: "spin_penalty", sample_flights.OFF_HEIGHT: "altitude_penalty"}.get(
-                        row.kind, "position_penalty"
-                    )
-                )
-                # Between floor and ceiling a policy holds its height anyway, but nothing else brings it home.
-                lost = row.kind == sample_flights.OFF_CENTRE
-                yield Finding(
-                    "ranking",
-                    "serious" if lost else "warning",
-                    f"The reward hardly cares: {numbers}. Add or raise {key}.",
-                    key,
-                )
+                errors = {sample_flights.SPIN: hints.SPIN, sample_flights.OFF_HEIGHT: hints.HEIGHT}
+                hint = hints.care_more(self.whole, errors.get(row.kind, hints.POSITION), self.swing)
+                # Between floor and ceiling a policy holds its height anyway, but nothing else stops these.
+                serious = row.kind in (sample_flights.OFF_CENTRE, sample_flights.SPIN)
+                yield _fault("ranking", f"The reward hardly cares: {numbers}", hint, serious=serious)
         pairs = [good.discounted_return > bad.discounted_return for good in passing for bad in failing]
         if not pairs:
             yield Finding(
@@ -187,30 +178,22 @@ class _Audit:
 
     def balance(self) -> Iterator[Finding]:
         if self.swing <= 1e-9 * max(abs(row.reward_per_step) for row in self.rows.values()):
-            key = _weight("position_penalty")
-            yield Finding(
-                "balance",
-                "serious",
-                f"No term varies in flight, so only crashes teach anything. Raise {key}.",
-                key,
-            )
-        shares = {name: swing / (self.swing or 1.0) for name, swing in self.swings.items()}
+            hint = hints.care_more(self.whole, hints.POSITION, 0)
+            yield _fault("balance", "No term varies in flight, so only crashes teach", hint, serious=True)
+            return
+        shares = {name: swing / self.swing for name, swing in self.swings.items()}
         largest = max(shares, key=lambda name: shares[name])
         if shares[largest] > DROWNING:
-            text = (
-                f"{largest} drowns the others: it is {shares[largest]:.0%} of what varies. Lower "
-                f"{_weight(largest)}, or cap it."
+            text = f"{largest} drowns the others: it is {shares[largest]:.0%} of what varies"
+            yield _fault(
+                "balance", text, hints.weigh(largest, self.design.terms[largest].weight / 3), serious=False
             )
-            yield Finding("balance", "warning", text, _weight(largest))
         for name, share in shares.items():
             term = self.design.terms[name]
             constant = term.kind == "bonus" and share < 1e-9  # an alive bonus works through the ending
-            if term.weight > 0 and share < NO_EFFECT and not constant and name != PROXIMITY:
-                text = (
-                    f"{name} is too weak to matter: {share:.2%} of what varies. Raise {_weight(name)} or "
-                    "its cap, or set it to 0."
-                )
-                yield Finding("balance", "warning", text, _weight(name))
+            if term.weight > 0 and share < NO_EFFECT and not constant and term.function != PROXIMITY:
+                text = f"{name} is too weak to matter: {share:.2%} of what varies"
+                yield _fault("balance", text, hints.weigh(name, 10 * term.weight), serious=False)
         yield Finding(
             "balance",
             "ok",
@@ -218,19 +201,24 @@ class _Audit:
         )
 
     def boundary(self) -> Iterator[Finding]:
-        boundary, key = self.design.boundary, "env.boundary.margin_ratio"
-        if self.design.terms[PROXIMITY].weight == 0:
-            yield Finding("boundary", "ok", "The boundary penalty is switched off.")
+        boundary, design = self.design.boundary, self.design
+        name = next(
+            (name for name, term in design.terms.items() if term.function == PROXIMITY and term.weight), None
+        )
+        if name is None:
+            yield Finding("boundary", "ok", "It has no boundary penalty.")
             return
+        key = f"reward.terms.{name}.params.margin_ratio"
+        ratio = design.terms[name].params.get("margin_ratio") or boundary.margin_ratio
         column = self._hovering_column()
         at_target = len(column.state) // 2
-        if (cover := terms.boundary_proximity(column, boundary)[at_target]) > 0:
+        if (cover := terms.boundary_proximity(column, boundary, ratio)[at_target]) > 0:
             best_m = abs(column.position_error[compute_reward(column, self.design).reward.argmax(), 2])
             text = f"The boundary penalty covers the target, at {cover:.0%} of its full value"
             moved = best_m > self.exam.max_altitude_rms_m
             text += f", and the reward peaks {best_m:.2f} m from the target's height" * bool(moved)
-            yield Finding("boundary", "serious" if moved else "warning", f"{text}. Lower {key}.", key)
-        margin_m = boundary.limit_m * boundary.margin_ratio
+            yield _fault("boundary", text, f"{key}={ratio / 2:.2g}", serious=bool(moved))
+        margin_m = boundary.limit_m * ratio
         speed = float(
             np.median([np.hypot(*one.flight.states.velocity[:, :2].T).max() for one in self.learning])
         )
@@ -240,12 +228,8 @@ class _Audit:
             "that these flights reach"
         )
         if warning_s < REACTION_S:
-            yield Finding(
-                "boundary",
-                "warning",
-                f"The boundary penalty starts too late to act on: {numbers}. Raise {key}.",
-                key,
-            )
+            text = f"The boundary penalty starts too late to act on: {numbers}"
+            yield _fault("boundary", text, f"{key}={min(2 * ratio, 1):.2g}", serious=False)
         yield Finding("boundary", "ok", f"The boundary penalty leaves the target clear, and {numbers}.")
 
     def _hovering_column(self) -> Step:

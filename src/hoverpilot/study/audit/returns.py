@@ -8,7 +8,6 @@ import numpy as np
 from hoverpilot.flight import GRAVITY, Batch
 from hoverpilot.flight.flight import Flight
 from hoverpilot.task import RewardConfig, Step, compute_reward
-from hoverpilot.task.reward import TERMINAL
 
 SPOOL_DOWN_S = 0.1
 
@@ -20,6 +19,7 @@ class Earnings:
     flight: Flight
     reward: Batch
     terms: dict[str, Batch]  # signed as they count towards the reward
+    running: Batch  # the reward without any terminal term
 
     @classmethod
     def of(cls, flight: Flight, design: RewardConfig, steps: Step | None = None) -> "Earnings":
@@ -29,16 +29,12 @@ class Earnings:
             failures[0] + 1 if len(failures) else None
         )  # the design's boundary may be tighter than the flight's
         terms = {name: design.terms[name].sign * values[:end] for name, values in breakdown.terms.items()}
-        return cls(flight, breakdown.reward[:end], terms)
+        reward = breakdown.reward[:end]
+        return cls(flight, reward, terms, reward - sum(terms[name] for name in design.of_kind("terminal")))
 
     @property
     def ended(self) -> bool:
         return self.flight.terminated or len(self.reward) < len(self.flight) - 1
-
-    @property
-    def running(self) -> Batch:
-        """The reward without the terminal penalty."""
-        return self.reward - self.terms[TERMINAL]
 
     def discounted(self, gamma: float) -> float:
         """From the start. A flight that was only cut short goes on as it ended, as the learner assumes."""
@@ -53,4 +49,5 @@ class Earnings:
         drop_m = max(self.flight.states.altitude_m[0] - design.boundary.min_altitude_m, 0.0)
         steps = math.ceil((SPOOL_DOWN_S + math.sqrt(2 * drop_m / GRAVITY)) * self.flight.rate_hz)
         falling = np.resize(self.running, steps) @ gamma ** np.arange(steps)
-        return float(falling + gamma**steps * design.terms[TERMINAL].weight), gamma**steps
+        crash = sum(design.terms[name].weight for name in design.of_kind("terminal"))
+        return float(falling + gamma**steps * crash), gamma**steps

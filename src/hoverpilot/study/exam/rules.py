@@ -1,17 +1,19 @@
 """What an exam asks, and the random streams that keep it apart from training."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import IntEnum
+from functools import cached_property
+from typing import Annotated
 
 import numpy as np
 
 from hoverpilot.common import limits
-from hoverpilot.common.validation import NonNegative, Positive, parse, plain
+from hoverpilot.common.validation import IF_SET, NonNegative, Positive, parse, plain
 from hoverpilot.envs.settings import SPAWN_HEIGHT_M, Task
 from hoverpilot.physics.conditions import Conditions
 from hoverpilot.study.exam.ladder import Ladder
-from hoverpilot.task import Boundary
+from hoverpilot.task import Boundary, Term
 from hoverpilot.task.routine import Routine
 
 SETTLE_S = 4.0
@@ -48,8 +50,17 @@ class Exam:
     max_error_rms_m: Positive | None = None  # in all three axes
     spin_settle_s: NonNegative = 0.0  # the spin is not marked for this long after its command changes
     ladder: Ladder | None = None
+    # By term function, a limit on its mean over the window.
+    at_most: Annotated[dict[str, Positive], IF_SET] = field(default_factory=dict)
+
+    @cached_property
+    def limited(self) -> dict[str, Term]:
+        return {function: Term(1.0, function) for function in self.at_most}
 
     def __post_init__(self) -> None:
+        if self.conditions.ramp:
+            raise ValueError("conditions.ramp is for training. An exam can have a ladder")
+        self.limited  # noqa: B018, as it refuses an unknown function
         if not re.fullmatch(r"\w[\w.-]*", self.name):  # it becomes a folder, and a key in MLflow
             raise ValueError(f"an exam's name takes only letters, digits, _, - and ., not {self.name!r}")
         if self.window_s > self.duration_s:
@@ -72,8 +83,9 @@ class Exam:
             target=None,
             routine=self.routine or Routine(),
             episode_s=self.duration_s,
+            terminations={},
         )
-        return replace(task, env=env, reward=replace(task.reward, boundary=self.boundary))
+        return replace(task, env=env, reward=replace(task.reward, boundary=self.boundary, endings={}))
 
 
 @dataclass(frozen=True)

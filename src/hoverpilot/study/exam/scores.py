@@ -6,10 +6,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from hoverpilot.errors import ConfigError
 from hoverpilot.flight import Batch
 from hoverpilot.flight.flight import Flight
 from hoverpilot.flight.state import SPIN
 from hoverpilot.study.exam.rules import Exam
+from hoverpilot.task import Step
 
 Metrics = dict[str, float | None]
 SCORECARD = "scorecard"
@@ -38,7 +40,7 @@ class Score:
     spin_rms_deg_s: float
     settling_time_s: float
     stick_movement: float
-    rolled: dict[str, float]  # the mean rate while a roll was asked for, each way
+    extras: dict[str, float]  # the mean rate while a roll was asked for, and the means that `at_most` limits
     start: dict[str, float]
 
     @property
@@ -83,6 +85,13 @@ def score(flight: Flight, exam: Exam) -> Score:
         "spin_rms_deg_s": (spin_deg_s, exam.max_spin_rms_deg_s),
     }
     shares = {name: value / limit for name, (value, limit) in against_limits.items() if limit}
+    steps = Step.replay(flight)[window] if exam.at_most else None
+    means = {
+        name: float(term.measure(steps, exam.boundary).mean()) for name, term in exam.limited.items() if steps
+    }
+    if not np.isfinite([*means.values()]).all():
+        raise ConfigError(f"exam.at_most: a value is not finite, among {means}.")
+    shares |= {name: max(mean, 0) / exam.at_most[name] for name, mean in means.items()}
     worst = max(shares, key=lambda name: shares[name])
     missed = worst if shares[worst] > 1 else None
     failed_on = missed if survived else flight.termination_reason
@@ -106,7 +115,7 @@ def score(flight: Flight, exam: Exam) -> Score:
         spin_rms_deg_s=spin_deg_s,
         settling_time_s=float(time_s[entry]) if survived and entry < len(flight) else exam.duration_s,
         stick_movement=float(movement),
-        rolled=rolled,
+        extras=rolled | {f"mean_{name}": mean for name, mean in means.items()},
         start={
             "start_offset_m": float(horizontal[0]),
             "start_height_m": float(height[0]),
@@ -145,8 +154,8 @@ def metrics_of(scores: Sequence[Score], exam: Exam) -> Metrics:
         "settling_time_s": mean("settling_time_s", scores),
         "stick_movement": mean("stick_movement", survivors),
         **{
-            key: float(np.mean([one.rolled[key] for one in scores if key in one.rolled]))
-            for key in sorted({key for one in scores for key in one.rolled})
+            key: float(np.mean([one.extras[key] for one in scores if key in one.extras]))
+            for key in sorted({key for one in scores for key in one.extras})
         },
         "episodes": len(scores),
         **dict(sorted(failures.items())),

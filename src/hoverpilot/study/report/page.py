@@ -83,5 +83,5 @@ def _penalties(design: Design) -> dict[str, float]:
     return {
         name: abs(_late_mean(design, f"reward/{name}") or 0)
         for name in terms
-        if terms[name]["kind"] != "bonus"
+        if terms[name]["kind"] in ("penalty", "terminal")
     }

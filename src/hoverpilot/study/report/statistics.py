@@ -9,6 +9,7 @@ import numpy as np
 from scipy import stats
 
 MIN_SEEDS = 3  # two lucky seeds agree too often to trust their spread
+SAME_CONFIDENCE = 0.9  # the usual test of equivalence: two one-sided tests, each at 5%
 HIGHER_IS_BETTER = ("score", "limit", "success_rate", "survival_rate")
 Reading = Literal["better", "worse", "same", "unknown"]
 
@@ -22,6 +23,7 @@ class Effect:
     high: float | None
     margin: float  # a difference within this is too small to matter
     reading: Reading
+    confidence: float  # of the interval
 
 
 def confidence(comparisons: int) -> float:
@@ -42,17 +44,27 @@ def effect_of(
     """Welch's interval, which lets the two designs vary by different amounts."""
     effect, margin = float(np.mean(values) - np.mean(reference)), margin_of(metric, points, reference)
     if min(len(values), len(reference)) < MIN_SEEDS:
-        return Effect(effect, None, None, margin, "unknown")
+        return Effect(effect, None, None, margin, "unknown", level)
     variances = [float(np.var(seeds, ddof=1)) / len(seeds) for seeds in (values, reference)]
-    half = 0.0
-    if total := sum(variances):
+    freedom, total = 1.0, sum(variances)
+    if total:
         shares = zip(variances, (values, reference), strict=True)
         freedom = 1 / sum((variance / total) ** 2 / (len(seeds) - 1) for variance, seeds in shares)
-        half = float(stats.t.ppf((1 + level) / 2, freedom)) * math.sqrt(total)
-    low, high = effect - half, effect + half
+    narrow, wide = (
+        float(stats.t.ppf((1 + one) / 2, freedom)) * math.sqrt(total) for one in (SAME_CONFIDENCE, level)
+    )
+    if abs(effect) + narrow <= margin:
+        return Effect(effect, effect - narrow, effect + narrow, margin, "same", SAME_CONFIDENCE)
     reading: Reading = "unknown"
-    if -margin <= low and high <= margin:
-        reading = "same"
-    elif low > 0 or high < 0:
+    if abs(effect) > wide:
         reading = "better" if (effect > 0) == (metric in HIGHER_IS_BETTER) else "worse"
-    return Effect(effect, low, high, margin, reading)
+    return Effect(effect, effect - wide, effect + wide, margin, reading, level)
+
+
+def half_width(values: Sequence[float]) -> float:
+    """Of the 95% interval of their mean. With too few seeds, it is NaN."""
+    return (
+        float(stats.t.ppf(0.975, len(values) - 1) * stats.sem(values))
+        if len(values) >= MIN_SEEDS
+        else math.nan
+    )

@@ -68,6 +68,12 @@ def advice(compared: Comparison) -> list[str]:
         seeds = max(2 * max(len(design.runs) for design in compared.designs), 5)
         command = f": `hoverpilot train -m {resume} seed='range({seeds})'`" if is_sweep else ""
         lines.append(f"More seeds would narrow the intervals{command}.")
+    return lines + still_improving(compared)
+
+
+def still_improving(compared: Comparison) -> list[str]:
+    lines, root = [], compared.root
+    resume, is_sweep = f"resume={shlex.quote(str(root))}", (root / run_folder.SWEEP).is_file()
     if improving := [
         design.label for design in compared.designs if (design.late_gain or 0) > STILL_IMPROVING
     ]:
@@ -88,7 +94,7 @@ def interval(compared: Comparison, effect: Effect) -> str:
     if effect.low is None or effect.high is None:
         return f"an interval needs {MIN_SEEDS} seeds of each"
     low, high = (points(compared, value) for value in (effect.low, effect.high))
-    return f"{100 * compared.confidence:.3g}% interval {low:+.1f} to {high:+.1f}"
+    return f"{100 * effect.confidence:.3g}% interval {low:+.1f} to {high:+.1f}"
 
 
 def points(compared: Comparison, value: float) -> float:

@@ -37,6 +37,7 @@ def design_file(design: RewardConfig, comments: Sequence[str]) -> str:
         parts = {
             key: _whole_if_it_is(whole[key]) for key in keys if key not in _USUAL or whole[key] != _USUAL[key]
         }
+        parts |= {key: whole[key] for key in ("width", "ramp") if key in whole}
         lines.append("  " + yaml.safe_dump({name: parts}, **_ONE_LINE).strip()[1:-1])
     return "\n".join(lines) + "\n"
 
@@ -88,8 +89,7 @@ def scatter(
         yield figure
 
 
-def conclusion(compared: comparison.Comparison, added: Sequence[str]) -> str:
-    """`added` are the terms of the leading design that the start lacked."""
+def conclusion(compared: comparison.Comparison) -> str:
     best, start, where = compared.designs[0], compared.reference, verdict.title(compared.ranked_by)
     if best is start:
         return (
@@ -97,9 +97,7 @@ def conclusion(compared: comparison.Comparison, added: Sequence[str]) -> str:
         )
     reading = compared.effects[best].reading
     if reading == "better":
-        said = f"{best.name} is better than {start.name} on {where}, on fresh seeds."
-    elif reading == "same":
-        said = f"{best.name} is the same as {start.name} on {where}, within {compared.margin:g} points."
-    else:
-        said = f"None is shown to be better than {start.name} on {where}. {best.name} may lead by chance."
-    return said + (f" It adds {verdict.listed(added)}, which {start.name} lacks." if added else "")
+        return f"{best.name} is better than {start.name} on {where}, on fresh seeds."
+    if reading == "same":
+        return f"{best.name} is the same as {start.name} on {where}, within {compared.margin:g} points."
+    return f"None is shown to be better than {start.name} on {where}. {best.name} may lead by chance."

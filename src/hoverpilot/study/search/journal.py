@@ -15,10 +15,12 @@ from optuna.trial import FrozenTrial, TrialState
 from hoverpilot import stored
 from hoverpilot.study.audit import checks
 from hoverpilot.study.exam import scores
+from hoverpilot.study.search.goal import Goal
 from hoverpilot.study.search.space import Range, value_of
 from hoverpilot.task import RewardConfig
 
 FILE = "optuna.log"
+STRONG = 3.0  # times a helper's usual weight
 MIN_TRIALS_FOR_IMPORTANCE = 8
 optuna.logging.set_verbosity(optuna.logging.ERROR)
 warnings.filterwarnings("ignore", category=optuna.exceptions.ExperimentalWarning)
@@ -29,16 +31,20 @@ class Trial:
     number: int
     outcome: str  # rejected, pruned, finished; or running
     values: dict[str, Any]
-    metrics: scores.Metrics | None  # at its end, or when it was pruned
+    metrics: scores.Metrics | None  # at its end, or when it was pruned; with those that a goal names
+    goal: Goal | None = None
 
     @property
     def score(self) -> float | None:
         return stored.score_of(self.metrics) if self.metrics else None
 
     @property
-    def rank_key(self) -> float:
+    def rank_key(self) -> tuple[float, ...]:
         """Lower is better, and a trial that did not finish is behind all that did."""
-        return cost(self.metrics) + 2 * (self.outcome != "finished")
+        unfinished = self.outcome != "finished"
+        if self.goal and self.metrics and not unfinished:
+            return unfinished, *self.goal.rank_key(self.metrics)
+        return unfinished, cost(self.metrics)
 
 
 def cost(metrics: scores.Metrics | None) -> float:
@@ -46,8 +52,10 @@ def cost(metrics: scores.Metrics | None) -> float:
 
 
 class Journal:
-    def __init__(self, folder: Path, dimensions: dict[str, Range], seed: int = 0) -> None:
-        self._dimensions = dimensions
+    def __init__(
+        self, folder: Path, dimensions: dict[str, Range], seed: int = 0, goal: Goal | None = None
+    ) -> None:
+        self._dimensions, self._goal = dimensions, goal
         self.distributions = {key: _distribution(span) for key, span in dimensions.items()}
         self.turn = filelock.FileLock(folder / f".{FILE}.turn")
         # Optuna's own lock is a file that a kill leaves behind. This one is the system's.
@@ -56,15 +64,20 @@ class Journal:
             _drop_half_written_line(folder / FILE)
         self.study = optuna.create_study(
             storage=JournalStorage(JournalFileBackend(str(folder / FILE), lock)),
-            sampler=optuna.samplers.TPESampler(seed=seed, multivariate=True, constant_liar=True),
+            sampler=optuna.samplers.TPESampler(
+                seed=seed,
+                multivariate=True,
+                constant_liar=True,
+                constraints_func=self._violations if goal else None,
+            ),
             pruner=optuna.pruners.SuccessiveHalvingPruner(min_resource=1, reduction_factor=2),
             study_name="search",
             load_if_exists=True,
         )
 
     def begin(self, start: RewardConfig, usual_weights: dict[str, float]) -> None:
-        """A new search first tries the start; then with no helper under its usual weight; then with those
-        that it lacked at their largest.
+        """A new search first tries the start; then with no helper under its usual weight; and then with the
+        helpers strong, and every other weight at its smallest.
 
         A resumed one tries again what was cut short.
         """
@@ -73,8 +86,10 @@ class Journal:
             raised = first | {
                 key: max(first[key], usual_weights[key]) for key in first.keys() & usual_weights
             }
-            lacking = [key for key in first.keys() & usual_weights if not first[key]]
-            for values in (first, raised, raised | {key: self._dimensions[key].high for key in lacking}):
+            strong = first | {
+                key: STRONG * usual_weights.get(key, 0) for key in first if key.endswith(".weight")
+            }
+            for values in (first, raised, strong) if usual_weights else (first,):
                 params = {key: _nearest(span, values[key]) for key, span in self._dimensions.items()}
                 self.study.enqueue_trial(params, skip_if_exists=True)
         for trial in self.study.get_trials(states=[TrialState.RUNNING]):
@@ -89,7 +104,7 @@ class Journal:
         trial.set_user_attr("outcome", outcome)
         trial.set_user_attr("metrics", metrics)
         if outcome == "finished" and metrics:
-            self.study.tell(trial, cost(metrics))
+            self.study.tell(trial, self._goal.cost(metrics) if self._goal else cost(metrics))
         else:
             self.study.tell(trial, state=TrialState.PRUNED)
 
@@ -107,9 +122,10 @@ class Journal:
         """Each dimension's share, by PED-ANOVA. Rejected and pruned trials count, as the worst."""
         ranked = optuna.create_study()
         ended = {trial.number: trial for trial in self.trials() if trial.outcome != "running"}
+        order = sorted({trial.rank_key for trial in ended.values()})
         for trial in self.study.trials:
             if ended_trial := ended.get(trial.number):
-                value = ended_trial.rank_key
+                value = order.index(ended_trial.rank_key)
                 ranked.add_trial(
                     optuna.create_trial(params=trial.params, distributions=trial.distributions, value=value)
                 )
@@ -126,7 +142,12 @@ class Journal:
             str(outcome),
             self._values(trial.params),
             metrics,
+            self._goal,
         )
+
+    def _violations(self, trial: FrozenTrial) -> list[float]:
+        assert self._goal
+        return self._goal.violations(trial.user_attrs.get("metrics") or {})
 
     def _values(self, params: dict[str, Any]) -> dict[str, Any]:
         ranges = self._dimensions

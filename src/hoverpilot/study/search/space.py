@@ -7,10 +7,11 @@ from typing import Annotated, Any
 
 from annotated_types import Gt
 
-from hoverpilot.common.validation import parse, plain
+from hoverpilot.common.validation import IF_SET, parse, plain
+from hoverpilot.study.search.goal import Goal
 from hoverpilot.task import RewardConfig, Term
 
-_FIELDS = ("weight", "power", "cap")  # any other part of a term is one of its params
+_FIELDS = ("weight", "power", "cap", "width")  # any other part of a term is one of its params
 
 
 @dataclass(frozen=True)
@@ -62,6 +63,7 @@ class Space:
     if_zero: Range | None = None
     terms: dict[str, dict[str, Range | None]] = field(default_factory=dict)
     helpers: dict[str, Term] | None = None
+    goal: Annotated[Goal | None, IF_SET] = None
 
     def helpers_in(self, start: RewardConfig) -> list[str]:
         """Those that the start has already."""

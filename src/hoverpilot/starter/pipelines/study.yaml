@@ -1,0 +1,9 @@
+designs:  # a name, and any overrides of `hoverpilot train`
+  balanced: [reward=balanced]
+  mine: [reward=mine]
+seeds: [0, 1, 2]  # a new seed trains alone
+
+# Each stage's simulator is twin, emulator or realflight.
+collect: null  # {simulator: realflight} fits the twin to your aircraft first
+train: {simulator: twin, overrides: []}
+evaluate: null  # {simulator: realflight} also examines each policy there

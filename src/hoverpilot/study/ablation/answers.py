@@ -1,0 +1,96 @@
+"""An ablation's answer for each term or key: one sentence, and a curve."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from hoverpilot.study.ablation.variants import Variant
+from hoverpilot.study.report import statistics, verdict
+from hoverpilot.study.report.comparison import Comparison, Design
+from hoverpilot.study.report.drawing import colour, panel
+from hoverpilot.study.report.statistics import Effect
+
+_FACTORS = {0: "none of it", 0.25: "a quarter of it", 0.5: "half of it", 2: "twice it", 4: "four times it"}
+
+
+class Answers:
+    def __init__(self, compared: Comparison, variants: Sequence[Variant]) -> None:
+        self._compared, self._within = compared, f"within {compared.margin:g} points"
+        designs = {design.name: design for design in compared.designs}
+        self._tried: dict[str, dict[float, Design]] = defaultdict(dict)
+        for variant in variants:
+            self._tried[variant.subject][variant.factor] = designs[variant.name]
+
+    def sentences(self) -> list[str]:
+        said = []
+        for subject, tried in self._tried.items():
+            effects = {factor: self._compared.effects[design] for factor, design in tried.items()}
+            answer = self._when_off(effects[0]) if list(effects) == [0] else self._at_levels(effects)
+            said.append(f"{subject} {answer}.")
+        return said
+
+    def _when_off(self, effect: Effect) -> str:
+        return {
+            "worse": f"is needed: without it, the design {self._scores(effect)}",
+            "better": f"does harm: without it, the design {self._scores(effect)}",
+            "same": f"makes no difference, {self._within} ({self._interval(effect)})",
+            "unknown": f"needs more seeds to judge ({self._interval(effect)})",
+        }[effect.reading]
+
+    def _at_levels(self, effects: dict[float, Effect]) -> str:
+        def read(reading: str) -> list[float]:
+            return [factor for factor, effect in effects.items() if effect.reading == reading]
+
+        if better := read("better"):
+            best = max(better, key=lambda factor: effects[factor].effect)
+            return (
+                f"is too {'large' if best < 1 else 'small'}: {_words([best])} {self._scores(effects[best])}"
+            )
+        if len(read("same")) == len(effects):
+            span = f"from {_words([min(effects)])} to {_words([max(effects)])}"
+            return f"makes no difference {span}, {self._within}"
+        parts = [f"{_words([factor])} {self._scores(effects[factor])}" for factor in read("worse")]
+        if same := read("same"):
+            parts.append(f"{_words(same)} {'is' if len(same) == 1 else 'are'} {self._within}")
+        if unknown := read("unknown"):
+            parts.append(f"there are too few seeds to judge {_words(unknown)}")
+        finding = (
+            "is not shown to be too large or too small" if unknown else "is neither too large nor too small"
+        )
+        return f"{finding}: {'; '.join(parts)}"
+
+    def _scores(self, effect: Effect) -> str:
+        size = abs(verdict.points(self._compared, effect.effect))
+        return (
+            f"scores {size:.1f} points {'more' if effect.effect > 0 else 'less'} ({self._interval(effect)})"
+        )
+
+    def _interval(self, effect: Effect) -> str:
+        return verdict.interval(self._compared, effect)
+
+    def curves(self) -> dict[str, Figure]:
+        """For each key at several levels: every seed's score, and the mean with its 95% interval."""
+        compared, figures = self._compared, {}
+        for subject, tried in self._tried.items():
+            if list(tried) == [0]:
+                continue
+            designs = dict(sorted((tried | {1.0: compared.reference}).items()))
+            seeds = [design.seeds(compared.ranked_by, compared.metric) for design in designs.values()]
+            figures[subject], axes = panel(
+                subject.replace(".params.", " "), "times the design's own value", "score"
+            )
+            axes.title.set_fontsize(8.5)
+            means, halves = [np.mean(one) for one in seeds], [statistics.half_width(one) for one in seeds]
+            axes.errorbar(
+                range(len(seeds)), means, halves, color=colour(0), marker="o", markersize=4, capsize=3
+            )
+            for place, values in enumerate(seeds):
+                axes.plot([place + 0.12] * len(values), values, ".", color="#8a95a3", markersize=3)
+            axes.set_xticks(range(len(designs)), [f"{factor:g}" for factor in designs])
+        return figures
+
+
+def _words(factors: Sequence[float]) -> str:
+    return verdict.listed([_FACTORS.get(factor, f"{factor:g} times it") for factor in factors])

@@ -1,0 +1,79 @@
+"""The changes that an ablation makes to a design."""
+
+import copy
+import inspect
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from hoverpilot.common.validation import Tree, flatten
+from hoverpilot.errors import ConfigError
+from hoverpilot.task import RewardConfig, terms
+from hoverpilot.task.lookup import find_function
+
+TERMS = "reward.terms."
+
+
+@dataclass(frozen=True, eq=False)
+class Variant:
+    subject: str  # the term that is switched off, or the key that is varied
+    factor: float  # on its value
+    changes: Tree  # by dotted key
+
+    @property
+    def name(self) -> str:
+        subject = self.subject.replace(".params.", ".")
+        return f"{subject} × {self.factor:g}" if self.factor else f"without {subject}"
+
+    @property
+    def folder(self) -> str:
+        return f"{self.subject}-x{self.factor:g}"
+
+    def applied_to(self, plan: Tree) -> Tree:
+        plan = copy.deepcopy(plan)
+        for key, value in self.changes.items():
+            *path, last = key.split(".")
+            part = plan
+            for name in path:
+                part = part[name]
+            part[last] = value
+        return plan | {"name": self.name}
+
+
+def each_term_off(design: RewardConfig) -> list[Variant]:
+    return [
+        Variant(name, 0, {f"{TERMS}{name}.weight": 0, f"{TERMS}{name}.ramp": None})
+        for name, term in design.terms.items()
+        if term.weight or term.ramp
+    ]
+
+
+def each_at_levels(
+    design: RewardConfig, plan: Tree, keys: Sequence[str], levels: Sequence[float]
+) -> list[Variant]:
+    """A key is a term's, such as position_penalty.weight, or any other number of `train`."""
+    settings, variants = flatten(plan), []
+    for key in dict.fromkeys(key.removeprefix(TERMS) for key in keys):
+        whole = TERMS + key if key.partition(".")[0] in design.terms else key
+        usual = settings.get(whole) or _default_param(design, key)
+        if isinstance(usual, bool) or not isinstance(usual, int | float) or not usual or key == "seed":
+            raise ConfigError(
+                f"vary: {key} must be a number other than 0, such as {next(iter(design.terms))}.weight. "
+                "Check its spelling, or give it a value first."
+            )
+        counts = isinstance(usual, int) and not whole.startswith(TERMS)
+        for factor in sorted(set(levels) - {1}):
+            variants.append(
+                Variant(key, factor, {whole: round(usual * factor) if counts else usual * factor})
+            )
+    return variants
+
+
+def _default_param(design: RewardConfig, key: str) -> object:
+    """What a function takes for one of its params, where the design does not give it."""
+    name, is_param, param = key.partition(".params.")
+    if not is_param or name not in design.terms or not (function := design.terms[name].function):
+        return None
+    if (function, param) == ("boundary_proximity", "margin_ratio"):
+        return design.boundary.margin_ratio
+    declared = inspect.signature(find_function(function, terms)).parameters.get(param)
+    return declared and declared.default

@@ -1,0 +1,33 @@
+"""Overrides that mend what the audit finds. Each can be typed as it stands."""
+
+from hoverpilot.task import RewardConfig
+
+# For each kind of error: the name of a term for it, and the functions that measure it, the plainest first.
+POSITION = "position_penalty", ("horizontal_error_m", "error_ahead_m")
+HEIGHT = "altitude_penalty", ("altitude_error_m", "altitude_near_target_m")
+SPIN = "spin_penalty", ("spin_rad_s", "spin_near_target_rad_s", "unsteadiness_deg")
+
+
+def weigh(term: str, weight: float) -> str:
+    return f"reward.terms.{term}.weight={weight + 0.0:.3g}"
+
+
+def care_more(design: RewardConfig, error: tuple[str, tuple[str, ...]], swing: float) -> str:
+    """Raises a term that measures the error, or adds one. `swing` is how much the whole reward varies."""
+    name, functions = error
+    for existing, term in design.terms.items():
+        if term.function in functions and term.weight and term.kind != "potential":
+            return weigh(existing, 10 * term.weight)
+    return _added(design, name, f"function:{functions[0]},weight:{swing / 4 or 1:.2g},cap:3")
+
+
+def crash_costs_more(design: RewardConfig, more: float) -> str:
+    for name in design.of_kind("terminal"):
+        return weigh(name, design.terms[name].weight - more)
+    return _added(design, "terminal_penalty", f"kind:terminal,weight:{-more:.3g}")
+
+
+def _added(design: RewardConfig, name: str, parts: str) -> str:
+    while name in design.terms:
+        name = f"more_{name}"
+    return f"+reward.terms.{name}={{{parts}}}"

@@ -1,0 +1,79 @@
+"""A comparison for a paper: a LaTeX table that needs no package, and figures as SVG and PDF."""
+
+import io
+import warnings
+from collections.abc import Mapping
+from pathlib import Path
+
+import matplotlib
+import numpy as np
+from matplotlib.figure import Figure
+
+from hoverpilot.common.files import write_atomic
+from hoverpilot.study.report import drawing, verdict
+from hoverpilot.study.report.comparison import Comparison
+
+TABLE, FIGURES = "table.tex", "figures"
+_ESCAPES = {
+    **{character: f"\\{character}" for character in "&%$#_{}"},
+    **{character: f"${character}$" for character in "<>|"},
+    "\\": r"$\backslash$",
+    "~": r"\~{}",
+    "^": r"\^{}",
+    "×": r"$\times$",
+}
+
+
+def write_table(out: Path, compared: Comparison) -> Path:
+    lines = [
+        r"\begin{tabular}{lrrrrl}",
+        r"\hline",
+        r"Design & Seeds & Score & Effect & Interval & Reading \\",
+        r"\hline",
+    ]
+    for design in (compared.reference, *compared.effects):
+        seeds = design.seeds(compared.ranked_by, compared.metric)
+        spread = rf" \pm {np.std(seeds, ddof=1):.1f}" if len(seeds) > 1 else ""
+        cells = [
+            f"{{{_escaped(design.name)}}}",
+            str(len(seeds)),
+            f"${np.mean(seeds):.1f}{spread}$",
+            "",
+            "",
+            "baseline",
+        ]
+        if effect := compared.effects.get(design):
+            ends = [
+                f"{verdict.points(compared, end):+.1f}"
+                for end in (effect.low, effect.high)
+                if end is not None
+            ]
+            interval = rf"$[{', '.join(ends)}]$ at {100 * effect.confidence:.3g}\%" if ends else ""
+            cells[3:] = f"${verdict.points(compared, effect.effect):+.1f}$", interval, effect.reading
+        lines.append(" & ".join(cells) + r" \\")
+    note = (
+        "% Score is the mean and standard deviation over seeds. Effect is its difference from the baseline's."
+    )
+    write_atomic(out / TABLE, "\n".join([note, *lines, r"\hline", r"\end{tabular}", ""]))
+    return out / TABLE
+
+
+def _escaped(name: str) -> str:
+    def spelt(character: str) -> str:
+        if character.isascii():
+            return _ESCAPES.get(character, character if character.isprintable() else " ")
+        # XeTeX and LuaTeX have \Uchar, and take any letter. pdfTeX would stop at one that it lacks.
+        return _ESCAPES.get(character, rf"\ifdefined\Uchar {character}\else(U+{ord(character):04X})\fi{{}}")
+
+    return "".join(map(spelt, name))
+
+
+def write_figures(out: Path, figures: Mapping[str, Figure]) -> Path:
+    for name, figure in figures.items():
+        write_atomic(out / FIGURES / f"{name}.svg", drawing.svg(figure))
+        pdf = io.BytesIO()
+        with matplotlib.rc_context({"pdf.fonttype": 42}), warnings.catch_warnings():  # journals refuse type 3
+            warnings.filterwarnings("ignore", "Glyph .* missing")
+            figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})
+        write_atomic(out / FIGURES / f"{name}.pdf", pdf.getvalue())
+    return out / FIGURES
