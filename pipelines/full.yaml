@@ -6,6 +6,7 @@ designs:
   smooth: [reward=smooth]
   resilient: [reward=resilient]
   classic: [reward=classic]
+  kernels: [reward=kernels]
   naive: [reward=naive]
   versatile: [reward=versatile]
   classic-12-values: [reward=classic, env/observation=classic]

@@ -4,7 +4,7 @@ designs:  # a name, and any overrides of `train`
   aggressive: [reward=aggressive]
   smooth: [reward=smooth]
   naive: [reward=naive]
-seeds: [0, 1, 2, 3, 4]  # the fewest that can settle a ranking of four designs
+seeds: [0, 1, 2, 3, 4]
 rank_by: null           # as `compare` takes it
 
 # Each stage's simulator is twin, emulator or realflight. collect and evaluate may be null.

@@ -1,0 +1,108 @@
+"""`ablate`, a search with a goal, and `new`."""
+
+import csv
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+from support import QUICK, assert_reads_well, plan, write
+
+from hoverpilot.study.ablation.answers import Answers
+from hoverpilot.study.ablation.variants import Variant
+from hoverpilot.study.report.statistics import effect_of
+from hoverpilot.study.search.goal import Goal
+
+SERIAL = (*QUICK, "hydra/launcher=basic")
+
+
+@pytest.mark.pictures
+def test_an_ablation_writes_a_papers_files_and_trains_only_new_seeds(hoverpilot, browser):
+    keys = "vary=[boundary_proximity_penalty.params.margin_ratio]"
+    printed = hoverpilot(
+        "ablate", "reward=classic", "name=[a]_b&c%가", keys, "levels=[2,4]", "seeds=1", *SERIAL, "out=out"
+    )
+    assert "margin_ratio × 4 is left out" in printed
+    assert "2 runs to train" in hoverpilot("ablate", "resume=out", "seeds=2", "hydra/launcher=basic")
+    with Path("out/runs.csv").open(encoding="utf-8") as file:
+        margins = [row["boundary_proximity_penalty.params.margin_ratio"] for row in csv.DictReader(file)]
+    assert sorted(margins) == ["", "", "0.6", "0.6"]
+    assert Path("out/figures/effects.pdf").read_bytes().startswith(b"%PDF")
+    assert len(list(Path("out/figures").glob("*.svg"))) == 3
+    assert r"{[a]\_b\&c\%" in Path("out/table.tex").read_text("utf-8")
+    if shutil.which("pdflatex"):
+        write("paper.tex", r"\documentclass{article}\begin{document}\input{out/table}\end{document}")
+        subprocess.run(["pdflatex", "-halt-on-error", "paper.tex"], check=True, stdin=subprocess.DEVNULL)
+    assert_reads_well(browser, "out/report.html")
+
+
+def test_each_term_goes_off_in_turn_and_any_number_can_vary(hoverpilot):
+    tried = plan("ablate", "reward=aggressive").variants
+    assert "stick_movement_penalty" not in [variant.subject for variant in tried]  # it is off already
+    for variant, one in tried.items():
+        assert [
+            name for name, term in one.reward.terms.items() if not term.weight and "stick" not in name
+        ] == [variant.subject]
+    assert [one.steps for one in plan("ablate", "vary=[steps]", "levels=[0.5]").variants.values()] == [
+        500_000
+    ]
+    assert "Check its spelling" in hoverpilot("ablate", "vary=[position_penalty.wieght]", status=2)
+
+
+@pytest.mark.parametrize(
+    ("gains", "words"),
+    [
+        ({0: -20}, "x is needed: without it, the design scores 20.0 points less"),
+        ({0: 0.5}, "x makes no difference, within 3 points"),
+        ({0.5: 4, 2: -5}, "x is too large: half of it scores 4.0 points more"),
+        ({0.5: -9, 2: 0}, "x is neither too large nor too small: half of it scores 9.0 points less"),
+    ],
+)
+def test_each_answer_is_one_plain_sentence(gains, words):
+    class Design(SimpleNamespace):
+        __hash__ = object.__hash__
+
+    usual, variants = [70, 70.5, 71, 70, 71], [Variant("x", factor, {}) for factor in gains]
+    effects = {
+        Design(name=one.name): effect_of(
+            [score + gains[one.factor] for score in usual], usual, "score", 3, 0.99
+        )
+        for one in variants
+    }
+    compared = SimpleNamespace(designs=list(effects), effects=effects, margin=3, metric="score")
+    assert Answers(compared, variants).sentences()[0].startswith(words)
+
+
+def test_a_goal_ranks_by_its_limits_and_then_by_its_objective():
+    goal = Goal(minimize="error", at_most={"sticks": 0.1})
+    ranked = [(0.02, 0.1), (0.05, 0.01), (0.01, 0.11), (0.001, 0.2), (None, None)]
+    trials = [{"error": error, "sticks": sticks} for error, sticks in ranked]
+    assert sorted([*trials[2:], *trials[:2]], key=goal.rank_key) == trials
+    assert [goal.is_met_by(one) for one in trials] == [True, True, False, False, False]
+
+
+def test_a_search_says_plainly_when_no_trial_met_its_limits(hoverpilot):
+    goal = "{minimize: calm/position_rms_m, at_most: {calm/stick_movement: 1e-6}}"
+    write("mine/search/gentle.yaml", f"defaults: [weights, _self_]\ngoal: {goal}")
+    search = ("search", "-cd", "mine", "search=gentle", *SERIAL, "trials=2", "finalists=1", "final_seeds=1")
+    assert "No trial met the limits." in hoverpilot(*search, "out=out")
+    assert "the line is the front" in Path("out/report.html").read_text("utf-8")
+    assert "is not measured" in hoverpilot(*search, "search.goal.minimize=storm/score", status=2)
+
+
+def test_a_new_project_runs_under_dvc_and_is_never_overwritten(hoverpilot):
+    hoverpilot("new", "my study")
+    assert "exists already" in hoverpilot("new", "my study", status=2)
+    study = Path("my study/pipelines/study.yaml")
+    short = (
+        study.read_text("utf-8").replace("[0, 1, 2]", "[0]").replace("  balanced: [reward=balanced]\n", "")
+    )
+    write(study, short.replace("overrides: []", f"overrides: [{', '.join(QUICK)}]"))
+    path = {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+    for command in (["git", "init"], ["dvc", "init"], ["dvc", "repro"]):
+        words = command if command[0] == "git" else [sys.executable, "-m", *command]
+        subprocess.run(words, cwd="my study", env=os.environ | path, check=True)
+    assert "climb_penalty" in Path("my study/results/report/report.html").read_text("utf-8")

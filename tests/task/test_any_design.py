@@ -1,0 +1,161 @@
+"""Kernels, potentials, ramps, and endings, limits and features of the user's own."""
+
+import shlex
+from pathlib import Path
+
+import gymnasium
+import numpy as np
+import pytest
+from support import QUICK, SHORT_EXAM, plan, read, step, task, write
+
+from hoverpilot import config, factory, sb3
+from hoverpilot.errors import ConfigError
+from hoverpilot.flight.logs import load_flights
+from hoverpilot.task import Step, compute_reward, terms
+
+DESIGN = """terms:
+  near:     {kind: bonus, function: horizontal_error_m, width: 0.5, weight: 2}
+  progress: {kind: potential, function: horizontal_error_m, weight: 1}
+  calm:     {function: stick_change, weight: 2, ramp: {from: 0, until: 0.5}}
+  edge:     {function: boundary_proximity, weight: 0.5, params: {margin_ratio: 0.6}}
+  crash:    {kind: terminal, weight: -10}
+"""
+MINE = ("--config-dir", "mine")
+
+
+@pytest.fixture
+def design():
+    write("mine/reward/own.yaml", DESIGN)
+    return config.load_plan("train", ["reward=own"], "mine").reward
+
+
+def test_a_kernel_and_a_margin_of_the_terms_own(design):
+    assert compute_reward(step(north=0.5), design).near == pytest.approx(2 / np.e)
+    off_centre = Step.start(step(north=4.2).state, (0, 0, 2))
+    assert compute_reward(off_centre, design).edge == pytest.approx(0.5 * 0.5**2)
+    earlier = task("reward.terms.boundary_proximity_penalty.params.margin_ratio=0.6").reward
+    assert compute_reward(off_centre, earlier).boundary_proximity_penalty == pytest.approx(0.5 * 0.5**2)
+
+
+@pytest.mark.parametrize(
+    "overrides",
+    [("policy=pid", "routine=circle", "seconds=6"), ("policy=pid", "env.boundary.limit_m=0.5", "seconds=9")],
+)
+def test_a_potentials_discounted_sum_is_its_closed_form(overrides, design, hoverpilot):
+    hoverpilot("fly", "simulator=twin", *overrides, "out=out")
+    flight = load_flights("out")[0]
+    assert flight.terminated == ("env.boundary.limit_m=0.5" in overrides)
+    design = config.load_plan("train", ["reward=own", *overrides[1:2] * flight.terminated], "mine").reward
+    steps, gamma = Step.replay(flight), 0.965**0.25
+    paid, error = compute_reward(steps, design).progress[1:], terms.horizontal_error_m(steps)
+    at_the_end = 0 if flight.terminated else -error[-1] * gamma ** len(paid)
+    assert paid @ gamma ** np.arange(len(paid)) == pytest.approx(at_the_end + error[0])
+
+
+def test_the_learner_is_shaped_with_its_own_discount_for_a_whole_decision():
+    def first_decision(*more):
+        env = sb3.make_vec_env(
+            3, ["algo=ppo", "algo.normalize_reward=false", "algo.reward_scale=1", *more], seed=0
+        )
+        env.reset()
+        before = terms.horizontal_error_m(env.fleet.current)
+        return env.step(np.zeros((3, 4)))[1], before - 0.965 * terms.horizontal_error_m(env.fleet.current)
+
+    shaped, expected = first_decision(
+        "+reward.terms.pull={kind:potential,function:horizontal_error_m,weight:1}"
+    )
+    assert shaped - first_decision()[0] == pytest.approx(expected, abs=1e-5)
+
+
+def test_ramps_are_curves_and_training_on_does_not_wind_them_back(design, hoverpilot):
+    ramp = "env.conditions.ramp={from:0,until:1}"
+    hoverpilot("train", *MINE, "reward=own", *QUICK, "steps=4096", ramp, "out=run")
+    hoverpilot("train", "resume=run", "steps=16384")
+    curves = read("run/curves.json")
+    assert curves["ramp/calm"]["value"] == [1] + [2] * 15
+    assert curves["ramp/conditions"]["value"][:5] == [0.25, 0.5, 0.75, 1, 1]
+    assert curves["reward/calm"]["value"][0] == 0 < curves["reward/calm"]["value"][1]
+    assert task(ramp).at(0.5).env.conditions.disturbance.wind_m_s == pytest.approx(
+        np.array(task().env.conditions.disturbance.wind_m_s) / 2
+    )
+
+
+def test_an_ending_of_your_own_ends_episodes_in_both_envs(hoverpilot):
+    write(
+        "mine/my_rules.py",
+        "def tilted(step, limit_deg):\n    return step.state.tilt > limit_deg / 57.3",
+    )
+    ending = "+env.terminations.too_tilted={function:my_rules.tilted,params:{limit_deg:25}}"
+    options = {"overrides": [ending], "config_dir": "mine"}
+    with factory.make_emulator(["simulator.clock=lockstep"]) as server:
+        over_link = gymnasium.make("HoverPilot/RealFlight-v0", host=server.host, port=server.port, **options)
+        for env in (gymnasium.make("HoverPilot/Twin-v0", **options), over_link):
+            env.reset(seed=0)
+            while not (result := env.step([0.78, 1, 0.8, 0]))[2]:
+                pass
+            env.close()
+            assert result[4]["termination_reason"] == "too_tilted"
+            assert result[4]["reward_breakdown"]["terminal_penalty"] == -100
+    hoverpilot("train", *MINE, ending, *QUICK, "out=run")
+    assert max(read("run/curves.json")["termination/too_tilted"]["value"]) > 0
+    assert Path("run/source/my_rules.py").is_file()
+
+
+@pytest.mark.parametrize("simulator", ["twin", "emulator"])
+def test_an_exam_can_limit_any_term_function(simulator, hoverpilot):
+    limit = "+exam.at_most={stick_change:1e-9}"
+    hoverpilot("evaluate", "policy=pid", f"simulator={simulator}", limit, *SHORT_EXAM, "out=exam")
+    assert read("exam/metrics.json")["missed_stick_change"] == 2
+    assert "no function" in hoverpilot("evaluate", "policy=pid", "+exam.at_most={stik:1}", status=2)
+
+
+def test_an_observation_extends_the_one_that_it_inherits():
+    def size(features):
+        write("mine/env/observation/more.yaml", f"defaults: [body, _self_]\nfeatures: {features}")
+        return config.load_task(["env/observation=more"], "mine").env.observation.size
+
+    assert size("{force_body: {scale: 2}}") == 30
+    assert size("{gravity_body: null}") == 24
+    with pytest.raises(ConfigError, match="name it"):
+        size("[{function: force_body}]")
+
+
+@pytest.mark.parametrize(
+    ("body", "weight", "words"),
+    [
+        (
+            "seen.append(step.state.tilt)\n    return abs(seen[-1] - seen[-2:][0])",
+            1,
+            "step.memory.previous",
+        ),
+        ("return step.nothing", 0, "AttributeError"),
+    ],
+)
+def test_a_term_that_keeps_state_or_is_broken_is_named(body, weight, words, hoverpilot):
+    write(f"mine/odd{weight}.py", f"seen = []\ndef term(step):\n    {body}")
+    term = f"+reward.terms.odd={{function:odd{weight}.term,weight:{weight}}}"
+    printed = hoverpilot("train", *MINE, term, *QUICK, status=2)
+    assert "reward.terms.odd" in printed
+    assert words in printed
+
+
+@pytest.mark.parametrize(
+    "broken",
+    [
+        ("reward=classic", "reward.terms.attitude_penalty.weight=0"),
+        ("reward=naive",),
+        ("reward=kernels", "reward.terms.near.weight=0", "reward.terms.on_target.weight=0"),
+        ("reward.terms.boundary_proximity_penalty.weight=20", "env.boundary.margin_ratio=0.9"),
+    ],
+)
+def test_the_audit_fails_these_and_each_hint_is_an_override_that_mends_it(broken, hoverpilot):
+    hoverpilot("audit", *broken, "out=first", status=1)
+    serious = [one for one in read("first/audit.json")["findings"] if one["severity"] == "serious"]
+    hints = {shlex.split(one["message"].rpartition("Try ")[2])[0] for one in serious}
+    assert hints == {one["override"] for one in serious}
+    hoverpilot("audit", *broken, *hints)
+
+
+def test_the_shipped_kernels_inherit_nothing_and_pass_the_audit(hoverpilot):
+    assert "terminal_penalty" not in plan("train", "reward=kernels").reward.terms
+    hoverpilot("audit", "reward=kernels")
