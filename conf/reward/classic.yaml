@@ -1,4 +1,4 @@
-# The five core terms alone, weighted so that it hovers. Every design inherits them.
+# The five core terms alone, weighted so that it hovers. Most shipped designs inherit them.
 # A term is weight * min(function(step), cap) ** power.
 terms:
   position_penalty: {function: horizontal_error_m, weight: 0.4, power: 1, cap: 2}

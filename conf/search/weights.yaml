@@ -6,7 +6,7 @@ if_zero: {low: 0.001, high: 1}     # for a term that the start has switched off,
 #   position_penalty: {weight: {low: 0.5, high: 4}, power: {choices: [0.5, 1, 2]}}
 terms: {}
 
-# Terms that a hover usually needs, at `balanced`'s weights. The search adds any whose function and power the start lacks, and can
+# Terms that a hover usually needs, at `balanced`'s weights. The search adds any whose function the start lacks or only squares, and can
 # raise a weak one this far. `search.helpers=null` keeps to the start's own terms.
 helpers:
   position_penalty: {function: horizontal_error_m, weight: 1.4, power: 0.5, cap: 6}

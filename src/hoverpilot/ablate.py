@@ -55,6 +55,7 @@ class Ablate(Train):
                 plans[variant] = plan = replace(
                     Train.from_tree(variant.applied_to(tree)), sources=self.sources
                 )
+                plan.check()
                 unit_of(plan.task)
             except ConfigError as error:
                 plans[variant] = error
@@ -115,7 +116,9 @@ def _report(
     answers = Answers(compared, tried)
     findings, curves = answers.sentences(), answers.curves()
     if any(effect.reading == "unknown" for effect in compared.effects.values()):
-        more = terminal.command_line("ablate", f"resume={plan.out}", f"seeds={max(2 * plan.seeds, 5)}")
+        more = terminal.command_line(
+            "ablate", f"resume={plan.out}", f"seeds={max(2 * plan.seeds, 5)}", *verdict.own_code(compared)
+        )
         findings.append(f"More seeds would narrow the intervals: `{more}`.")
     figures = {"effects": charts.forest(compared), "scores": charts.seeds(compared)} | curves
     mlflow.log_files([paper.write_table(plan.out, compared)])

@@ -13,7 +13,8 @@ from hoverpilot.common.files import write_atomic
 from hoverpilot.errors import ConfigError
 
 STARTER = Path(__file__).with_name("starter")
-_RENAMED = {"gitignore": ".gitignore", "my_terms.txt": "my_terms.py"}  # or our own tools would act on them
+# Under their real names, git, DVC and our linters would act on them here.
+_RENAMED = {"gitignore": ".gitignore", "my_terms.txt": "my_terms.py", "dvc.txt": "dvc.yaml"}
 
 
 def run(arguments: Sequence[str]) -> int:

@@ -80,7 +80,7 @@ class Search(Train):
     def unused(self) -> Unused:
         unused = super().unused() | {"draws": "a search has draws of its own"}
         for name in self.search.helpers_in(self.reward):
-            for part in ("cap", "params"):
+            for part in ("power", "cap", "params"):
                 unused[f"search.helpers.{name}.{part}"] = "the start has such a term, and keeps its own shape"
         return unused
 

@@ -286,6 +286,8 @@ def _begin_run(plan: Train, report: checks.Report) -> "tracking.Run":
     if plan.init and not (plan.out / run_folder.CHECKPOINT).exists():
         first = policies.folder(plan.init) or Path(plan.init)
         run_folder.update_record(plan.out, init_design=identity.describe_init(first))
+    if plan.task.ramps_at(0) and not (plan.out / run_folder.CHECKPOINT).exists():
+        run_folder.update_record(plan.out, ramp_steps=plan.steps)
     write_json(plan.out / run_folder.AUDIT, plain(report))
     mlflow.log_config(plan.to_tree())
     mlflow.log_files([plan.out / run_folder.CONFIG, plan.out / run_folder.AUDIT])

@@ -6,7 +6,7 @@ The command runs once, while every read of a setting is recorded. Reads by check
 import contextlib
 import copy
 import sys
-from dataclasses import fields, is_dataclass
+from dataclasses import fields, is_dataclass, replace
 
 import pytest
 from support import QUICK, SHORT_EXAM, over_link
@@ -19,6 +19,7 @@ from hoverpilot.config.checking import reason_unused
 from hoverpilot.config.compose import Composer
 from hoverpilot.emulator import LinkServer
 from hoverpilot.errors import ConfigError, NotPassed
+from hoverpilot.flight.logs import load_flights
 from hoverpilot.view import replay
 
 NO_WORK = ("__post_init__", "__eq__", "__hash__", "unused", "check", "check_learning", "stage")
@@ -150,6 +151,9 @@ def test_each_key_takes_effect_or_is_refused(case, collected, untrained, monkeyp
         plan, command = config.load_plan(name, overrides), commands.load(name)
         more = [Launcher.chosen_in(Composer(name), overrides, plan.out)] if command.launches else []
         monkeypatch.setattr(Launcher, "map", lambda _, jobs, *__: [job.work() for job in jobs])
+        if name == "replay":  # the boundary is for flights that recorded none
+            older = [replace(one, boundary=None) for one in load_flights(collected)]
+            monkeypatch.setattr("hoverpilot.replay.load_flights", lambda _: older)
         is_read = keys_read(plan, lambda: command.run(plan, *more), monkeypatch)
 
     tree, ignored, refusals = plan.to_tree() | {"out": str(plan.out)}, [], {}

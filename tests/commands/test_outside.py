@@ -9,7 +9,7 @@ import numpy as np
 import onnxruntime
 import pytest
 import stable_baselines3
-from stable_baselines3.common.vec_env import VecFrameStack, VecNormalize
+from stable_baselines3.common.vec_env import VecFrameStack
 from support import QUICK, ROOT, SHORT_EXAM, mlflow_run, read, write
 
 from hoverpilot import sb3
@@ -73,9 +73,8 @@ def test_a_registered_model_is_examined_and_its_run_gets_the_scores(untrained, h
 
 def test_what_a_policy_folder_cannot_hold_is_refused(untrained):
     env = sb3.make_vec_env(2)
-    for wrapped in (VecNormalize(env), VecFrameStack(env, 2)):
-        with pytest.raises(ConfigError, match="changes the observation"):
-            sb3.save_policy(stable_baselines3.PPO("MlpPolicy", wrapped), "mine")
+    with pytest.raises(ConfigError, match="changes the observation"):
+        sb3.save_policy(stable_baselines3.PPO("MlpPolicy", VecFrameStack(env, 2)), "mine")
     with pytest.raises(ConfigError, match="would be lost"):
         sb3.save_policy(stable_baselines3.PPO("MlpPolicy", env), untrained)
 

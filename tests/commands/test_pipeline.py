@@ -98,6 +98,18 @@ def test_an_experiment_in_a_copy_trains_that_copys_config_and_source(mode):
     assert trained["reward"]["terms"]["position_penalty"]["weight"] == 0.5
 
 
+def test_a_new_seed_trains_alone():
+    def train(seeds):
+        write("pipelines/study.yaml", yaml.safe_dump(TWIN_ONLY | {"seeds": seeds}))
+        assert (stage("plan"), stage("train/aggressive")) == (0, 0)
+        return {
+            path.parent.name: path.stat().st_mtime_ns for path in Path().glob("results/train/*/*/policy.json")
+        }
+
+    first, second = train([0]), train([0, 1])
+    assert (sorted(second), second["seed0"]) == (["seed0", "seed1"], first["seed0"])
+
+
 def test_an_edit_to_what_a_term_imports_changes_the_plan_and_fails_a_running_stage(capsys, monkeypatch):
     write("pipelines/scale.py", "K = 1")
     write(

@@ -49,6 +49,8 @@ def test_each_term_goes_off_in_turn_and_any_number_can_vary(hoverpilot):
     assert [one.steps for one in plan("ablate", "vary=[steps]", "levels=[0.5]").variants.values()] == [
         500_000
     ]
+    for key in ("algo.steps", "exam.max_position_rms_m"):
+        assert "does not shape" in hoverpilot("ablate", f"vary=[{key}]", status=2)
     assert "Check its spelling" in hoverpilot("ablate", "vary=[position_penalty.wieght]", status=2)
 
 

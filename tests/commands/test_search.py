@@ -11,6 +11,7 @@ from hoverpilot.study.exam.scores import LABELS
 from hoverpilot.study.search.journal import Journal
 from hoverpilot.study.search.space import Range
 
+SPIN = "+reward.terms.spin_penalty={function:spin_rad_s,weight:0.1}"
 SMALL = (*QUICK, "finalists=1", "final_seeds=1", "out=found")
 DESIGN = """defaults: [aggressive, _self_]
 terms:
@@ -73,7 +74,9 @@ def test_a_search_writes_a_design_that_trains_with_the_users_own_term(hoverpilot
 
 def test_the_audit_rejects_before_training_and_poor_trials_are_pruned(monkeypatch, tmp_path):
     plan, trained = (
-        config.load_plan("search", ["reward=naive", "search.helpers=null", "trials=24", f"out={tmp_path}"]),
+        config.load_plan(
+            "search", ["reward=naive", SPIN, "search.helpers=null", "trials=24", f"out={tmp_path}"]
+        ),
         [],
     )
 

@@ -23,7 +23,10 @@ SITUATIONS = [(), (FIT,), ("routine=random",), ("simulator=emulator",), (FIT, "i
     "line", [*(("train", *one) for one in SITUATIONS), ("autotune",), ("search",)], ids=range(7)
 )
 def test_cfg_prints_what_will_run(line, hoverpilot):
-    printed = flatten(yaml.safe_load(hoverpilot(*line, "--cfg", "job", "--resolve")))
+    tree = yaml.safe_load(hoverpilot(*line, "--cfg", "job", "--resolve"))
+    if isinstance(features := tree["env"]["observation"]["features"], dict):  # which the plan lists
+        tree["env"]["observation"]["features"] = [{"function": name} | one for name, one in features.items()]
+    printed = flatten(tree)
     will_run = flatten(plan(*line).to_tree())
 
     def agree(shown, used):
@@ -34,7 +37,7 @@ def test_cfg_prints_what_will_run(line, hoverpilot):
             return len(shown) == len(used) and all(map(agree, shown, used))
         return shown == used
 
-    assert [key for key, value in printed.items() if not agree(value, will_run[key])] == []
+    assert [key for key, value in printed.items() if not agree(value, will_run.get(key))] == []
 
 
 @pytest.mark.parametrize(

@@ -64,8 +64,8 @@ def test_only_a_call_far_past_full_stick_is_met_in_one_step(untrained, asked, gi
 
 
 def test_a_newer_format_is_refused(copy):
-    (copy / "policy.json").write_text(json.dumps(read(copy / "policy.json") | {"format_version": 3}), "utf-8")
-    with pytest.raises(FormatError, match="format version 3"):
+    (copy / "policy.json").write_text(json.dumps(read(copy / "policy.json") | {"format_version": 4}), "utf-8")
+    with pytest.raises(FormatError, match="format version 4"):
         Policy.load(copy)
 
 

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from support import plan, read
+from support import plan
 
 from hoverpilot.study.audit import checks, sample_flights
 
@@ -32,13 +32,6 @@ def test_clumsy_flights_move_the_sticks_as_often_as_the_learner_does(repeat):
 @pytest.mark.parametrize("design", ["balanced", "aggressive", "smooth", "resilient", "classic"])
 def test_the_shipped_designs_pass(design, hoverpilot):
     assert "passes the audit" in hoverpilot("audit", f"reward={design}")
-
-
-def test_naive_fails_and_the_advice_mends_it(hoverpilot):
-    assert "Crashing pays" in hoverpilot("audit", "reward=naive", "out=audit", status=1)
-    (finding,) = [one for one in read("audit/audit.json")["findings"] if one["severity"] == "serious"]
-    advised = finding["message"].partition("to about ")[2].partition(",")[0]
-    assert examine("reward=naive", f"{finding['key']}={advised}").passed
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from support import flight, plan, read, write
 
+from hoverpilot.flight.logs import load_flights
 from hoverpilot.study.exam.scores import score
 
 
@@ -40,10 +41,11 @@ def test_a_ladder_of_your_own_finds_where_a_pilot_fails_and_says_why(hoverpilot)
     assert [float(row["level"]) for row in rows] == list(np.arange(16) + 0.5)
     assert (rows[0]["failed_on"], rows[-1]["failed_on"]) == ("", "out_of_bounds_radius")
     assert read("far/metrics.json")["limit"] == sum(row["succeeded"] == "True" for row in rows)
-    assert 0 < len(list(Path("far/failures/far").iterdir())) <= 5
 
 
-def test_the_default_run_is_at_the_top_of_no_ladder(trained):
+def test_the_default_run_is_at_the_top_of_no_ladder_and_keeps_some_failures(trained):
     metrics = read(trained / "metrics.json")
     assert 3 < metrics["wind_limit/limit"] < 10
+    failed = load_flights(trained / "failures/recovery")
+    assert [flight.exam for flight in failed] == ["recovery"] * 3
     assert 6 < metrics["upset_limit/limit"] < 18

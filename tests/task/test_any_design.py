@@ -39,12 +39,15 @@ def test_a_kernel_and_a_margin_of_the_terms_own(design):
 
 @pytest.mark.parametrize(
     "overrides",
-    [("policy=pid", "routine=circle", "seconds=6"), ("policy=pid", "env.boundary.limit_m=0.5", "seconds=9")],
+    [
+        ("policy=pid", "routine=circle", "seconds=6"),
+        ("policy=pid", "env.boundary.max_altitude_m=2.01", "seconds=9"),
+    ],
 )
 def test_a_potentials_discounted_sum_is_its_closed_form(overrides, design, hoverpilot):
     hoverpilot("fly", "simulator=twin", *overrides, "out=out")
     flight = load_flights("out")[0]
-    assert flight.terminated == ("env.boundary.limit_m=0.5" in overrides)
+    assert flight.terminated == ("env.boundary.max_altitude_m=2.01" in overrides)
     design = config.load_plan("train", ["reward=own", *overrides[1:2] * flight.terminated], "mine").reward
     steps, gamma = Step.replay(flight), 0.965**0.25
     paid, error = compute_reward(steps, design).progress[1:], terms.horizontal_error_m(steps)
@@ -128,6 +131,7 @@ def test_an_observation_extends_the_one_that_it_inherits():
             1,
             "step.memory.previous",
         ),
+        ("return step.state.tilt / step.state.tilt.max()", 2, "mixes the aircraft"),
         ("return step.nothing", 0, "AttributeError"),
     ],
 )
@@ -144,6 +148,7 @@ def test_a_term_that_keeps_state_or_is_broken_is_named(body, weight, words, hove
     [
         ("reward=classic", "reward.terms.attitude_penalty.weight=0"),
         ("reward=naive",),
+        ("reward=kernels", "reward.terms.still.width=100"),
         ("reward=kernels", "reward.terms.near.weight=0", "reward.terms.on_target.weight=0"),
         ("reward.terms.boundary_proximity_penalty.weight=20", "env.boundary.margin_ratio=0.9"),
     ],
@@ -159,3 +164,19 @@ def test_the_audit_fails_these_and_each_hint_is_an_override_that_mends_it(broken
 def test_the_shipped_kernels_inherit_nothing_and_pass_the_audit(hoverpilot):
     assert "terminal_penalty" not in plan("train", "reward=kernels").reward.terms
     hoverpilot("audit", "reward=kernels")
+
+
+def test_a_term_may_use_the_state_before(hoverpilot):
+    write(
+        "mine/before.py",
+        "def climb(step):\n    return abs(step.state.altitude_m - step.memory.previous.altitude_m)",
+    )
+    hoverpilot("train", *MINE, "+reward.terms.climb={function:before.climb,weight:1}", *QUICK, "out=run")
+    assert min(read("run/curves.json")["reward/climb"]["value"]) > 0
+
+
+def test_a_potential_with_a_width_still_pulls_towards_the_target():
+    design = task("reward=kernels", "reward.terms.progress.width=1").reward
+    far, near = step(north=1), step(north=0.5)
+    near.state.time_s[:] = 0.02
+    assert compute_reward(far.advance(near.state, far.action), design).progress > 0

@@ -6,8 +6,11 @@ from support import step, task
 
 from hoverpilot.errors import ConfigError
 from hoverpilot.task import Term, compute_reward, compute_termination
-from hoverpilot.task.reward import CORE_TERMS
 from hoverpilot.task.terms import boundary_proximity, error_ahead_m, spin_near_target_rad_s
+
+CORE_TERMS = [
+    f"{name}_penalty" for name in ("position", "altitude", "attitude", "boundary_proximity", "terminal")
+]
 
 
 def test_naive_is_the_published_formula():

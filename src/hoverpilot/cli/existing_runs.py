@@ -107,7 +107,8 @@ def evaluate_all(composer: Composer, runs: Path, overrides: Sequence[str]) -> No
         raise ConfigError(f"runs={runs} holds no finished training run.")
     if "policy" in map(key_of, overrides):
         raise ConfigError("policy= and runs= both choose what to examine. Leave one out.")
-    overrides = [one for one in overrides if key_of(one) != "runs"]
+    for_compare = [one for one in overrides if key_of(one) in ("rank_by", "baseline", "margin")]
+    overrides = [one for one in overrides if key_of(one) != "runs" and one not in for_compare]
     configs = [composer.compose([*overrides, f"policy={literal(folder)}"]) for folder in folders]
     plans: list[Any] = [build_plan(command.plan, composer, config) for config in configs]
     numbered = (runs / EVALUATIONS / f"{plans[0].flown_exam.name}-{number}" for number in itertools.count(1))
@@ -121,5 +122,5 @@ def evaluate_all(composer: Composer, runs: Path, overrides: Sequence[str]) -> No
         inside = out.resolve().is_relative_to(runs.resolve())
         report = runs if inside and (runs / run_folder.SWEEP).is_file() else out
         within = f"+within=[{literal(runs)},{literal(out)}]" if not inside else "+within=[]"
-        words = [f"runs={runs}", f"out={report}", f"experiment={plans[0].experiment}", within]
+        words = [f"runs={runs}", f"out={report}", f"experiment={plans[0].experiment}", within, *for_compare]
         commands.load("compare").run(load_plan("compare", words))

@@ -7,7 +7,7 @@ from hoverpilot.common.validation import Tree, flatten, is_under
 from hoverpilot.errors import ConfigError
 from hoverpilot.study import identity, records
 
-_MAY_CHANGE = ("overrides", "algo.steps", "env.readiness", "simulator.host", "simulator.port")
+_MAY_CHANGE = ("overrides", "algo.steps", "env.readiness", "simulator.host", "simulator.port", "margin")
 
 
 def require_same_run(plan: Any, may_grow: str) -> None:

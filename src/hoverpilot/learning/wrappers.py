@@ -42,6 +42,11 @@ def learnt_in(model: BaseAlgorithm, given: VecEnv | None) -> tuple[TwinVecEnv, V
         raise ConfigError(
             "The model learnt under VecNormalize. Give it that wrapper, from VecNormalize.load."
         )
+    if not (isinstance(model, OnPolicyAlgorithm) or model.get_env() or normalisers):
+        raise ConfigError(
+            "A saved SAC or TD3 does not show whether it learnt under VecNormalize. Load it with the env "
+            "that it learnt in, wrappers and all: `SAC.load(path, env=env)`."
+        )
     normalisers = [one for one in normalisers if one.norm_obs]
     if len(normalisers) > 1:
         raise ConfigError("A policy folder can hold one VecNormalize, but not two.")

@@ -13,7 +13,7 @@ from hoverpilot.common.files import read_json
 from hoverpilot.common.validation import Tree, flatten, is_under
 from hoverpilot.study import records
 
-_DOES_NOT_SHAPE_LEARNING = (
+DOES_NOT_SHAPE_LEARNING = (
     *("seed", "out", "resume", "rerun", "overrides", "experiment", "aircraft_file", "algo.steps", "pid"),
     *("scorecard", "episodes", "draws", "schedule.curve_points", "schedule.checkpoint_every_s"),
     "routine_features",  # which are counted in the observation
@@ -30,8 +30,11 @@ def design_of(folder: Path, plan: Tree) -> dict[str, Any]:
     if plan["schedule"]["keep"] == "best":  # the scorecard then chooses the policy
         settings["schedule.kept_by"] = sorted(records.final_exams(plan))
     settings["init"] = run_folder.record(folder).get("init_design", plan["init"])
+    settings["ramp_steps"] = run_folder.record(folder).get(
+        "ramp_steps"
+    )  # training on does not stretch a ramp
     settings["code"] = code_of(folder)
-    return {key: value for key, value in settings.items() if not is_under(key, *_DOES_NOT_SHAPE_LEARNING)}
+    return {key: value for key, value in settings.items() if not is_under(key, *DOES_NOT_SHAPE_LEARNING)}
 
 
 def key_of(design: dict[str, Any]) -> str:

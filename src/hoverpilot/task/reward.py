@@ -80,7 +80,10 @@ class Term:
         if self.cap is not None:
             value = np.minimum(value, self.cap)
         if self.width:
-            return self.weight * np.exp(-((value / self.width) ** 2))
+            kernel = np.exp(-((value / self.width) ** 2))
+            return self.weight * (
+                1 - kernel if self.kind == "potential" else kernel
+            )  # which still pulls to 0
         return self.weight * (value if self.power == 1 else value**self.power)
 
 

@@ -178,8 +178,12 @@ class Step:
 
     @cached_property
     def read_only(self) -> "Step":
-        """The same, for code that must not change it."""
-        return _read_only(self)
+        """The same, for the user's code, which must not change it, and always finds a `memory.previous`."""
+        return _read_only(
+            replace(
+                self, memory=replace(self.memory, previous=self.memory.previous or self.state, before=None)
+            )
+        )
 
 
 def _read_only(value: Any) -> Any:

@@ -5,8 +5,9 @@ import inspect
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from hoverpilot.common.validation import Tree, flatten
+from hoverpilot.common.validation import Tree, flatten, is_under
 from hoverpilot.errors import ConfigError
+from hoverpilot.study.identity import DOES_NOT_SHAPE_LEARNING
 from hoverpilot.task import RewardConfig, terms
 from hoverpilot.task.lookup import find_function
 
@@ -55,16 +56,20 @@ def each_at_levels(
     for key in dict.fromkeys(key.removeprefix(TERMS) for key in keys):
         whole = TERMS + key if key.partition(".")[0] in design.terms else key
         usual = settings.get(whole) or _default_param(design, key)
-        if isinstance(usual, bool) or not isinstance(usual, int | float) or not usual or key == "seed":
+        if isinstance(usual, bool) or not isinstance(usual, int | float) or not usual:
             raise ConfigError(
                 f"vary: {key} must be a number other than 0, such as {next(iter(design.terms))}.weight. "
                 "Check its spelling, or give it a value first."
             )
-        counts = isinstance(usual, int) and not whole.startswith(TERMS)
-        for factor in sorted(set(levels) - {1}):
-            variants.append(
-                Variant(key, factor, {whole: round(usual * factor) if counts else usual * factor})
-            )
+        if is_under(key, "exam", *DOES_NOT_SHAPE_LEARNING):
+            raise ConfigError(f"vary: {key} does not shape what is learnt. For the budget, vary `steps`.")
+        counts, tried = isinstance(usual, int) and not whole.startswith(TERMS), [usual]
+        ramp_from = f"{whole.removesuffix('.weight')}.ramp.from"
+        for factor in sorted(levels):
+            if (value := round(usual * factor) if counts else usual * factor) not in tried:
+                tried.append(value)
+                ramp = {ramp_from: settings[ramp_from] * factor} if ramp_from in settings else {}
+                variants.append(Variant(key, factor, {whole: value} | ramp))
     return variants
 
 

@@ -6,6 +6,7 @@ from hoverpilot.task import RewardConfig
 POSITION = "position_penalty", ("horizontal_error_m", "error_ahead_m")
 HEIGHT = "altitude_penalty", ("altitude_error_m", "altitude_near_target_m")
 SPIN = "spin_penalty", ("spin_rad_s", "spin_near_target_rad_s", "unsteadiness_deg")
+WIDEST_KERNEL = 3  # in metres or rad/s: a wider one is flat over the errors of a hover
 
 
 def weigh(term: str, weight: float) -> str:
@@ -17,8 +18,13 @@ def care_more(design: RewardConfig, error: tuple[str, tuple[str, ...]], swing: f
     name, functions = error
     for existing, term in design.terms.items():
         if term.function in functions and term.weight and term.kind != "potential":
+            if term.width and term.width > WIDEST_KERNEL:
+                return f"reward.terms.{existing}.width=1"
             return weigh(existing, 10 * term.weight)
-    return _added(design, name, f"function:{functions[0]},weight:{swing / 4 or 1:.2g},cap:3")
+    weight, off = swing / 4 or 1, design.terms.get(name)
+    if off and (off.function, off.kind) == (functions[0], "penalty"):
+        return weigh(name, weight)
+    return _added(design, name, f"function:{functions[0]},weight:{weight:.2g},cap:3")
 
 
 def crash_costs_more(design: RewardConfig, more: float) -> str:

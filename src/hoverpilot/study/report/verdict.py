@@ -60,9 +60,19 @@ def findings(compared: Comparison) -> list[str]:
     return lines + advice(compared)
 
 
+def own_code(compared: Comparison) -> list[str]:
+    """What a command that resumes these runs needs, to find the user's functions."""
+    if not any(design.settings["code"] for design in compared.designs):
+        return []
+    kept = [
+        compared.root / name for name in ("conf", run_folder.SOURCE)
+    ]  # by a sweep, or by any other command
+    return ["--config-dir", str(next((folder for folder in kept if folder.is_dir()), "DIR"))]
+
+
 def advice(compared: Comparison) -> list[str]:
     lines, root = [], compared.root
-    resume = f"resume={shlex.quote(str(root))}"
+    resume = shlex.join([f"resume={root}", *own_code(compared)])
     is_sweep = (root / run_folder.SWEEP).is_file()
     if any(effect.reading == "unknown" for effect in compared.effects.values()):
         seeds = max(2 * max(len(design.runs) for design in compared.designs), 5)
@@ -73,7 +83,10 @@ def advice(compared: Comparison) -> list[str]:
 
 def still_improving(compared: Comparison) -> list[str]:
     lines, root = [], compared.root
-    resume, is_sweep = f"resume={shlex.quote(str(root))}", (root / run_folder.SWEEP).is_file()
+    resume, is_sweep = (
+        shlex.join([f"resume={root}", *own_code(compared)]),
+        (root / run_folder.SWEEP).is_file(),
+    )
     if improving := [
         design.label for design in compared.designs if (design.late_gain or 0) > STILL_IMPROVING
     ]:

@@ -64,12 +64,7 @@ class Journal:
             _drop_half_written_line(folder / FILE)
         self.study = optuna.create_study(
             storage=JournalStorage(JournalFileBackend(str(folder / FILE), lock)),
-            sampler=optuna.samplers.TPESampler(
-                seed=seed,
-                multivariate=True,
-                constant_liar=True,
-                constraints_func=self._violations if goal else None,
-            ),
+            sampler=optuna.samplers.TPESampler(seed=seed, multivariate=True, constant_liar=True),
             pruner=optuna.pruners.SuccessiveHalvingPruner(min_resource=1, reduction_factor=2),
             study_name="search",
             load_if_exists=True,
@@ -103,6 +98,8 @@ class Journal:
     def tell(self, trial: optuna.Trial, outcome: str, metrics: scores.Metrics | None = None) -> None:
         trial.set_user_attr("outcome", outcome)
         trial.set_user_attr("metrics", metrics)
+        for number, violation in enumerate(self._goal.violations(metrics or {}) if self._goal else ()):
+            trial.set_constraint(str(number), violation)
         if outcome == "finished" and metrics:
             self.study.tell(trial, self._goal.cost(metrics) if self._goal else cost(metrics))
         else:
@@ -144,10 +141,6 @@ class Journal:
             metrics,
             self._goal,
         )
-
-    def _violations(self, trial: FrozenTrial) -> list[float]:
-        assert self._goal
-        return self._goal.violations(trial.user_attrs.get("metrics") or {})
 
     def _values(self, params: dict[str, Any]) -> dict[str, Any]:
         ranges = self._dimensions

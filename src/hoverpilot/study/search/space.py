@@ -134,4 +134,5 @@ def changed(start: RewardConfig, values: dict[str, Any]) -> RewardConfig:
 
 
 def _measure_alike(term: Term, helper: Term) -> bool:
-    return (term.function, term.kind, term.power) == (helper.function, helper.kind, helper.power)
+    """A square has no pull near the target, so it does not count."""
+    return (term.function, term.kind) == (helper.function, helper.kind) and term.power <= max(helper.power, 1)
