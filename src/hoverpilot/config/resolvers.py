@@ -46,7 +46,7 @@ def _routine_parts(config: DictConfig) -> list[DictConfig]:
 
 def _classic_observation(config: DictConfig) -> bool:
     observation, classic = config.env.observation, features.CLASSIC
-    given = observation.features
+    given = observation.get("features") or []
     named = given.items() if isinstance(given, DictConfig) else [(None, one) for one in given]
     first = [
         (one.get("function", name), one.get("scale", 1), one.get("compress", False))
