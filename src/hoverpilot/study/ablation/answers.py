@@ -78,9 +78,8 @@ class Answers:
                 continue
             designs = dict(sorted((tried | {1.0: compared.reference}).items()))
             seeds = [design.seeds(compared.ranked_by, compared.metric) for design in designs.values()]
-            figures[subject], axes = panel(
-                subject.replace(".params.", " "), "times the design's own value", "score"
-            )
+            title = subject.replace(".params.", ".").replace("_penalty.", " ")
+            figures[subject], axes = panel(title, "times the design's own value", "score")
             axes.title.set_fontsize(8.5)
             means, halves = [np.mean(one) for one in seeds], [statistics.half_width(one) for one in seeds]
             axes.errorbar(
