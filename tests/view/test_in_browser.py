@@ -1,6 +1,7 @@
 """The live view and `replay`, as a user meets them."""
 
 import contextlib
+import functools
 import os
 import signal
 from dataclasses import asdict, replace
@@ -61,7 +62,8 @@ def test_replay_stops_on_a_crash_and_scores_it_in_its_own_boundary(browser):
 @sends_signals
 def test_ctrl_c_as_the_view_starts_is_quiet():
     arguments = ("simulator=twin", "view=true", "view_port=0", "out=out")
-    with running("-m", "hoverpilot.fly", *arguments, start_new_session=True) as process:
+    heed = functools.partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a background job ignores it
+    with running("-m", "hoverpilot.fly", *arguments, start_new_session=True, preexec_fn=heed) as process:
         wait_for(lambda: len(psutil.Process(process.pid).children()) > 1, process)
         wait_for(
             lambda: max(one.cpu_times().user for one in psutil.Process(process.pid).children()) > 0.1, process

@@ -5,7 +5,9 @@ import multiprocessing
 import os
 import signal
 import threading
+from collections.abc import Iterator
 from dataclasses import replace
+from multiprocessing import resource_tracker
 from typing import Any, Self
 
 from hoverpilot.errors import HoverPilotError
@@ -26,12 +28,8 @@ class LiveView:
         self._pipe, theirs = context.Pipe()
         self._process = context.Process(target=_serve, args=(theirs, reward, port, can_roll), daemon=True)
         self._over = threading.Event()
-        # The child inherits this, so that Ctrl-C ends it quietly with the flight, even while it starts.
-        handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
-        try:
+        with _ctrl_c_held_back():
             self._process.start()
-        finally:
-            signal.signal(signal.SIGINT, handler)
         theirs.close()
         try:
             self.url = self._pipe.recv() if self._pipe.poll(START_S) else None
@@ -70,8 +68,22 @@ class LiveView:
                     self._asked = self._pipe.recv()
 
 
+@contextlib.contextmanager
+def _ctrl_c_held_back() -> Iterator[None]:
+    """A child inherits this, so Ctrl-C prints no traceback while it starts. Our own is only delayed."""
+    if os.name == "nt":
+        yield
+        return
+    resource_tracker.ensure_running()  # whose start would let Ctrl-C through again
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
 def _serve(pipe: Any, reward: RewardConfig, port: int, can_roll: bool) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Windows does not inherit it
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # it ends with the flight
     from hoverpilot.view.scene import Scene
     from hoverpilot.view.steering import Steering
 
