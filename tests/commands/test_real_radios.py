@@ -11,6 +11,7 @@ from hoverpilot.errors import ConfigError
 from hoverpilot.flight.logs import load_flights
 from hoverpilot.link import Channels, RFControlAction, RFLinkClient
 from hoverpilot.physics.fit import fitting
+from hoverpilot.study.channel_probe import ChannelProbe
 
 FIT = plan("identify", "flights=.").fit
 
@@ -102,3 +103,11 @@ def test_autotune_flies_on_while_the_fit_is_unsound_and_stops_at_its_limit(hover
     )
     assert "Flying on, to 30 s in all" in printed
     assert sum(flight.duration_s for flight in load_flights("out/collect")) == pytest.approx(30, abs=0.2)
+
+
+def test_doctor_does_not_report_a_channel_that_a_short_flight_found_by_chance(hoverpilot, monkeypatch):
+    acting, by_chance = ChannelProbe.acting, [{"ch7": "rudder"}]
+    monkeypatch.setattr(ChannelProbe, "acting", lambda probe: by_chance.pop() if by_chance else acting(probe))
+    assert "none that is held constant" in hoverpilot(
+        "doctor", "probe=true", "probe_s=3", "simulator=emulator"
+    )

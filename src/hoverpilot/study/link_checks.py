@@ -35,6 +35,7 @@ _ENABLE = (
     "Physics > Quality. Restart RealFlight, open TCP 18083 in its firewall, and check simulator.host and "
     "simulator.port."
 )
+CONFIRM_S = 18.0
 
 
 @dataclass(frozen=True)
@@ -187,11 +188,15 @@ def _check_channels(
 ) -> Check:
     channels_set = client.channels
     pulses = ChannelProbe(channels_set)
-    for _, info in fly_for(env, pilot, seconds):
-        if info["episode_lifecycle"]["phase"] == "started":
-            pulses.begin_flight()
-        client.channels = channels_set if info.get("termination_reason") else pulses.see(env.current)
-    client.channels, acting = channels_set, pulses.acting()
+    # In a short flight, about one probe in fifty finds a channel by chance. So any finding is flown again.
+    for flight_s in (seconds, CONFIRM_S):
+        for _, info in fly_for(env, pilot, flight_s):
+            if info["episode_lifecycle"]["phase"] == "started":
+                pulses.begin_flight()
+            client.channels = channels_set if info.get("termination_reason") else pulses.see(env.current)
+        client.channels = channels_set
+        if not (acting := pulses.acting()):
+            break
     found = ", ".join(f"channel {name[2:]} acts as the {copy.lstrip('-')}" for name, copy in acting.items())
     setting = " ".join(f"simulator.channels.{name}={copy}" for name, copy in acting.items())
     found = found or "none that is held constant moves the aircraft"
