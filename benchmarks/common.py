@@ -31,7 +31,7 @@ def run(command: str, out: Path, *overrides: str) -> dict[str, Any]:
     with contextlib.redirect_stdout(io.StringIO()):
         if run_command(command, [*overrides, f"out={out}"]):
             raise RuntimeError(f"{command} {' '.join(overrides)} failed")
-    return read(out / "metrics.json")
+    return read(out / "metrics.json") if (out / "metrics.json").exists() else {}
 
 
 def read(path: Path) -> dict[str, Any]:

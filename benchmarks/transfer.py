@@ -42,10 +42,10 @@ Cells = dict[tuple[str, str], str]  # by pilot and exam, or by "about" and a col
 class Watched(Emulator):
     """Keeps the truth that the mute flags hide."""
 
-    def __init__(self, *arguments: Any) -> None:
+    def __init__(self, *arguments: Any, **options: Any) -> None:
         self.events: list[str] = []
         self.grounded_at: set[float] = set()
-        super().__init__(*arguments, on_event=lambda kind, _: self.events.append(kind))
+        super().__init__(*arguments, **options, on_event=lambda kind, _: self.events.append(kind))
 
     def answer(self, request: bytes) -> tuple[str, bytes]:
         if self.trainer.on_ground:
@@ -57,8 +57,8 @@ def autotune(out: Path, *overrides: str) -> list[str]:
     """Runs it, and checks what `collect` recorded and printed against the emulator."""
     emulators, printed = [], io.StringIO()
 
-    def watched(*arguments: Any) -> Watched:
-        emulators.append(Watched(*arguments))
+    def watched(*arguments: Any, **options: Any) -> Watched:
+        emulators.append(Watched(*arguments, **options))
         return emulators[-1]
 
     with mock.patch.object(factory, "Emulator", watched), contextlib.redirect_stdout(printed):

@@ -8,7 +8,7 @@ family:
   span_at_1_kg_m: [0.9, 1.3]       # the span grows as mass ** 0.31
   propeller: [0.24, 0.34]          # its diameter, in spans; with the mass, this sets the slipstream
 
-  thrust_to_weight: [1.5, 3.2]     # *
+  thrust_to_weight: [1.25, 3.3]    # *
   thrust_exponent: [1.3, 2.1]
   motor_lag_s: [0.025, 0.18]       # *
 
@@ -37,3 +37,14 @@ family:
   reversed: 0.35                   # the chance for each surface
   reversed_throttle: 0.12
   left_handed: 0.08                # the propeller turns the other way
+
+  wings:                           # what the air does outside the slipstream
+    aspect_ratio: [3.6, 6]
+    lift_slope: [2, 4.2]           # for a radian
+    stall_deg: [14, 28]
+    drag: [0.03, 0.1]              # coefficient, at no lift
+    thrust_fade: [0.1, 0.35]       # the thrust that is lost at the slipstream's speed, in weights
+    roll_helix: [0.1, 0.55]        # * the wing tip's speed at full aileron, over the airspeed
+    tail_outside: [0, 3]           # the tail's lift outside the slipstream, over that inside it at one speed
+    fin_roll: [-2, 2]              # as the twin's parameters, at the most
+    aileron_yaw: [-0.15, 0.08]

@@ -22,7 +22,9 @@ conditions:
   # The share of all that begin at the spawn, with the propeller stopped.
   cold: ${preset:{no_training:0, fit:0.2, default:0.15}}
   cold_room_m: 0.64   # between those and the ground
-  released_s: 5       # how long both kinds last, so that the recovery is not lost among steady steps
+  # The share of all that begin 100 m up, in any attitude and at up to 15 m/s. Only the floor bounds those.
+  catch: ${preset:{link:0, catch_exam:0.4, default:0}}
+  released_s: 5       # how long these three kinds last, so that the recovery is not lost among steady steps
   # The share in wind, of all but the released; null scales every one's wind by `mildest`.
   windy: ${preset:{no_training:null, routine:0.2, fit:0.7, default:0.5}}
   ramp: null          # {from: 0, until: 0.5} grows the wind and the first four over the first half of training

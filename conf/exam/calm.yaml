@@ -29,6 +29,7 @@ conditions:
   spin_deg_s: 0
   mildest: 1
   released: 0
+  catch: 0
   released_s: ${..duration_s}
   spread: 0.2
   trim_spread: 0.1

@@ -3,25 +3,26 @@
 # then a student with memory learns to fly like it, untold.
 defaults:
   - override /aircraft: any
-  - override /reward: versatile
+  - override /reward: catching
   - override /routine: random
   - override /env/observation: full
   - override /env/boundary: wide
 
 name: generalist
 routine:
-  random: {moving: 0.4, rolling: 0.2}
+  random: {moving: 0.4, rolling: 0.3}
 env:
   episode_s: 12
   conditions:
     released: 0.55
     cold: 0.3
+    catch: 0.2
     windy: 0.55
     disturbance: {wind_m_s: [1.2, 2.4], extra_delay_s: [0, 0.04]}
 
 algo:
   envs: 2048
-  steps: 240_000_000
+  steps: 480_000_000
   reward_scale: 0.035
   matmul_precision: medium
   params:
@@ -34,9 +35,9 @@ algo:
     policy_kwargs: {net_arch: [128, 128], log_std_init: -0.8}
 
 student:
-  layers: [96, 112, 64]    # one before its memory, and two after
-  memory: 64
-  rounds: 1000             # in each, it flies one rollout (a lesson), and then learns from the last few
+  layers: [128, 160, 96]   # one before its memory, and two after
+  memory: 80
+  rounds: 1600             # in each, it flies one rollout (a lesson), and then learns from the last few
   aircraft: 1024
   lesson_steps: 40
   lessons_kept: 8
@@ -48,6 +49,7 @@ student:
   first_flights: 0.05      # the share that begin a lesson on a new aircraft, knowing nothing
   same_aircraft: 0.7       # the chance that the next episode is on the same one; its memory is kept either way
   noise: 0.25              # at most, on the accelerations that it observes
+  watching: 0.3            # the share of episodes that another pilot begins, for up to 5 s
 
 schedule:
   exams: 0

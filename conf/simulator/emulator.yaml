@@ -6,7 +6,11 @@ physics: twin     # or jsbsim
 # jsbsim: sport, park, biplane, profile, pattern, giant, indoor, heavy, or a file like those.
 airframe: ${preset:{jsbsim:sport, fitted_aircraft:trainer, default:null}}
 clock: lockstep   # one frame for each ExchangeData; or realtime
-transmitter: []   # a script for the user's sticks, such as [{seconds: 2, sticks: [0, 0, 0.5, 0]}]; the last stay
+# A script for the user's radio, such as [{seconds: 2, sticks: [0, 0, 0.5, 0], switches_on: [7]}]. The last entry stays.
+transmitter: []
+# Free flight with no cylinder, from {height_m: 50, velocity_m_s: [12, 0, 0], attitude_deg: [180, 0, 0], rates_deg_s: [0, 0, 0]}.
+# The velocity is north, east and down, and the attitude is roll, pitch and heading.
+start: null
 # Receiver channels 5 to 12: a constant from 0 to 1, or a copy of a stick, such as aileron or -aileron.
 channels: {ch5: 0.5, ch6: 0.5, ch7: 0.5, ch8: 0.5, ch9: 0.5, ch10: 0.5, ch11: 0.5, ch12: 0.5}
 

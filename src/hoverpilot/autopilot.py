@@ -7,11 +7,12 @@ from pathlib import Path
 import numpy as np
 
 from hoverpilot.config import policies
-from hoverpilot.flight import Target
+from hoverpilot.flight import Batch, FlightState
 from hoverpilot.flight.state import THROTTLE
 from hoverpilot.link import FlightAxisState, RFControlAction
 from hoverpilot.pilots.paced import Paced
 from hoverpilot.pilots.policy import GENERALIST, Policy
+from hoverpilot.task import leash
 
 GAP_S, JUMP_M = 0.5, 0.3  # past either, a state does not follow from the last
 
@@ -20,7 +21,8 @@ class Autopilot:
     """A state in, sticks out. Call it as often as you like: it decides at its policy's rate of physics time.
 
     `target` is north, east and height in RealFlight's own frame, and may be set at any time. While it is
-    None, each flight holds the place where it began.
+    None, each flight holds the place where it began. A flight that begins away from a hover is caught first,
+    and then holds the place where it came to rest, or flies from there to `target`.
     """
 
     def __init__(self, policy: Policy, target: tuple[float, float, float] | None = None) -> None:
@@ -49,13 +51,25 @@ class Autopilot:
             )
         if self._last is not None and not _follows(self._last, state):
             self.reset()
+        now = state.to_flight_state()
         if self._last is None:
-            self._home = Target(*state.position[:2], state.m_altitudeAGL_MTR)
-        self._last, target = state, self._home if self.target is None else self.target
-        decided = self._paced.act(state.to_flight_state(), np.array([astuple(self._sticks)]), target)
+            self._home = leash.place_of(now)
+            self._is_catch = self._dragging = leash.needs_catching(now).item()
+        self._last = state
+        decided = self._paced.act(now, np.array([astuple(self._sticks)]), self._aim(now))
         if (sticks := RFControlAction(*decided[0].tolist())) != self._sticks:  # a client reuses its request
             self._sticks = sticks
         return self._sticks
+
+    def _aim(self, state: FlightState) -> Batch:
+        if self._dragging:
+            self._home = self._home + leash.pull(self._home, state)
+            self._dragging = not leash.at_rest(state).item()
+        if self._dragging or self.target is None:
+            return self._home
+        target = np.array([self.target], dtype=float)
+        # A catch may end far from the target, and a dash down to it would lose the aircraft.
+        return target + leash.pull(target, state) if self._is_catch else target
 
     def __repr__(self) -> str:
         return f"<Autopilot: {self.policy!r}>"

@@ -78,7 +78,7 @@ def run(plan: Doctor) -> None:
 
 def _checks(plan: Doctor) -> Iterator[Check]:
     assert not isinstance(plan.simulator, TwinSimulator)
-    with factory.open_link(plan.simulator, plan.seed, plan.env.conditions.disturbance) as (client, _):
+    with factory.open_link(plan.simulator, plan.seed, plan.env.conditions) as (client, _):
         yield from (heard := list(listen(client, plan.listen_s, plan.env.rate_hz)))
         if plan.probe and all(check.ok for check in heard if check.name in ("link", "physics")):
             try:

@@ -73,6 +73,8 @@ class Evaluate(Piloted):
 
     def check(self) -> None:
         super().check()
+        if self.is_pilot(policies.COACH):
+            raise ConfigError("policy=coach is for `hoverpilot fly`. policy=human examines you without it.")
         require_possible(self.exam, self.simulator)
         if self.exam.routine and not self.env.routine.holds:
             raise ConfigError(f"exam={self.exam.name} has a routine of its own. Leave out routine=.")
@@ -139,9 +141,7 @@ def take_exams(
             flown = fly_exams(pilot, plan.task, exams, episodes, rngs)
         else:
             (only,) = exams
-            opened = factory.open_link(
-                plan.simulator, int(rngs().integers(2**32)), only.conditions.disturbance
-            )
+            opened = factory.open_link(plan.simulator, int(rngs().integers(2**32)), only.conditions)
             client, physics = stack.enter_context(opened)
             # Every pilot is released alike where the true hover throttle is known.
             aircraft = physics or plan.aircraft.parameters
@@ -172,6 +172,8 @@ def take_exams(
 def require_possible(exam: Exam, simulator: Simulator) -> None:
     if exam.ladder and simulator.name != "twin":
         raise ConfigError(f"exam={exam.name} has a ladder, which only simulator=twin can fly.")
+    if simulator.name == "realflight" and exam.conditions.catch:
+        raise ConfigError(f"exam={exam.name} throws the aircraft, as only the twin and the emulator can.")
     if simulator.name == "realflight" and exam.conditions.disturbance != Disturbance():
         raise ConfigError(
             f"exam={exam.name} sets the wind or the delay, as only the twin and the emulator can."
@@ -226,6 +228,8 @@ def show(pilot: str, exam: Exam, simulator: Simulator, result: Result) -> None:
         sides = [side for side in ("left", "right") if f"roll_{side}_deg_s" in one]
         if rates := [f"{one[f'roll_{side}_deg_s']:.0f}°/s {side}" for side in sides]:
             print(f" In {name} it rolled at {' and '.join(rates)}.")
+        if (lost_m := one.get("height_lost_median_m")) is not None:
+            print(f" In {name} it lost a median of {lost_m:.1f} m of height.")
     if interrupted := metrics.get("interrupted_episodes"):
         print(f" Cut short by a pause, an outage or a reset, and flown again: {interrupted}")
     print(f" First {exam.name} flight, {flight.duration_s:.0f} s, ending in {flight.termination_reason}:")

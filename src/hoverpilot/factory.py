@@ -15,7 +15,7 @@ from hoverpilot.envs.settings import Task
 from hoverpilot.envs.twin import TwinEnv, TwinVectorEnv
 from hoverpilot.errors import ConfigError
 from hoverpilot.link import RFLinkClient
-from hoverpilot.physics.conditions import Disturbance
+from hoverpilot.physics.conditions import Conditions
 from hoverpilot.physics.jsbsim.model import JsbsimPhysics
 from hoverpilot.physics.single import Physics, TwinPhysics
 
@@ -66,7 +66,7 @@ def make_physics(simulator: EmulatedSimulator) -> Physics:
 
 @contextlib.contextmanager
 def open_link(
-    simulator: EmulatedSimulator | RealFlightSimulator, seed: int, disturbance: Disturbance
+    simulator: EmulatedSimulator | RealFlightSimulator, seed: int, conditions: Conditions
 ) -> Iterator[tuple[RFLinkClient, Physics | None]]:
     """A client, and the physics behind it if they are ours. The transmitter is given back on the way out."""
     with contextlib.ExitStack() as stack:
@@ -74,7 +74,8 @@ def open_link(
         physics = None
         if isinstance(simulator, EmulatedSimulator):
             physics = make_physics(simulator)
-            server = stack.enter_context(LinkServer(Emulator(physics, simulator, seed, disturbance)))
+            emulator = Emulator(physics, simulator, seed, conditions.disturbance, catch=conditions.catch)
+            server = stack.enter_context(LinkServer(emulator))
             host, port = server.host, server.port
         else:
             host, port = simulator.host, simulator.port
@@ -90,5 +91,5 @@ def open_env(simulator: Simulator, task: Task, seed: int) -> Iterator[HoverEnv]:
         env.reset(seed=seed)
         yield env
     else:
-        with open_link(simulator, seed, task.env.conditions.disturbance) as (client, _):
+        with open_link(simulator, seed, task.env.conditions) as (client, _):
             yield RealFlightEnv(task, lambda: client)

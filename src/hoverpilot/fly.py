@@ -4,6 +4,7 @@
   hoverpilot fly policy=DIR                       a policy of your own
   hoverpilot fly policy=DIR routine=square        or circle, climb, torque_roll, transmitter, or your own
   hoverpilot fly policy=pid simulator=twin view=true
+  hoverpilot fly policy=coach                     you fly, and the generalist saves you
   hoverpilot fly policy=human                     record your own flying
 
 The transmitter is given back when it stops.
@@ -12,7 +13,7 @@ The transmitter is given back when it stops.
 import contextlib
 import math
 import time
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from rich.console import Console
 from rich.live import Live
@@ -21,18 +22,24 @@ from rich.text import Text
 from hoverpilot import cli, factory, view
 from hoverpilot.common import run_folder
 from hoverpilot.common.validation import Port, Positive
+from hoverpilot.config import policies
 from hoverpilot.config.pilots import Piloted
 from hoverpilot.config.plans import Unused, in_real_time
 from hoverpilot.envs.base import Info
+from hoverpilot.envs.lifecycle import OPEN_AIR
 from hoverpilot.envs.recording import RecordFlights
 from hoverpilot.envs.settings import Task
+from hoverpilot.errors import ConfigError
+from hoverpilot.pilots import Pilot
+from hoverpilot.pilots.coach.pilot import Coach, Coaching
 from hoverpilot.pilots.flying import fly_for
+from hoverpilot.pilots.policy import SHIPPED, Policy
 from hoverpilot.task import RewardConfig
 from hoverpilot.view.dragging import DraggedTarget
 from hoverpilot.view.live import LiveView
 from hoverpilot.view.messages import Frame
 
-STATUS_EVERY_S = 0.5
+STATUS_EVERY_S, COACHED_EVERY_S = 0.5, 0.1
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,6 +49,7 @@ class Fly(Piloted):
     reward: RewardConfig
     view: bool
     view_port: Port
+    coach: Coaching = field(default_factory=Coaching)
 
     @property
     def task(self) -> Task:
@@ -53,7 +61,25 @@ class Fly(Piloted):
         unused = super().unused() | for_the_view
         if self.view or self.env.routine.transmitter:  # a steered target keeps out of the margin
             unused["env.boundary.margin_ratio"] = None
-        return unused
+        if not self.is_pilot(policies.COACH):
+            return unused | {"coach": "only policy=coach has these"}
+        if self.coach.switch:
+            by_switch = "with coach.switch, it flies only while the switch is on"
+            return unused | dict.fromkeys(("coach.level", "coach.controls"), by_switch)
+        return unused | {"env.conditions.cold_room_m": None}
+
+    def check(self) -> None:
+        super().check()
+        if self.is_pilot(policies.COACH):
+            if not self.env.routine.holds:
+                raise ConfigError("policy=coach teaches a still hover. Leave out routine=.")
+            env = replace(self.env, observation=Policy.load(SHIPPED).description.observation)
+            policies.require_trained_in(SHIPPED, env)
+
+    def make_pilot(self) -> Pilot:
+        if self.is_pilot(policies.COACH):
+            return Coach(Policy.load(SHIPPED), self.coach, self.env)
+        return super().make_pilot()
 
 
 @dataclass
@@ -65,24 +91,33 @@ class Log:
     late: int = 0
     flown_s: float = 0.0
     latest: Info | None = None
+    coach: Coach | None = None
+
+    @property
+    def warning(self) -> str:
+        return self.coach.warning if self.coach else ""
 
 
 def run(plan: Fly) -> None:
     print(f"Flying for {plan.seconds:g} s." if plan.seconds else "Flying until Ctrl-C.")
-    log = Log()
+    log, every_s = Log(), COACHED_EVERY_S if plan.is_pilot(policies.COACH) else STATUS_EVERY_S
     with (
         contextlib.suppress(KeyboardInterrupt),  # the usual way to land
         # Drawn by rich's own thread, so that the loop never waits for the console.
-        Live(console=Console(), get_renderable=_Status(log), refresh_per_second=1 / STATUS_EVERY_S),
+        Live(console=Console(), get_renderable=_Status(log), refresh_per_second=1 / every_s),
     ):
         fly(plan, log)
     print(f"\n{log.flights} flights, {log.flown_s:.0f} s in the air, {log.late} of {log.steps} steps late.")
+    if log.flights and log.coach:
+        print(*log.coach.record.lines(), sep="\n")
     if log.flights:
         print(f"Recorded in {plan.out / run_folder.FLIGHTS}.")
 
 
 def fly(plan: Fly, log: Log) -> None:
     pilot, live, last_ending = plan.make_pilot(), None, None
+    coach = log.coach = pilot if isinstance(pilot, Coach) else None
+    flown_by = (lambda: coach.flown_by) if coach else None
     with contextlib.ExitStack() as stack:
         if plan.view:
             view.require_viser()
@@ -90,19 +125,26 @@ def fly(plan: Fly, log: Log) -> None:
             view.announce(str(live.url))
         plan.save()
         hover = stack.enter_context(factory.open_env(plan.simulator, plan.task, plan.seed))
-        env = stack.enter_context(RecordFlights(hover, plan.out / run_folder.FLIGHTS))
+        env = stack.enter_context(RecordFlights(hover, plan.out / run_folder.FLIGHTS, flown_by))
         paced = plan.view and not in_real_time(plan.simulator)
         for log.flown_s, log.latest in fly_for(env, pilot, plan.seconds or math.inf):
             lifecycle = log.latest["episode_lifecycle"]
             if lifecycle["phase"] == "started":
                 log.flights, late_before, drag = log.flights + 1, log.late, DraggedTarget(hover)
+                can_steer = not coach and log.latest["episode_start_reason"] != OPEN_AIR
                 zero_s, began_s = time.perf_counter() - log.flown_s, log.flown_s
             else:
                 log.steps, log.late = log.steps + 1, late_before + lifecycle.get("late_steps", 0)
             last_ending = (ending := log.latest.get("termination_reason")) or last_ending
             if live:
                 live.latest = Frame(
-                    log.flights, hover.current, log.flown_s - began_s, last_ending, drag.is_held
+                    log.flights,
+                    hover.current,
+                    log.flown_s - began_s,
+                    last_ending,
+                    drag.is_held,
+                    can_steer,
+                    log.warning,
                 )
                 if not ending:
                     drag.follow(live.user_target(log.flights))
@@ -123,11 +165,12 @@ class _Status:
         rate_hz = (log.steps - self._steps) / max(now - self._shown_at, 1e-3)
         self._steps, self._shown_at, state = log.steps, now, log.latest["state_summary"]
         battery = f"battery {log.latest['battery']:.0%}  " if "battery" in log.latest else ""
-        return Text(
+        status = Text(
             f"flight {log.flights}  error {state['horizontal_error_m']:.2f} m  "
             f"tilt {state['tilt_deg']:.0f}°  {rate_hz:.0f} Hz  {log.late} late  {battery}"
             f"{log.latest.get('termination_reason') or ''}"
         )
+        return status.append(log.warning, "bold reverse")
 
 
 COMMAND = cli.Command(Fly, run)

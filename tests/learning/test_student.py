@@ -26,7 +26,7 @@ def test_the_network_that_learns_is_the_one_that_flies():
         seen.append(recurrent.inputs(np, observation, memory, range(29, 37)))
         sticks, memory = recurrent.step(np, weights, observation, memory, range(29, 37), blend=1)
         flown.append(sticks * [[1], [-1]])
-    said = network(torch.tensor(np.array(seen)), torch.zeros(1, 2, 64))[0]
+    said = network(torch.tensor(np.array(seen)), torch.zeros(1, 2, network.recall.hidden_size))[0]
     assert np.array(flown) == pytest.approx(said[..., :4].detach().numpy(), abs=1e-5)
 
 

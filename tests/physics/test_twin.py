@@ -7,7 +7,7 @@ from support import plan, task
 from hoverpilot import factory
 from hoverpilot.flight import GRAVITY, frames
 from hoverpilot.physics.conditions import draw_aircraft
-from hoverpilot.physics.single import TwinPhysics
+from hoverpilot.physics.single import Motion, TwinPhysics
 from hoverpilot.physics.starts import draw_starts, upright
 from hoverpilot.physics.twin import Twin
 
@@ -16,7 +16,7 @@ TRAINER = task().aircraft.parameters
 
 def after(seconds, sticks, physics=None):
     physics = physics or TwinPhysics(TRAINER)
-    physics.spawn((0, 0, -2), 0.7)
+    physics.spawn(Motion.hanging((0, 0, -2), 0.7))
     for _ in range(round(seconds / 0.008)):
         physics.advance(sticks, (0, 0, 0), 0.008)
     return physics.motion()

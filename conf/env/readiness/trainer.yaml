@@ -1,8 +1,11 @@
 # When reset() may start an episode over the Link, and what interrupts one.
-restart: reposition     # or `continue`, to start from the live aircraft
+# Or `continue`, to start from the live aircraft; or `free`, where you fly it until it is in open air.
+restart: ${preset:{free_flight:free, default:reposition}}
+# An aircraft that is found or spawned above this height is caught, from any attitude. null never does that.
+open_air_m: ${preset:{has_target:null, free_flight:3, fly:10, default:null}}
 hold: [0, 0, 0.65, 0]   # the sticks while waiting, except for the throttle where the env needs it
 spawn_throttle: 0.85    # of full power, while a spawn is due: its propeller may be stopped
-timeout_s: 60           # an interrupted connection can block the Link for about 30 s
+timeout_s: ${preset:{free_flight:3600, default:60}}  # an interrupted connection can block the Link for about 30 s
 
 # A ready aircraft
 min_altitude_m: 1.0

@@ -63,13 +63,15 @@ class Piloted(Flying):
         return unused
 
     def check(self) -> None:
-        routine, human = self.env.routine, self.is_pilot(policies.HUMAN)
+        routine, human = self.env.routine, self.is_pilot(policies.HUMAN) or self.is_pilot(policies.COACH)
         if folder := self.policy_folder:
             policies.require_trained_in(folder, self.env)
         if (human or routine.transmitter) and self.simulator.name == "twin":
             raise ConfigError("The twin has no transmitter. Use simulator=realflight or emulator.")
         if human and routine.transmitter:
-            raise ConfigError("The sticks can fly the aircraft (policy=human) or steer the target, not both.")
+            raise ConfigError(
+                f"The sticks can fly the aircraft (policy={self.policy}) or steer the target, not both."
+            )
         if self.flown_routine() != routine:
             log.warning("This policy cannot roll, so the aileron does nothing. %s", HOW_TO_ROLL)
         self.require_flyable(self.flown_routine())

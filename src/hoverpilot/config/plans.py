@@ -192,6 +192,7 @@ def unused_in(simulator: Simulator, parameters_told: tuple[str, ...] = ()) -> Un
         unused["env.conditions.cold_room_m"] = None
     else:
         unused |= {"env.conditions.disturbance": None, "exam.conditions.disturbance": None}
+        unused["exam.conditions.catch"] = None
         if simulator.airframe is None:
             return unused
     flown = "RealFlight chooses" if simulator.name == "realflight" else "simulator.airframe chooses"

@@ -9,7 +9,7 @@ from hoverpilot.errors import ConfigError
 from hoverpilot.pilots.policy import Policy, folder_of
 from hoverpilot.study import tracking
 
-PID, HUMAN = "pid", "human"
+PID, HUMAN, COACH = "pid", "human", "coach"
 MLFLOW_SCHEMES = ("runs:/", "models:/")
 
 
@@ -19,7 +19,7 @@ def folder(policy: Path | str) -> Path | None:
     if name.startswith(MLFLOW_SCHEMES):
         return tracking.fetch_model(name)
     is_function = re.fullmatch(r"[\w.]{2,}:\w+", name)  # one letter before the colon is a drive
-    if (name in (PID, HUMAN) or is_function) and not Path(name, run_folder.DESCRIPTION).exists():
+    if (name in (PID, HUMAN, COACH) or is_function) and not Path(name, run_folder.DESCRIPTION).exists():
         return None
     return folder_of(policy)
 

@@ -77,6 +77,8 @@ CASES: dict[str, Callable[[DictConfig], object]] = {
     "twin": lambda config: get(config, "simulator.name") == "twin",
     "link": _link,
     "fly": lambda config: "view" in config,
+    "free_flight": lambda config: get(config, "coach.switch"),
+    "has_target": lambda config: get(config, "env.target"),
     "no_training": lambda config: "schedule" not in config,
     "jsbsim": lambda config: get(config, "simulator.physics") == "jsbsim",
     "fitted_aircraft": _fitted_aircraft,
@@ -89,6 +91,7 @@ CASES: dict[str, Callable[[DictConfig], object]] = {
     "classic_observation": _classic_observation,
     "generalist_fits": _generalist_fits,
     "one_exam": _one_exam,
+    "catch_exam": lambda config: "schedule" in config and get(config, "exam.conditions.catch"),
 }
 
 

@@ -8,12 +8,15 @@ import time
 from collections.abc import Callable
 from typing import Literal
 
+import numpy as np
+
 from hoverpilot.emulator import telemetry
 from hoverpilot.emulator.settings import EmulatorConfig
 from hoverpilot.emulator.trainer import Trainer
 from hoverpilot.link import ProtocolError, RFControlAction, SoapFault, soap
 from hoverpilot.physics.conditions import Disturbance
-from hoverpilot.physics.single import Physics, spawn_sticks
+from hoverpilot.physics.single import Motion, Physics, spawn_sticks
+from hoverpilot.physics.starts import draw_catches
 
 LONG_FRAME_S = 0.06
 LONG_FRAME_SHARE = 0.01
@@ -32,7 +35,9 @@ class Emulator:
         seed: int = 0,
         disturbance: Disturbance = _CALM,
         on_event: Callable[[str, float], None] = lambda kind, time_s: None,
+        catch: float = 0.0,
     ) -> None:
+        """`catch` is the share of flights that begin high up, in any attitude."""
         self.quirks, self._script = config.quirks, config.transmitter
         self.lockstep = config.clock == "lockstep"
         self._on_event = on_event
@@ -45,8 +50,14 @@ class Emulator:
         self._idle = spawn_sticks(physics, cold=True)  # nobody is holding the transmitter
         self._channels = list(telemetry.TRANSMITTER)
         self._reset_pressed = self._controlled = False
+        self._start, self._catch, self._catch_rng = config.start, catch, np.random.default_rng(seed)
         self.trainer = Trainer(
-            physics, self.quirks, disturbance, random.Random(self._rng.random()), self._report
+            physics,
+            self.quirks,
+            disturbance,
+            random.Random(self._rng.random()),
+            self._report,
+            self._draw_start,
         )
         self.injected = self._controlled = self.quirks.stale_injection
         every = (
@@ -68,7 +79,9 @@ class Emulator:
         if not self._script:
             return telemetry.TRANSMITTER
         ends_s = list(itertools.accumulate(hold.seconds for hold in self._script[:-1]))
-        return tuple(RFControlAction(*self._script[bisect.bisect(ends_s, self._run_s)].sticks).to_channels())
+        hold = self._script[bisect.bisect(ends_s, self._run_s)]
+        switches = [float(channel in hold.switches_on) for channel in range(5, 13)]
+        return (*RFControlAction(*hold.sticks).to_channels()[:4], *switches)
 
     def suffer(self, mishap: Mishap) -> None:
         """Begin a mishap that lasts `quirks.outage_s` of wall time."""
@@ -162,6 +175,11 @@ class Emulator:
             for mishap, mean_s in self._mishaps:
                 if self._rng.random() < dt / mean_s and not self.outage:
                     self.suffer(mishap)
+
+    def _draw_start(self) -> Motion | None:
+        if self._catch_rng.random() < self._catch:
+            return Motion(**{name: one[0].tolist() for name, one in draw_catches(1, self._catch_rng).items()})
+        return self._start.motion if self._start else None
 
     def _draw_frame(self) -> float:
         usual_s = 1 / self.quirks.frame_rate_hz

@@ -3,10 +3,15 @@
 from dataclasses import dataclass, field
 from typing import Annotated, Literal
 
+import numpy as np
 from annotated_types import Ge, Le
 
-from hoverpilot.common.validation import Fraction, NonNegative, Positive, Stick
-from hoverpilot.flight import CONTROLS, Control
+from hoverpilot.common.validation import IF_SET, Fraction, NonNegative, Positive, Stick
+from hoverpilot.flight import CONTROLS, Control, frames
+from hoverpilot.physics.single import Motion
+
+Speed = Annotated[float, Ge(-30), Le(30)]
+Spin = Annotated[float, Ge(-720), Le(720)]
 
 
 @dataclass(frozen=True)
@@ -55,6 +60,28 @@ class Hold:
 
     seconds: Positive
     sticks: tuple[Stick, Stick, Fraction, Stick]
+    switches_on: Annotated[
+        tuple[Annotated[int, Ge(5), Le(12)], ...], IF_SET
+    ] = ()  # channels; the rest are off
+
+
+@dataclass(frozen=True)
+class Start:
+    """Where every flight begins, in place of the trainer's spawn. There is no cylinder."""
+
+    height_m: Annotated[float, Ge(2), Le(1000)]
+    velocity_m_s: tuple[Speed, Speed, Speed] = (0.0, 0.0, 0.0)  # north, east and down
+    attitude_deg: tuple[float, float, float] = (0.0, 0.0, 0.0)  # roll, pitch and heading
+    rates_deg_s: tuple[Spin, Spin, Spin] = (0.0, 0.0, 0.0)
+
+    @property
+    def motion(self) -> Motion:
+        roll, pitch, heading = (
+            frames.from_rotation_vector(turn[None]) for turn in np.diag(np.radians(self.attitude_deg))
+        )
+        quaternion = frames.multiply(frames.multiply(heading, pitch), roll)[0].tolist()
+        rates = np.radians(self.rates_deg_s).tolist()
+        return Motion((0.0, 0.0, -self.height_m), self.velocity_m_s, quaternion, rates)
 
 
 @dataclass(frozen=True)
@@ -64,7 +91,10 @@ class EmulatorConfig:
     clock: Literal["lockstep", "realtime"]
     quirks: Quirks
     transmitter: tuple[Hold, ...] = field(default=(), kw_only=True)
+    start: Annotated[Start | None, IF_SET] = field(default=None, kw_only=True)
 
     def __post_init__(self) -> None:
+        if self.start and self.quirks.never_resets:
+            raise ValueError("start needs all four of quirks.enabled_controls")
         if self.physics == "jsbsim" and self.quirks.never_resets:
             raise ValueError("quirks.enabled_controls can leave controls out only with physics=twin")

@@ -6,10 +6,10 @@ from collections import deque
 from collections.abc import Callable, Sequence
 
 from hoverpilot.emulator.settings import Quirks
-from hoverpilot.emulator.wreck import STILL, Wreck, nose_up
+from hoverpilot.emulator.wreck import Wreck, nose_up
 from hoverpilot.flight.state import throttle_stick
 from hoverpilot.physics.conditions import GUST_TIME_S, Disturbance
-from hoverpilot.physics.single import Motion, Physics, spawn_sticks
+from hoverpilot.physics.single import STILL, Motion, Physics, spawn_sticks
 
 SPAWN_HEIGHT_M = 2.0
 RADIUS_M = 6.0
@@ -21,7 +21,10 @@ TOPPLE_DEG = 20.0  # an aircraft that meets the floor leaning further cannot sta
 
 
 class Trainer:
-    """`report` hears of each "spawn", the "crash" that ends a flight, and a "takeoff" from standing."""
+    """`report` hears of each "spawn", the "crash" that ends a flight, and a "takeoff" from standing.
+
+    `free_start` may give a state to begin in, in place of the spawn. Such a flight has no cylinder.
+    """
 
     def __init__(
         self,
@@ -30,9 +33,10 @@ class Trainer:
         disturbance: Disturbance,
         rng: random.Random,
         report: Callable[[str], None],
+        free_start: Callable[[], Motion | None],
     ) -> None:
         self._physics, self._quirks, self._disturbance = physics, quirks, disturbance
-        self._rng, self._report = rng, report
+        self._rng, self._report, self._free_start = rng, report, free_start
         self._centre = (0.0, 0.0)
         self._floor_m = LOW_FLOOR_M if quirks.floor == "low" else SPAWN_HEIGHT_M - quirks.floor_clearance_m
         self._wreck: Wreck | None = None
@@ -41,9 +45,11 @@ class Trainer:
     def spawn(self) -> None:
         if self.wrecked and self._quirks.spawn_above_wreck:
             self._centre = self.motion.position[0], self.motion.position[1]
-        cold, heading = self._quirks.cold_motor, self._rng.uniform(-math.pi, math.pi)
-        self._physics.spawn((*self._centre, -SPAWN_HEIGHT_M), heading, cold)
-        self.motion: Motion = self._physics.motion()._replace(velocity=STILL, rates=STILL)
+        heading, start = self._rng.uniform(-math.pi, math.pi), self._free_start()
+        cold, self._radius_m = (False, math.inf) if start else (self._quirks.cold_motor, RADIUS_M)
+        start = start or Motion.hanging((*self._centre, -SPAWN_HEIGHT_M), heading)
+        self._physics.spawn(start, cold)
+        self.motion: Motion = self._physics.motion()._replace(velocity=start.velocity, rates=start.rates)
         self.acceleration: Sequence[float] = STILL
         self._wreck, self._standing = None, False
         self._age_s = self._raised_m = 0.0
@@ -116,7 +122,7 @@ class Trainer:
         height_m = self._raised_m - down
         self.motion = motion._replace(position=(north, east, -height_m))
         touching = height_m < self._floor_m
-        outside = math.dist((north, east), self._centre) > RADIUS_M and not quirks.never_resets
+        outside = math.dist((north, east), self._centre) > self._radius_m and not quirks.never_resets
         if not (touching or outside):
             return
         self._report("crash")

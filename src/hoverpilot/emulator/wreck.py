@@ -5,10 +5,9 @@ import math
 import numpy as np
 
 from hoverpilot.flight import GRAVITY, frames
-from hoverpilot.physics.single import Motion
+from hoverpilot.physics.single import STILL, Motion
 
 SLIDE_TIME_S = 3.0
-STILL = (0.0, 0.0, 0.0)
 
 
 def nose_up(motion: Motion) -> float:

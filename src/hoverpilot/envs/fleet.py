@@ -12,7 +12,7 @@ from hoverpilot.envs.target_source import Command, TargetSource
 from hoverpilot.flight import Batch
 from hoverpilot.flight.frames import nose_up
 from hoverpilot.flight.state import THROTTLE
-from hoverpilot.physics.starts import Starts, draw_starts
+from hoverpilot.physics.starts import Starts, draw_catches, draw_starts
 from hoverpilot.physics.twin import Twin, release
 from hoverpilot.task import Memory, Step
 
@@ -27,16 +27,21 @@ class Episodes:
     starts: Starts
     step_limits: Batch
     cold: NDArray[np.bool_]
+    catch: NDArray[np.bool_]
 
     def __getitem__(self, rows: slice) -> "Episodes":
-        return Episodes(self.starts[rows], self.step_limits[rows], self.cold[rows])
+        return Episodes(self.starts[rows], self.step_limits[rows], self.cold[rows], self.catch[rows])
 
     @classmethod
     def concatenate(cls, parts: Sequence["Episodes"]) -> "Episodes":
         bodies = np.concatenate([part.starts.bodies for part in parts])
         aircraft = np.concatenate([part.starts.aircraft for part in parts])
-        step_limits = np.concatenate([part.step_limits for part in parts])
-        return cls(Starts(bodies, aircraft), step_limits, np.concatenate([part.cold for part in parts]))
+        return cls(
+            Starts(bodies, aircraft),
+            np.concatenate([part.step_limits for part in parts]),
+            np.concatenate([part.cold for part in parts]),
+            np.concatenate([part.catch for part in parts]),
+        )
 
 
 class Fleet:
@@ -106,6 +111,7 @@ class Fleet:
         if len(restarting):
             self._place(restarting)
         state = self.twin.state()
+        self.target_source.drag(state)
         grounded = state.altitude_m < self._floors_m if self._cold else None
         actions = actions.copy("K") if len(restarting) else actions
         self.current = self.current.advance(state, actions, grounded, self._command())
@@ -145,7 +151,13 @@ class Fleet:
             )
             spawns = draw_starts(self.task.aircraft, windy, around, env.controls, len(rows), rng)
             begin_otherwise(rows, spawns)
-        return Episodes(starts, limits, cold)
+        catch = rng.random(count) < env.conditions.catch if env.conditions.catch else np.zeros(count, bool)
+        if len(rows := np.flatnonzero(catch)):
+            thrown = draw_starts(self.task.aircraft, env.conditions, around, env.controls, len(rows), rng)
+            for name, values in draw_catches(len(rows), rng).items():
+                thrown.bodies[name] = values
+            begin_otherwise(rows, thrown)
+        return Episodes(starts, limits, cold & ~catch, catch)
 
     def _forget(self, step: Step, rows: NDArray[np.intp]) -> None:
         """Make `step`, which nobody else holds yet, the current one, with no past for `rows`."""
@@ -177,3 +189,8 @@ class Fleet:
         self._floors_m[rows] = np.where(cold, self._target[2] - env.conditions.cold_room_m, -np.inf)
         self.steps[rows] = 0
         self.target_source.restart(rows)
+        if env.conditions.catch:
+            places = starts.bodies["position"] * (1, 1, -1)
+            self.target_source.move_home(
+                rows, np.where(taken.catch[:, None], places, self._target), taken.catch
+            )

@@ -11,6 +11,7 @@ from hoverpilot.link import FlightAxisState
 from hoverpilot.task import Boundary
 
 LOWEST_SPAWN_M = 1.95  # assumed until one is seen
+OPEN_AIR = "open_air"  # why an episode began
 SETTLES_M = 0.5  # how far the ground itself may shift an aircraft in one frame
 AT_REST_S = 0.3
 HOME_M, HOME_M_S = 0.2, 0.4  # near and slow enough to hand over, after a climb or a descent
@@ -104,8 +105,9 @@ def as_sample(state: FlightAxisState, throttle: float) -> Sample:
 class Lifecycle:
     """Feed it every state with `see`. Between episodes, ask it what to do with `advise`."""
 
-    def __init__(self, limits: Readiness, boundary: Boundary) -> None:
-        self._limits, self._boundary = limits, boundary
+    def __init__(self, limits: Readiness, boundary: Boundary, needs_spawn: bool = False) -> None:
+        """With `needs_spawn`, an episode in open air does not go on from the one before it."""
+        self._limits, self._boundary, self._needs_spawn = limits, boundary, needs_spawn
         self.state: FlightAxisState | None = None
         self.sample: Sample | None = None  # of the latest new state
         self.home: tuple[float, float, float] | None = None  # north, east and altitude of the spawn
@@ -149,7 +151,15 @@ class Lifecycle:
             self.waiting_for = "physics time to advance (is RealFlight paused, in a menu or out of focus?)"
             return Advice.HOLD
         now, spawn = state.m_currentPhysicsTime_SEC, self._spawn
-        if spawn is not None and now - spawn.m_currentPhysicsTime_SEC <= limits.fresh_s:
+        is_fresh = spawn is not None and now - spawn.m_currentPhysicsTime_SEC <= limits.fresh_s
+        may_go_on = self.start_reason in (None, OPEN_AIR) and not self._needs_spawn
+        if state.m_altitudeAGL_MTR > (limits.open_air_m or math.inf) and (is_fresh or may_go_on):
+            self._start(OPEN_AIR, _place(state))
+            return Advice.START
+        if limits.restart == "free":
+            self.waiting_for = f"you to climb above env.readiness.open_air_m = {limits.open_air_m}"
+            return Advice.HOLD
+        if spawn is not None and is_fresh:
             if self._ready(state, _place(spawn), "trainer_reset", GRAVITY * (now - self._spawned_after_s)):
                 self.ground.clear_m = spawn.m_altitudeAGL_MTR - UNDER_SPAWN_M
                 return Advice.START
@@ -214,9 +224,12 @@ class Lifecycle:
         if unmet := self._unmet(state, home, fall_m_s):
             self.waiting_for = unmet
             return False
+        self._start(reason, home)
+        return True
+
+    def _start(self, reason: str, home: tuple[float, float, float]) -> None:
         self.start_reason, self.home, self._spawn = reason, home, None
         self._begin_wait()
-        return True
 
     def _unmet(self, state: FlightAxisState, home: tuple[float, float, float], fall_m_s: float) -> str | None:
         limits, now = self._limits, state.to_flight_state()

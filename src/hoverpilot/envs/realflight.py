@@ -4,7 +4,7 @@ import contextlib
 import logging
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import astuple, replace
 from typing import Protocol
 
@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 
 from hoverpilot.envs.base import HoverEnv, Info, Observation, check_options
 from hoverpilot.envs.battery import Battery
-from hoverpilot.envs.lifecycle import Advice, Event, Lifecycle
+from hoverpilot.envs.lifecycle import OPEN_AIR, Advice, Event, Lifecycle
 from hoverpilot.envs.pacer import POLL_S, Pacer, too_slow
 from hoverpilot.envs.reset_pilot import ResetPilot
 from hoverpilot.envs.settings import Task
@@ -63,13 +63,14 @@ class RealFlightEnv(HoverEnv):
         self._limits = task.env.readiness
         self._reset_pilot = ResetPilot(task)
         self._sticks = self._flown = self._reset_pilot.hold  # the latest sent, and those before them
-        self._lifecycle = Lifecycle(self._limits, task.env.boundary)
+        self._lifecycle = Lifecycle(self._limits, task.env.boundary, bool(task.env.conditions.catch))
         self._pacer, self.target_source = Pacer(), TargetSource(task.env, 1)
         self._connected = self._ever_connected = False
         self._reports_control = False  # m-flightAxisControllerIsActive has been seen true
         self._in_control = False
         self._frames_connected = self._steps_flown = 0
         self._battery = Battery()
+        self._transmitter: Sequence[float] = RFControlAction().to_channels()
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Observation, Info]:
         """Wait for a ready aircraft. The seed cannot reach RealFlight."""
@@ -87,9 +88,11 @@ class RealFlightEnv(HoverEnv):
         self.late_steps = 0
         dt = 1 / self.task.env.rate_hz
         held = self.task.controls.hold_inactive(np.array(astuple(self._sticks)))
-        transmitter, (target, motion) = self._command(state)
+        if self._lifecycle.start_reason == OPEN_AIR:
+            self.target_source.move_home(np.array([0]), np.array([self._lifecycle.home]), np.array([True]))
+        target, motion = self._command(state)
         first = Step.start(self._convert(state), target, held, centre=(north, east), dt=dt)
-        self.current = replace(first, motion=motion, transmitter=transmitter)
+        self.current = _with_transmitter(replace(first, motion=motion), state)
         return self._started(self._lifecycle.start_reason, options)
 
     def step(self, action: ArrayLike) -> tuple[Observation, float, bool, bool, Info]:
@@ -98,8 +101,8 @@ class RealFlightEnv(HoverEnv):
         before = self.current
         state, truncation = self._fly_one_period(RFControlAction(*sticks.tolist()))
         if state is not None:
-            transmitter, command = self._command(state)
-            self.current = before.advance(self._convert(state), sticks[None], None, command, transmitter)
+            after = before.advance(self._convert(state), sticks[None], None, self._command(state))
+            self.current = _with_transmitter(after, state)
             self._battery.see(state, self.current.position_error.item(0, 2))
         if truncation:  # the episode ends on the last state before the interruption
             self.current = replace(self.current, repositioned=np.array([truncation == "trainer_reset"]))
@@ -177,6 +180,8 @@ class RealFlightEnv(HoverEnv):
         while True:
             try:
                 sticks = self._reset_pilot.sticks(advice, lifecycle.home_m, lifecycle.ground.still_s)
+                if self._limits.restart == "free":
+                    sticks = RFControlAction.from_channels(self._transmitter)
                 passed_s = self._poll(sticks)
                 flown_s += passed_s or 0.0
                 if not self._in_control:
@@ -233,6 +238,7 @@ class RealFlightEnv(HoverEnv):
         event = self._lifecycle.see(state, self._flown.throttle)
         if event is not Event.REPEAT and self._lifecycle.sample:
             self._reset_pilot.see(self._lifecycle.sample, follows=event is Event.FRAME)
+        self._transmitter = state.m_channelValues_0to1
         self._reports_control |= state.m_flightAxisControllerIsActive
         if self._reports_control:
             self._in_control = state.m_flightAxisControllerIsActive
@@ -257,14 +263,25 @@ class RealFlightEnv(HoverEnv):
         self._pacer.see(state.m_currentPhysicsTime_SEC, state.m_currentPhysicsSpeedMultiplier, asked_at)
         return state
 
-    def _command(self, state: FlightAxisState) -> tuple[Batch, Command]:
-        sticks = RFControlAction.from_channels(state.m_channelValues_0to1)
-        transmitter = np.array([(sticks.aileron, sticks.elevator, sticks.throttle, sticks.rudder)])
+    def _command(self, state: FlightAxisState) -> Command:
+        source = self.target_source
+        if source.is_catching:
+            source.drag(self._convert(state))
+            source.restart_routine()  # which waits for the hover
         elapsed_s = np.array([state.m_currentPhysicsTime_SEC - self._started_s])
-        return transmitter, self.target_source.command(elapsed_s, transmitter)
+        return source.command(elapsed_s, _persons_sticks(state))
 
     def _convert(self, state: FlightAxisState) -> FlightState:
         converted = state.to_flight_state()
         if self._damage_flag_stuck:  # it was up on a fresh aircraft, so it tells us nothing
             converted.lost_components[:] = False
         return converted
+
+
+def _persons_sticks(state: FlightAxisState) -> Batch:
+    sticks = RFControlAction.from_channels(state.m_channelValues_0to1)
+    return np.array([(sticks.aileron, sticks.elevator, sticks.throttle, sticks.rudder)])
+
+
+def _with_transmitter(step: Step, state: FlightAxisState) -> Step:
+    return replace(step, transmitter=_persons_sticks(state), channels=np.array([state.m_channelValues_0to1]))

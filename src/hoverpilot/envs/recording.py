@@ -2,7 +2,7 @@
 
 import math
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
@@ -56,8 +56,11 @@ def as_flight(steps: Sequence[Step], reason: str | None = None, terminated: bool
 class RecordFlights(gymnasium.Wrapper):
     """Writes each episode to `folder` as it is flown, in the background. A kill loses 12 s at most."""
 
-    def __init__(self, env: HoverEnv, folder: Path) -> None:
+    def __init__(self, env: HoverEnv, folder: Path, flown_by: Callable[[], str] | None = None) -> None:
+        """`flown_by` says who chose the latest sticks."""
         super().__init__(env)
+        self._who_flies = flown_by
+        self._flown_by: list[str] = []
         self._hover, self._writer = env, FlightWriter(folder)
         self._background = Background()
         self._steps: list[Step] = []
@@ -65,30 +68,43 @@ class RecordFlights(gymnasium.Wrapper):
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> Any:
         self.end_flight()
         result = self.env.reset(seed=seed, options=options)
-        self._steps = [self._hover.current]
+        self._add_row()
         return result
 
     def step(self, action: Any) -> Any:
         result = _, _, terminated, truncated, info = self.env.step(action)
         if self._steps and info["episode_lifecycle"].get("advanced", True):
-            self._steps.append(self._hover.current)
+            self._add_row()
         if terminated or truncated:
             self._steps = list(in_the_air(self._steps, info))
             self.end_flight(info["termination_reason"], terminated)
         elif len(self._steps) == ROWS_PER_PART + ROWS_HELD_BACK:
-            part, self._steps = self._steps[:ROWS_PER_PART], self._steps[ROWS_PER_PART:]
-            self._background.do(lambda: self._write(as_flight(part), last_part=False))
+            self._write(ROWS_PER_PART, last_part=False)
         return result
 
     def end_flight(self, reason: str | None = "stopped", terminated: bool = False) -> None:
-        steps, self._steps = self._steps, []
-        if steps:
-            self._background.do(lambda: self._write(as_flight(steps, reason, terminated)))
+        if self._steps:
+            self._write(len(self._steps), reason, terminated)
+        self._flown_by = []
 
-    def _write(self, flight: Flight, *, last_part: bool = True) -> None:
-        self._writer.write(
-            replace(flight, boundary=asdict(self._hover.task.env.boundary)), last_part=last_part
-        )
+    def _add_row(self) -> None:
+        self._steps.append(self._hover.current)
+        if self._who_flies:
+            self._flown_by.append(self._who_flies() if len(self._steps) > 1 else "")
+
+    def _write(
+        self, rows: int, reason: str | None = None, terminated: bool = False, *, last_part: bool = True
+    ) -> None:
+        """The oldest rows."""
+        steps, self._steps = self._steps[:rows], self._steps[rows:]
+        flown_by, self._flown_by = tuple(self._flown_by[:rows]) or None, self._flown_by[rows:]
+
+        def write() -> None:
+            boundary = asdict(self._hover.task.env.boundary)
+            flight = replace(as_flight(steps, reason, terminated), boundary=boundary, flown_by=flown_by)
+            self._writer.write(flight, last_part=last_part)
+
+        self._background.do(write)
 
     def close(self) -> None:
         with self._background:

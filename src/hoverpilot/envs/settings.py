@@ -9,7 +9,7 @@ from annotated_types import Ge, Le
 
 from hoverpilot.common.ramp import ramped
 from hoverpilot.common.validation import IF_SET, Fraction, NonNegative, Positive, Stick
-from hoverpilot.flight import Control
+from hoverpilot.flight import CONTROLS, Control
 from hoverpilot.physics.aircraft import Aircraft
 from hoverpilot.physics.conditions import Conditions
 from hoverpilot.task import Boundary, ObservationConfig, RewardConfig
@@ -32,7 +32,7 @@ TRUNCATIONS = (
 
 @dataclass(frozen=True)
 class Readiness:
-    restart: Literal["reposition", "continue"]
+    restart: Literal["reposition", "continue", "free"]
     hold: tuple[Stick, Stick, Fraction, Stick]
     min_altitude_m: NonNegative
     max_tilt_deg: Positive
@@ -49,6 +49,11 @@ class Readiness:
     timeout_s: Positive
     spawn_throttle: Fraction = 0.85
     reposition_s: Positive = 12.0
+    open_air_m: Annotated[Positive | None, IF_SET] = None
+
+    def __post_init__(self) -> None:
+        if self.restart == "free" and not self.open_air_m:
+            raise ValueError("restart=free needs open_air_m, the height above which a flight begins")
 
 
 @dataclass(frozen=True)
@@ -72,6 +77,10 @@ class EnvConfig:
                 )
         if not self.controls or len(set(self.controls)) < len(self.controls):
             raise ValueError("controls must name at least one control, and each only once")
+        if self.conditions.catch and len(self.controls) < len(CONTROLS):
+            raise ValueError("conditions.catch needs all four controls")
+        if self.target and self.readiness.open_air_m:
+            raise ValueError("a flight in open air hovers where it comes to rest, so it cannot have a target")
         if not self.boundary.contains(*self.home):
             target = list(self.target) if self.target else f"(the spawn, {SPAWN_HEIGHT_M:g} m up)"
             raise ValueError(

@@ -1,16 +1,20 @@
 """Gives an env its target at each step: from the routine, the transmitter, or `set_target`."""
 
+from dataclasses import replace
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from hoverpilot.envs.settings import EnvConfig
 from hoverpilot.errors import ConfigError
-from hoverpilot.flight import Batch
+from hoverpilot.flight import Batch, FlightState
 from hoverpilot.flight.state import ACCELERATION, MOTION_SIZE, SPIN, VELOCITY
+from hoverpilot.task import leash
 from hoverpilot.task.steering import Follower, Sticks
 from hoverpilot.task.trajectory import UP_TO_DOWN, Trajectory
 
 Command = tuple[Batch, Batch | None]  # the target and its motion
+SKY_M = 10_000.0  # how far a transmitter can steer the target after a catch
 
 
 class TargetSource:
@@ -23,12 +27,18 @@ class TargetSource:
         """A new episode for all. `home` is as `env.target` gives it: from the ground under `centre`."""
         self._origin, self._rng = np.array([*centre, 0.0]), rng
         self._home = np.asfortranarray(np.tile(self._origin + home, (self._count, 1)))
+        self._catching, self._has_moved = np.zeros(self._count, dtype=bool), False
         self.restart_routine()
         self._began_s: Batch | None = np.zeros(self._count)
 
     def restart_routine(self) -> None:
         """Drop what `set` gave, and begin the routine again at the next command."""
-        self._follower, self._steered_s = Follower(self._home[0] - self._origin, self._boundary), 0.0
+        boundary = (
+            replace(self._boundary, limit_m=SKY_M, max_altitude_m=SKY_M)
+            if self._has_moved
+            else self._boundary
+        )
+        self._follower, self._steered_s = Follower(self._home[0] - self._origin, boundary), 0.0
         self._set: tuple[Batch, Batch] | None = None
         self.is_set, self._began_s = np.zeros(self._count, dtype=bool), None
         self.restart(np.arange(self._count))
@@ -36,6 +46,21 @@ class TargetSource:
     def restart(self, rows: NDArray[np.intp]) -> None:
         if self._trajectory:
             self._trajectory.begin(rows)
+
+    def move_home(self, rows: NDArray[np.intp], places: Batch, catching: NDArray[np.bool_]) -> None:
+        """Those that are `catching` drag it along from there, until they come to rest."""
+        self._home, self._has_moved = self._home.copy("F"), True  # earlier steps hold the old one
+        self._home[rows], self._catching[rows] = places, catching
+
+    @property
+    def is_catching(self) -> bool:
+        return self._has_moved and bool(self._catching.any())
+
+    def drag(self, state: FlightState) -> None:
+        """Before each command."""
+        if self.is_catching:
+            self._home = self._home + leash.pull(self._home, state) * self._catching[:, None]
+            self._catching &= ~leash.at_rest(state)
 
     def command(self, elapsed_s: Batch, transmitter: Batch | None = None) -> Command:
         if self._set and self.is_set.all():
@@ -57,7 +82,8 @@ class TargetSource:
             dt, self._steered_s = elapsed_s[0] - self._steered_s, elapsed_s[0]
             place, motion = self._follower.go(*self._sticks.read(transmitter[0]), dt)
             return (self._origin + place)[None], motion[None]
-        return self._home, None
+        # A flight log keeps each row's target only if it has a motion.
+        return self._home, np.zeros((self._count, MOTION_SIZE)) if self._has_moved else None
 
     def set(
         self,

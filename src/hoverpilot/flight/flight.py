@@ -23,6 +23,9 @@ class Flight:
     commands: Batch | None = None  # if the target moved or rolled: each row's place, and then its motion
     boundary: dict[str, Any] | None = None  # that it was flown in, as env.boundary has it
     exam: str | None = None
+    flown_by: tuple[str, ...] | None = (
+        None  # under a coach, for each row after the first: person, coach or both
+    )
 
     def __len__(self) -> int:
         return len(self.states)

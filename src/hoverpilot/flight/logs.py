@@ -51,6 +51,8 @@ class FlightWriter:
             columns |= dict(zip(_WIND, flight.states.wind.T, strict=True))
         if flight.commands is not None:
             columns |= dict(zip(_COMMAND, flight.commands.T, strict=True))
+        if flight.flown_by is not None:
+            columns["flown_by"] = flight.flown_by
         header = {
             "format_version": 1 if flight.commands is None else FORMAT_VERSION,
             "flight": self._number,
@@ -122,6 +124,7 @@ def _read(path: Path) -> tuple[Flight, int, int]:
             commands,
             header.get("boundary"),
             header.get("exam"),
+            tuple(table["flown_by"].to_pylist()) if "flown_by" in table.column_names else None,
         )
         return flight, header["flight"], header["part"]
     except (pa.ArrowException, OSError, KeyError, TypeError, json.JSONDecodeError) as error:
@@ -133,4 +136,6 @@ def _join(parts: Sequence[Flight]) -> Flight:
     actions, commands = np.concatenate([part.actions for part in parts]), None
     if any(part.commands is not None for part in parts):
         commands = np.concatenate([np.hstack([part.targets, part.motion]) for part in parts])
-    return replace(parts[-1], states=states, actions=actions, target=parts[0].target, commands=commands)
+    flown_by = tuple(who for part in parts for who in part.flown_by or ()) or None
+    whole = replace(parts[-1], states=states, actions=actions, target=parts[0].target)
+    return replace(whole, commands=commands, flown_by=flown_by)

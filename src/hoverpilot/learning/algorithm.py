@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 from annotated_types import Ge
 
 from hoverpilot.common import limits, user_code
-from hoverpilot.common.validation import Count, Fraction, NonNegative, Positive, parse
+from hoverpilot.common.validation import IF_SET, Count, Fraction, NonNegative, Positive, parse
 
 Precision = Literal["highest", "medium"]
 _RANGES: dict[str, Any] = {
@@ -90,6 +90,7 @@ class Student:
     first_flights: Fraction
     same_aircraft: Fraction
     noise: NonNegative
+    watching: Annotated[Fraction, IF_SET] = 0.0
 
     def __post_init__(self) -> None:
         parse(limits.Transitions, self.aircraft * self.lesson_steps * self.lessons_kept, "the steps kept")

@@ -8,6 +8,7 @@ from hoverpilot.envs.fleet import Fleet
 from hoverpilot.envs.settings import Task
 from hoverpilot.flight import Batch
 from hoverpilot.learning.algorithm import Student
+from hoverpilot.learning.other_pilot import OtherPilot
 from hoverpilot.pilots import network, recurrent
 from hoverpilot.pilots.policy import Policy
 from hoverpilot.pilots.teacher import TeacherInputs, Weights
@@ -47,6 +48,7 @@ class RolloutCollector:
         self._teacher_inputs = TeacherInputs(self.fleet.twin.aircraft)
         self._memory = np.zeros((count, recurrent.HIDDEN.start + settings.memory), np.float32)
         self._noise = np.zeros((count, 1), np.float32)
+        self._other_pilot = OtherPilot(count, settings.watching, self._rng)
         self.episodes = self.crashes = 0
 
     def fly(self, student: Weights) -> LabelledRollout:
@@ -72,11 +74,15 @@ class RolloutCollector:
         seen = recurrent.inputs(np, observation, memory, self._sticks)
         row = seen, taught, np.abs(teacher_inputs.travel), wrong, teacher_inputs.facts.astype(np.float32)
         sticks, self._memory = recurrent.step(np, student, observation, memory, self._sticks, self._blend)
+        boundary = fleet.task.env.boundary
+        high_up = fleet.current.target[:, 2] > boundary.max_altitude_m
+        sticks = self._other_pilot.fly(fleet.current, high_up, teacher_inputs, taught * direction, sticks)
+        fleet.step_limits += self._other_pilot.left_s > 0  # the student's own time begins after that
         # A simulator's frames do not divide the period, so that steps come early and late.
         dt = fleet.current.dt * self._rng.choice((0.8, 1, 1.2))
         fleet.advance(fleet.task.controls.from_learner(sticks), dt=dt)
-        crashed = compute_termination(fleet.current, fleet.task.env.boundary).terminated
-        crashed |= fleet.current.state.tilt > np.radians(LOST_DEG)
+        crashed = compute_termination(fleet.current, boundary).terminated
+        crashed |= (fleet.current.state.tilt > np.radians(LOST_DEG)) & ~high_up
         if len(ended := np.flatnonzero(crashed | fleet.timed_out)):
             self.episodes, self.crashes = self.episodes + len(ended), self.crashes + int(crashed.sum())
             self._restart(ended, self._rng.random(len(ended)) < self._settings.same_aircraft)
@@ -85,5 +91,9 @@ class RolloutCollector:
     def _restart(self, rows: np.ndarray, same_aircraft: np.ndarray) -> None:
         self.fleet.restart(rows, same_aircraft)
         self._teacher_inputs.update(rows, self.fleet.twin.aircraft[rows])
+        self._other_pilot.begin(rows, self._teacher_inputs.trim)
+        self._other_pilot.left_s[rows] *= (
+            self.fleet.twin.bodies["motor"][rows] > 0
+        )  # it catches a cold spawn itself
         self._memory[rows, recurrent.FLYING] = 0
         self._noise[rows, 0] = self._settings.noise * self._rng.random(len(rows)) ** 3

@@ -12,6 +12,7 @@ from hoverpilot.physics.family import Family
 
 FORMAT_VERSION = 1
 MAX_DELAY_S = 0.25
+IfSet = Annotated[float, IF_SET]
 
 
 @dataclass(frozen=True)
@@ -53,10 +54,22 @@ class Parameters:
     spin_drag: float = 0.0  # rad/s² per (rad/s)², from the wing outside the slipstream
     climb_gain: float = 0.0  # s/m; how much a climb adds to the authorities
     damping_lever_m: float = 0.0  # as tail_lever_m, for the tail's damping
+    fin_roll: IfSet = 0.0  # rad/s² of right roll for each rad/s² that the fin yaws it to the right
+    aileron_yaw: IfSet = 0.0  # rad/s² of right yaw for each rad/s² that the ailerons roll it to the right
+    # These matter in forward flight, at a speed u along the nose. A hover cannot show them.
+    aileron_airspeed_gain: IfSet = 0.0  # s²/m²; u² times this adds to the slipstream's 1
+    tail_airspeed_gain: IfSet = 0.0
+    tail_stability_gain: IfSet = 0.0  # s/m; how much u adds to the tail's damping and weathervaning
+    wing_damping: IfSet = 0.0  # 1/m; u times this adds to roll_damping
+    wing_lift: IfSet = 0.0  # 1/m; m/s² of lift, over u² and the angle of attack
+    stall_rad: IfSet = 0.0  # the angle of attack at which half of that lift is lost
+    square_drag: IfSet = 0.0  # 1/m; m/s² over u², from drag and from the thrust that fades
 
     def __post_init__(self) -> None:
         if 0 in (self.roll_authority, self.pitch_authority, self.yaw_authority):
             raise ValueError("an authority of 0 leaves an axis with no control")
+        if self.wing_lift and self.stall_rad <= 0:
+            raise ValueError("wing_lift needs a stall_rad over 0")
 
     @property
     def trim(self) -> tuple[float, float, float, float]:

@@ -16,7 +16,7 @@ GUST_TIME_S = 1.5  # how long a gust takes to fade
 _TRIMS = ("hover_throttle", "aileron_trim", "elevator_trim", "rudder_trim")
 # By the end of their names. However unsure the fit, a lag stays positive and a control keeps its direction.
 _NEVER_ZERO = ("_lag_s", "_authority", "servo_rate", "thrust_exponent")
-_NEVER_NEGATIVE = ("delay_s", "_damping", "_drag", "airspeed_gain")
+_NEVER_NEGATIVE = ("delay_s", "_damping", "_drag", "airspeed_gain", "stability_gain")
 
 
 @dataclass(frozen=True)
@@ -55,6 +55,7 @@ class Conditions:
     cold_room_m: Positive = 0.64  # between those and the ground
     # The share in wind, whatever else is mild, of all but the released. None scales the wind by `mildest`.
     windy: Fraction | None = None
+    catch: Annotated[Fraction, IF_SET] = 0.0  # the share that instead begin high up, in any attitude
     ramp: Annotated[Ramp | None, IF_SET] = None  # of the share of the wind and the upsets, in training
 
     def __post_init__(self) -> None:

@@ -1,11 +1,11 @@
 """A family of aircraft, drawn as models are built: a size, and the accelerations that follow from it."""
 
 from dataclasses import dataclass, fields
-from typing import TypeVar
+from typing import Annotated, TypeVar
 
 import numpy as np
 
-from hoverpilot.common.validation import Fraction, NonNegative, OpenFraction, Positive
+from hoverpilot.common.validation import IF_SET, Fraction, NonNegative, OpenFraction, Positive
 from hoverpilot.flight import GRAVITY, Batch
 from hoverpilot.physics.expo import stick_for
 
@@ -16,6 +16,53 @@ WASH = 1.6  # the slipstream at the tail, over the propeller's induced velocity
 LIFT = 1.28 * GRAVITY  # m/s² for a radian, on a plate as large as the propeller's disc, in that slipstream
 NOSE_OVER_TAIL = 0.43  # their distances from the centre of gravity
 MOST_TRIM = 0.35
+ROLL_GYRATION = 0.15  # its radius, in spans
+
+
+def _require_ordered(ranges: "Family | Wings") -> None:
+    for name, value in ((field.name, getattr(ranges, field.name)) for field in fields(ranges)):
+        if isinstance(value, tuple) and value[0] > value[1]:
+            raise ValueError(f"{name}: a range is [lowest, highest]")
+
+
+@dataclass(frozen=True)
+class Wings:
+    """What the air does outside the slipstream. conf/aircraft/any.yaml explains each range."""
+
+    aspect_ratio: Range[Positive]
+    lift_slope: Range[Positive]
+    stall_deg: Range[Positive]
+    drag: Range[NonNegative]
+    thrust_fade: Range[NonNegative]
+    roll_helix: Range[Positive]
+    tail_outside: Range[NonNegative]
+    fin_roll: Range[float]
+    aileron_yaw: Range[float]
+
+    def __post_init__(self) -> None:
+        _require_ordered(self)
+
+    def draw(
+        self, sample: "_Sampler", mass: Batch, span: Batch, wash: Batch, roll_authority: Batch
+    ) -> dict[str, Batch]:
+        """`wash` is the slipstream's speed in a hover."""
+        air_per_m = AIR_KG_M3 / 2 * span**2 / sample.uniform(self.aspect_ratio) / mass
+        slope, outside = sample.uniform(self.lift_slope), sample.uniform(self.tail_outside)
+        wing_damping = air_per_m * slope / (12 * ROLL_GYRATION**2) * sample.uniform((0.6, 1.0))
+        roll_per_m = 2 * sample.log_uniform(self.roll_helix) / span  # rad/s for each m/s, at full aileron
+        coupled = sample.uniform((0, 1)) ** 2  # most models have little
+        return {
+            "wing_lift": air_per_m * slope,
+            "stall_rad": np.radians(sample.uniform(self.stall_deg)),
+            "square_drag": air_per_m * sample.uniform(self.drag)
+            + GRAVITY * sample.uniform(self.thrust_fade) / wash**2,
+            "wing_damping": wing_damping,
+            "aileron_airspeed_gain": wing_damping * roll_per_m / roll_authority,
+            "tail_airspeed_gain": (0.5 + outside) / wash**2,
+            "tail_stability_gain": outside * sample.uniform((0.6, 1.1)) / wash,
+            "fin_roll": coupled * sample.uniform(self.fin_roll),
+            "aileron_yaw": coupled * sample.uniform(self.aileron_yaw),
+        }
 
 
 @dataclass(frozen=True)
@@ -51,11 +98,10 @@ class Family:
     reversed: Fraction
     reversed_throttle: Fraction
     left_handed: Fraction
+    wings: Annotated[Wings | None, IF_SET] = None
 
     def __post_init__(self) -> None:
-        for name, value in ((field.name, getattr(self, field.name)) for field in fields(self)):
-            if isinstance(value, tuple) and value[0] > value[1]:
-                raise ValueError(f"{name}: a range is [lowest, highest]")
+        _require_ordered(self)
         if self.thrust_to_weight[0] <= 1:
             raise ValueError("thrust_to_weight must be over 1, or it cannot hover")
 
@@ -79,9 +125,11 @@ class Family:
                 name: sample.uniform(getattr(self, name))
                 for name in ("servo_lag_s", "servo_rate", "delay_s", "expo")
             },
-            **self._roll(sample, diameter / (0.15 * span) ** 2, hand, reach),
+            **self._roll(sample, diameter / (ROLL_GYRATION * span) ** 2, hand, reach),
             **self._tail(sample, span, wash, hand, reach),
         }
+        if self.wings:
+            drawn |= self.wings.draw(sample, mass, span, wash, drawn["roll_authority"])
         for control, axis in (("aileron", "roll"), ("elevator", "pitch"), ("rudder", "yaw")):
             sign = sample.signs(self.reversed)
             drawn[f"{axis}_authority"] *= sign

@@ -97,6 +97,12 @@ def _rotate(w: float, x: float, y: float, z: float, vx: float, vy: float, vz: fl
 
 
 @_jit
+def _attached(stall_m_s: float, crossflow_m_s: float) -> float:
+    """The share of the wing that has not stalled: a half where the two speeds are equal."""
+    return stall_m_s**4 / (stall_m_s**4 + crossflow_m_s**4 + 1e-9)
+
+
+@_jit
 def _receive(b: Record, count: int, queue: np.ndarray, newest: int) -> None:
     """The sticks, averaged over a substep. The average keeps a fit smooth in the delay."""
     for i in range(count):
@@ -142,20 +148,34 @@ def _move(b: Record, i: int, spool: float) -> None:
 
     thrust = _power(motor, b.thrust_exponent[i])
     blast = max(thrust + b.climb_gain[i] * u * motor, 0.0)  # on the surfaces; the trims cancel the propeller
-    roll = b.roll_authority[i] * (blast * b.surfaces[ROLL, i] - thrust * _expo(b.aileron_trim[i], expo))
-    pitch = -b.pitch_authority[i] * (blast * b.surfaces[PITCH, i] - thrust * _expo(b.elevator_trim[i], expo))
-    yaw = b.yaw_authority[i] * (blast * b.surfaces[YAW, i] - thrust * _expo(b.rudder_trim[i], expo))
+    ahead = max(u, 0.0)
+    on_wing = blast + b.aileron_airspeed_gain[i] * ahead * ahead
+    on_tail = blast + b.tail_airspeed_gain[i] * ahead * ahead
+    roll = b.roll_authority[i] * (on_wing * b.surfaces[ROLL, i] - thrust * _expo(b.aileron_trim[i], expo))
+    pitch = -b.pitch_authority[i] * (
+        on_tail * b.surfaces[PITCH, i] - thrust * _expo(b.elevator_trim[i], expo)
+    )
+    yaw = b.yaw_authority[i] * (on_tail * b.surfaces[YAW, i] - thrust * _expo(b.rudder_trim[i], expo))
 
     # Drag, damping and weathervaning grow with the air over the surfaces.
     wash = motor + b.airspeed_gain[i] * math.sqrt(u * u + v * v + w * w)
-    v, w = wash * v, wash * w
-    roll_damping = (b.roll_damping[i] * wash + b.spin_drag[i] * abs(p)) * p
-    pitch_damping, yaw_damping = b.pitch_damping[i] * wash * q, b.yaw_damping[i] * wash * r
+    stream = b.tail_stability_gain[i] * ahead
+    tail_wash = wash + stream
+    roll_damping = (b.roll_damping[i] * wash + b.wing_damping[i] * ahead + b.spin_drag[i] * abs(p)) * p
+    pitch_damping, yaw_damping = b.pitch_damping[i] * tail_wash * q, b.yaw_damping[i] * tail_wash * r
+    pitch_vane, yaw_vane = b.pitch_weathervane[i] * tail_wash * w, b.yaw_weathervane[i] * tail_wash * v
+    fin = yaw - yaw_damping + yaw_vane
 
+    # Lift is at right angles to the airflow: b.wing_lift × u × w towards the canopy, and × w² forwards.
+    lift = b.wing_lift[i] * _attached(ahead * b.stall_rad[i], w) * w
     lever, damping_lever = b.tail_lever_m[i], b.damping_lever_m[i]
-    forward = GRAVITY * thrust - b.axial_drag[i] * u
-    side = b.side_bias[i] * thrust - b.side_drag[i] * v - lever * yaw + damping_lever * yaw_damping
-    belly = b.belly_bias[i] * thrust - b.belly_drag[i] * w + lever * pitch - damping_lever * pitch_damping
+    forward = GRAVITY * thrust - (b.axial_drag[i] + b.square_drag[i] * abs(u)) * u + lift * w
+    side = b.side_bias[i] * thrust - b.side_drag[i] * wash * v - lever * yaw + damping_lever * yaw_damping
+    belly = b.belly_bias[i] * thrust - b.belly_drag[i] * wash * w - lift * ahead
+    belly += lever * pitch - damping_lever * pitch_damping
+    # The tail's force in the free stream, without which a deflected surface would drive the aircraft on.
+    side -= lever * b.yaw_weathervane[i] * stream * v
+    belly -= lever * b.pitch_weathervane[i] * stream * w
     # A held axis loses its force and its share of gravity, so nothing moves along it.
     _, gravity_side, gravity_belly = _rotate(qw, -qx, -qy, -qz, 0.0, 0.0, GRAVITY)
     side -= b.held[RUDDER, i] * (side + gravity_side)
@@ -172,9 +192,12 @@ def _move(b: Record, i: int, spool: float) -> None:
     coupling = gyroscopic - inertia * p
     # Euler's equations, for a body whose inertias in pitch and yaw differ.
     uneven = b.inertia_asymmetry[i] * (gyroscopic / (1 + abs(inertia)) - p)
-    p += h * (roll - roll_damping - b.roll_coupling[i] * q * r) - b.spool_torque[i] * spool
-    q += h * (pitch - pitch_damping - b.pitch_weathervane[i] * w - (coupling + uneven) * r)
-    r += h * (yaw - yaw_damping + b.yaw_weathervane[i] * v + (coupling - uneven) * q)
+    p += (
+        h * (roll + b.fin_roll[i] * fin - roll_damping - b.roll_coupling[i] * q * r)
+        - b.spool_torque[i] * spool
+    )
+    q += h * (pitch - pitch_damping - pitch_vane - (coupling + uneven) * r)
+    r += h * (fin + b.aileron_yaw[i] * roll + (coupling - uneven) * q)
     p, q, r = p * (1 - b.held[AILERON, i]), q * (1 - b.held[ELEVATOR, i]), r * (1 - b.held[RUDDER, i])
     dx, dy, dz = (
         h * (p + b.rates[ROLL, i]) / 4,

@@ -5,11 +5,13 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from hoverpilot.flight import CONTROLS
+from hoverpilot.flight import CONTROLS, frames
 from hoverpilot.flight.state import throttle_stick
 from hoverpilot.physics.aircraft import Parameters
 from hoverpilot.physics.starts import upright
 from hoverpilot.physics.twin import Twin
+
+STILL = (0.0, 0.0, 0.0)
 
 
 class Motion(NamedTuple):
@@ -20,13 +22,18 @@ class Motion(NamedTuple):
     quaternion: Sequence[float]
     rates: Sequence[float]
 
+    @classmethod
+    def hanging(cls, position: Sequence[float], heading: float) -> "Motion":
+        """Nose-up and at rest, belly towards `heading`."""
+        return cls(position, STILL, frames.nose_up(np.array([heading]))[0].tolist(), STILL)
+
 
 class Physics(Protocol):
     hover_throttle: float
     throttle_sign: int
 
-    def spawn(self, position: Sequence[float], heading: float, cold: bool = False) -> None:
-        """Put the aircraft nose-up and at rest, belly towards `heading`: on its propeller, unless `cold`."""
+    def spawn(self, motion: Motion, cold: bool = False) -> None:
+        """Begin in this state, with the propeller at a hover's speed unless `cold`."""
 
     def advance(self, sticks: Sequence[float], wind: Sequence[float], dt: float) -> None: ...
 
@@ -47,13 +54,14 @@ class TwinPhysics:
         self.throttle_sign: int = parameters.throttle_sign
         self._parameters, self._controls = parameters, controls
         self._twin = Twin(1)
-        self.spawn((0, 0, 0), 0)
+        self.spawn(Motion.hanging((0, 0, 0), 0))
         self.advance((0, 0, 0, 0), (0, 0, 0), 0.01)  # compile now, not while a client waits
 
-    def spawn(self, position: Sequence[float], heading: float, cold: bool = False) -> None:
-        hanging = np.array([spawn_sticks(self, cold)])
-        start = upright(self._parameters, np.array(position), heading, self._controls)
-        self._twin.place(np.array([0]), start, hanging)
+    def spawn(self, motion: Motion, cold: bool = False) -> None:
+        start = upright(self._parameters, np.zeros(3), 0.0, self._controls)
+        for name, values in motion._asdict().items():
+            start.bodies[name] = values
+        self._twin.place(np.array([0]), start, np.array([spawn_sticks(self, cold)]))
 
     def advance(self, sticks: Sequence[float], wind: Sequence[float], dt: float) -> None:
         self._twin.bodies["wind"][0] = wind

@@ -26,6 +26,8 @@ BODY = np.dtype(
         ("held", float, 4),  # by control: 1 where the trainer holds that control's axis still
     ]
 )
+CATCH_HEIGHT_M, CATCH_M_S, CATCH_DEG_S = 100.0, 15.0, 90.0
+FALLING = 0.2  # the share of catches that fall, at up to half that speed, where the rest fly
 
 
 @dataclass(frozen=True)
@@ -94,3 +96,19 @@ def draw_starts(
     bodies["jitter_s"] = conditions.disturbance.jitter_s
     bodies["held"] = ~free
     return Starts(bodies, draw_aircraft(aircraft, conditions, count, rng))
+
+
+def draw_catches(count: int, rng: np.random.Generator) -> dict[str, Batch]:
+    """The motion of aircraft that are high up, in every attitude alike. The keys are those of a body."""
+    quaternion = rng.normal(size=(count, 4))
+    quaternion /= frames.norm(quaternion)[:, None]
+    falling = rng.random((count, 1)) < FALLING
+    direction = np.where(falling, (0, 0, 1), frames.rotation_matrix(quaternion)[:, :, 0])
+    direction += rng.normal(scale=0.12, size=(count, 3))
+    speed = CATCH_M_S * np.where(falling, rng.uniform(0, 0.5, (count, 1)), rng.uniform(0.3, 1, (count, 1)))
+    return {
+        "position": np.tile((0.0, 0.0, -CATCH_HEIGHT_M), (count, 1)),
+        "velocity": direction / frames.norm(direction)[:, None] * speed,
+        "quaternion": quaternion,
+        "rates": np.radians(CATCH_DEG_S) * rng.uniform(-1, 1, (count, 3)),
+    }

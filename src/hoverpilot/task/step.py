@@ -43,6 +43,7 @@ class Step:
     grounded: NDArray[np.bool_] | None = None  # it has met the ground, however high that is
     motion: Batch | None = None  # (n, 7) of the target, as the `target_` properties read it; None is a hold
     transmitter: Batch | None = None  # (n, 4) the user's own sticks, over the Link
+    channels: Batch | None = None  # (n, 8 or 12) all of that transmitter's, each 0..1
 
     @classmethod
     def start(
@@ -69,17 +70,19 @@ class Step:
         action: Batch,
         grounded: NDArray[np.bool_] | None = None,
         command: tuple[Batch, Batch | None] | None = None,
-        transmitter: Batch | None = None,
     ) -> "Step":
         """`command` is the new target and its motion, if they have changed."""
         memory = Memory(
             _stacked(self.action[:, None], self.memory.actions[:, :-1]),
-            _integrate(self.memory.error_integral, self.position_error, self.dt),
+            self.next_error_integral(),
             self.state,
             replace(self, memory=replace(self.memory, before=None)),
         )
         target, motion = command or (self.target, self.motion)
-        return Step(state, action, target, memory, self.centre, self.dt, None, grounded, motion, transmitter)
+        return Step(state, action, target, memory, self.centre, self.dt, None, grounded, motion)
+
+    def next_error_integral(self) -> Batch:
+        return _integrate(self.memory.error_integral, self.position_error, self.dt)
 
     @classmethod
     def replay(cls, flight: Flight) -> "Step":
@@ -124,7 +127,7 @@ class Step:
         old = self.memory
         earlier = old.previous and old.previous[rows], old.before and old.before[rows]
         memory = Memory(old.actions[rows], old.error_integral[rows], *earlier)
-        optional = (self.repositioned, self.grounded, self.motion, self.transmitter)
+        optional = (self.repositioned, self.grounded, self.motion, self.transmitter, self.channels)
         rest: list[Any] = [None if values is None else values[rows] for values in optional]
         return Step(
             self.state[rows], self.action[rows], self.target[rows], memory, self.centre[rows], self.dt, *rest

@@ -54,6 +54,16 @@ class Boundary:
             ("altitude_too_high", self.max_altitude_m - altitude_m, self.max_altitude_m),
         ]
 
+    def edges_of(self, step: Step) -> list[tuple[str, Batch, float]]:
+        """`edges`, where an aircraft whose target is over the top is in open air, and has only the floor."""
+        edges = self.edges(step.from_centre, step.state.altitude_m)
+        if step.target[:, 2].max(initial=0) > self.max_altitude_m:
+            open_air = step.target[:, 2] > self.max_altitude_m
+            for reason, left, _ in edges:
+                if reason != "altitude_too_low":
+                    left[open_air] = np.inf
+        return edges
+
     def nearest_clear(self, place: Batch) -> Batch:
         """The nearest (north, east, height) to `place` that the proximity penalty does not reach."""
         reach = self.limit_m * (1 - self.margin_ratio)
@@ -120,7 +130,7 @@ class TerminationResult:
 def compute_termination(
     step: Step, boundary: Boundary, endings: Mapping[str, Ending] | None = None
 ) -> TerminationResult:
-    edges = boundary.edges(step.from_centre, step.state.altitude_m)
+    edges = boundary.edges_of(step)
     failures = {reason: left < 0 for reason, left, _ in edges}
     if step.grounded is not None:
         failures["altitude_too_low"] |= step.grounded

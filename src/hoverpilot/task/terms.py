@@ -34,7 +34,7 @@ def boundary_proximity(step: Step, boundary: Boundary, margin_ratio: float | Non
     if not 0 < ratio <= 1:
         raise ValueError("margin_ratio must be over 0, and at most 1")
     total = np.zeros(len(step.state))
-    for _, left, limit in boundary.edges(step.from_centre, step.state.altitude_m):
+    for _, left, limit in boundary.edges_of(step):
         total += np.minimum(np.maximum(1 - left / (limit * ratio), 0.0), 1.0) ** 2
     return total
 
@@ -58,6 +58,11 @@ def altitude_near_target_m(step: Step) -> Batch:
     """`altitude_error_m`. Above the target it fades with `error_ahead_m`, as a climb helps a recovery."""
     under_m = step.position_error[:, 2]
     return np.maximum(under_m, -under_m / (1 + error_ahead_m(step) ** 2))
+
+
+def sink_m_s(step: Step) -> Batch:
+    """Speed at which it falls further below the target. Over an episode, it adds up to the height lost."""
+    return np.maximum(step.velocity_error[:, 2], 0) * (step.position_error[:, 2] > 0)
 
 
 def wobble_rad_s(step: Step) -> Batch:

@@ -99,6 +99,6 @@ def _serve(pipe: Any, reward: RewardConfig, port: int, can_roll: bool) -> None:
                 continue
             if frame.flight != shown:
                 scene.set_trail([])
-            scene.show(frame.step, frame.caption)
+            scene.show(frame.step, frame.caption, frame.warning)
             shown = frame.flight
             pipe.send((shown, steering.update(frame)))

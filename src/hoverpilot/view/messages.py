@@ -21,6 +21,8 @@ class Frame:
     flown_s: float
     last_ending: str | None
     is_held: bool  # the routine does not have the target
+    can_steer: bool = True  # not in open air, nor under the coach
+    warning: str = ""  # from the coach
 
     @property
     def caption(self) -> str:

@@ -19,6 +19,7 @@ HOST = "127.0.0.1"
 FRAME_S = 1 / 30
 TRAIL_POINTS = 450
 IN_VIEW_M = 0.5
+MOST_GROUND_M = 500.0
 WORLD = "/ned"  # its children are in north-east-down, from the ground at the boundary's centre
 _NED_IN_Z_UP = (0.0, 0.5**0.5, 0.5**0.5, 0.0)
 _GREEN, _RED, _BLUE = "#009e73", "#d55e00", "#0072b2"
@@ -58,11 +59,12 @@ class Scene:
     def score_by(self, reward: RewardConfig) -> None:
         """It also draws that design's boundary."""
         self._reward, scene, limit_m = reward, self.server.scene, reward.boundary.limit_m
-        scene.add_grid("/ground", 2 * limit_m, 2 * limit_m, cell_size=1, section_size=1)
+        side_m = 2 * min(limit_m, MOST_GROUND_M)
+        scene.add_grid("/ground", side_m, side_m, cell_size=1, section_size=1)
         scene.add_line_segments(f"{WORLD}/boundary", _cage(reward.boundary), (213, 94, 0), thickness=0.015)
         scene.add_label(f"{WORLD}/north", "north", position=(limit_m, 0, 0))
 
-    def show(self, step: Step, caption: str) -> None:
+    def show(self, step: Step, caption: str, warning: str = "") -> None:
         (place,) = place_of(step)
         self._points.append(place)
         points = np.array([self._points[0], *self._points])
@@ -70,7 +72,7 @@ class Scene:
             self.airplane.show(place, step.state.quaternion[0], step.action[0])
             self.target.position = target_of(step) * UP_TO_DOWN
             self._trail.points = np.stack([points[:-1], points[1:]], axis=1)
-            self.panel.content = self._describe(step, caption)
+            self.panel.content = _banner(warning) + self._describe(step, caption)
         self._place = (place * UP_TO_DOWN)[[1, 0, 2]]
         for client in self.server.get_clients().values():
             self._aim(client)
@@ -119,6 +121,11 @@ def place_of(step: Step) -> Batch:
 def target_of(step: Step) -> Batch:
     """North and east of the boundary's centre, and height."""
     return step.target[0] - (*step.centre[0], 0)
+
+
+def _banner(warning: str) -> str:
+    style = f"margin:.5em;padding:.6em;font-weight:bold;color:white;background:{_RED}"
+    return f'<div style="{style}">{html.escape(warning)}</div>' if warning else ""
 
 
 def _bars(rows: Iterable[tuple[str, float, str]]) -> str:

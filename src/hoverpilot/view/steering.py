@@ -38,6 +38,8 @@ class Steering:
         if frame.flight != self._flight:
             self._flight = frame.flight
             self._let_go()
+        for control in (self._handle, self._owner, self._spin, self._button):
+            control.visible = frame.can_steer
         self._button.disabled = not self._touched
         if not self._touched:
             back = "The target is on its way back to the routine."

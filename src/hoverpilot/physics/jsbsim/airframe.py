@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Annotated
 
-from hoverpilot.common.validation import Fraction, NonNegative, Positive
+from hoverpilot.common.validation import IF_SET, Fraction, NonNegative, Positive
 from hoverpilot.flight import Control
 
 AIRFRAMES = Path(__file__).with_name("airframes")
@@ -43,3 +44,6 @@ class Airframe:
     radio_delay_s: NonNegative
     expo: Fraction
     reversed: tuple[Control, ...]
+    fin_height_m: Annotated[float, IF_SET] = (
+        0.0  # of its centre above the thrust line, so that the rudder rolls it
+    )

@@ -9,11 +9,13 @@ from typing import Any
 
 import jinja2
 import jsbsim
+import numpy as np
 
 from hoverpilot.errors import HoverPilotError
+from hoverpilot.flight import frames
 from hoverpilot.flight.state import throttle_stick
 from hoverpilot.physics.jsbsim.airframe import AIRFRAMES, Airframe, Surface
-from hoverpilot.physics.single import Motion, spawn_sticks
+from hoverpilot.physics.single import STILL, Motion, spawn_sticks
 
 STEP_S = 0.002
 FEET = 1 / 0.3048
@@ -71,11 +73,18 @@ class JsbsimPhysics:
         self.throttle_sign = -1 if "throttle" in airframe.reversed else 1
         self.hover_throttle = throttle_stick(self._find_hover_power(), self.throttle_sign)
 
-    def spawn(self, position: Sequence[float], heading: float, cold: bool = False) -> None:
-        sticks = spawn_sticks(self, cold)
-        self._hang(sticks, heading)
-        self._fdm["forces/hold-down"] = 0
-        self._origin = position
+    def spawn(self, motion: Motion, cold: bool = False) -> None:
+        sticks, fdm = spawn_sticks(self, cold), self._fdm
+        self._hang(sticks)
+        fdm["forces/hold-down"] = 0
+        # A second start keeps the motor's speed.
+        rotation = frames.rotation_matrix(np.array([motion.quaternion]))
+        if rotation[0, 2, 0] < -0.999999:  # straight up has no Euler angles
+            angles = [math.atan2(rotation[0, 1, 2], rotation[0, 0, 2]), math.radians(89.99), 0.0]
+        else:
+            angles = [angle.item() for angle in frames.euler_angles(rotation)]
+        self._start(angles, motion.velocity @ rotation[0], motion.rates)
+        self._origin = motion.position
         self._owed_s = 0.0
         delay_steps = round(self._airframe.radio_delay_s / STEP_S)
         self._radio: deque[Sequence[float]] = deque([sticks] * delay_steps)
@@ -118,12 +127,20 @@ class JsbsimPhysics:
         for write, value in zip(self._inputs, values, strict=True):
             write(value)
 
-    def _hang(self, sticks: Sequence[float], heading: float) -> None:
-        """Spin the motor up with the aircraft held: from rest, its torque spike would give NaN."""
+    def _start(self, angles: Sequence[float], in_body: Sequence[float], rates: Sequence[float]) -> None:
+        """From yaw, pitch and roll, and the velocity in the body's axes."""
         fdm = self._fdm
         fdm["ic/h-sl-ft"] = GROUND_M * FEET
-        fdm["ic/phi-rad"], fdm["ic/theta-deg"], fdm["ic/psi-true-rad"] = 0.0, 89.99, heading % math.tau
+        fdm["ic/phi-rad"], fdm["ic/theta-rad"] = angles[2], angles[1]
+        fdm["ic/psi-true-rad"] = angles[0] % math.tau
+        for along, about, speed, rate in zip("uvw", "pqr", in_body, rates, strict=True):
+            fdm[f"ic/{along}-fps"], fdm[f"ic/{about}-rad_sec"] = speed * FEET, rate
         fdm.run_ic()
+
+    def _hang(self, sticks: Sequence[float]) -> None:
+        """Spin the motor up with the aircraft held: from rest, its torque spike would give NaN."""
+        fdm = self._fdm
+        self._start((0.0, math.radians(89.99), 0.0), STILL, STILL)
         fdm["forces/hold-down"] = 1
         self._apply(sticks, (0.0, 0.0, 0.0))
         for _ in range(round(SPIN_UP_S / STEP_S)):
@@ -137,7 +154,7 @@ class JsbsimPhysics:
         low, high = 0.0, 1.0
         for _ in range(12):
             middle = (low + high) / 2
-            self._hang((0.0, 0.0, throttle_stick(middle, self.throttle_sign), 0.0), 0.0)
+            self._hang((0.0, 0.0, throttle_stick(middle, self.throttle_sign), 0.0))
             low, high = (middle, high) if self._lift() < 1 else (low, middle)
         if high == 1.0:
             raise HoverPilotError(

@@ -18,6 +18,8 @@ def write_episodes(folder: Path, marked: Sequence[tuple[Exam, Sequence[Score]]])
         for episode, (one, level) in enumerate(zip(scores, levels, strict=True)):
             outcome = {"succeeded": one.succeeded, "failed_on": one.failed_on, "level": level}
             scored = {name: getattr(one, name) for name in _SCORES}
+            if any(other.conditions.catch for other, _ in marked):
+                scored["height_lost_m"] = one.extras.get("height_lost_m")
             rows.append({"exam": exam.name, "episode": episode} | outcome | one.start | scored)
     write_csv(folder / run_folder.EPISODES, rows)
     return folder / run_folder.EPISODES

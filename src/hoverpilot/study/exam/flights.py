@@ -91,7 +91,7 @@ def fly_exams(
     """In the twin. Exams of one length share a fleet, as a step costs little more for more aircraft."""
     groups = defaultdict(list)
     for exam in exams:
-        flies_alone = exam.routine or exam.conditions.cold
+        flies_alone = exam.routine or exam.conditions.cold or exam.conditions.catch
         groups[exam.name if flies_alone else exam.duration_s].append(exam)
     for group in groups.values():
         yield from _fly_together(pilot, task, group, episodes, [rngs() for _ in group])

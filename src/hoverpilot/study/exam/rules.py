@@ -12,11 +12,13 @@ from hoverpilot.common import limits
 from hoverpilot.common.validation import IF_SET, NonNegative, Positive, parse, plain
 from hoverpilot.envs.settings import SPAWN_HEIGHT_M, Task
 from hoverpilot.physics.conditions import Conditions
+from hoverpilot.physics.starts import CATCH_HEIGHT_M
 from hoverpilot.study.exam.ladder import Ladder
 from hoverpilot.task import Boundary, Term
 from hoverpilot.task.routine import Routine
 
 SETTLE_S = 4.0
+OPEN_AIR_M = CATCH_HEIGHT_M / 2
 
 
 class Draw(IntEnum):
@@ -80,6 +82,7 @@ class Exam:
             task.env,
             boundary=self.boundary,
             conditions=self.conditions,
+            readiness=replace(task.env.readiness, open_air_m=OPEN_AIR_M if self.conditions.catch else None),
             target=None,
             routine=self.routine or Routine(),
             episode_s=self.duration_s,

@@ -26,6 +26,7 @@ LABELS = {
     "stick_movement": "Stick movement, /s",
 }
 ENDED, MISSED = "ended_", "missed_"  # these begin the keys that count failures
+HEIGHT_LOST_M = 20.0  # in a catch, it costs as much precision as an error that is at its limit
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,7 @@ class Score:
     spin_rms_deg_s: float
     settling_time_s: float
     stick_movement: float
-    extras: dict[str, float]  # the mean rate while a roll was asked for, and the means that `at_most` limits
+    extras: dict[str, float]  # the rate of a roll, the height that a catch lost, and what `at_most` limits
     start: dict[str, float]
 
     @property
@@ -102,6 +103,9 @@ def score(flight: Flight, exam: Exam) -> Score:
         for side, sign in (("left", -1), ("right", 1))
         if (rows := steady & (sign * asked > 0)).any()
     }
+    lost_m = float(flight.states.altitude_m[0] - flight.states.altitude_m.min())
+    caught = {"height_lost_m": lost_m} if exam.conditions.catch else {}
+    imprecision = [*shares.values(), *([lost_m / HEIGHT_LOST_M] if caught else [])]
     away = np.flatnonzero((horizontal > exam.settled_position_m) | (np.abs(height) > exam.settled_altitude_m))
     entry = away[-1] + 1 if len(away) else 0
     movement = np.abs(np.diff(flight.actions, axis=0)).mean(axis=1).sum() / max(flight.duration_s, 1e-9)
@@ -109,13 +113,13 @@ def score(flight: Flight, exam: Exam) -> Score:
     return Score(
         survived=survived,
         failed_on=failed_on,
-        score=points(failed_on is None, share_flown, shares.values()),
+        score=points(failed_on is None, share_flown, imprecision),
         position_rms_m=position_m,
         altitude_rms_m=altitude_m,
         spin_rms_deg_s=spin_deg_s,
         settling_time_s=float(time_s[entry]) if survived and entry < len(flight) else exam.duration_s,
         stick_movement=float(movement),
-        extras=rolled | {f"mean_{name}": mean for name, mean in means.items()},
+        extras=rolled | caught | {f"mean_{name}": mean for name, mean in means.items()},
         start={
             "start_offset_m": float(horizontal[0]),
             "start_height_m": float(height[0]),
@@ -139,6 +143,7 @@ def metrics_of(scores: Sequence[Score], exam: Exam) -> Metrics:
 
     success_rate = float(np.mean([one.succeeded for one in scores]))
     median_m = float(np.median([one.position_rms_m for one in survivors])) if survivors else None
+    lost_m = [one.extras["height_lost_m"] for one in scores if "height_lost_m" in one.extras]
     failures = Counter(
         f"{MISSED if one.survived else ENDED}{one.failed_on}" for one in scores if one.failed_on
     )
@@ -157,6 +162,7 @@ def metrics_of(scores: Sequence[Score], exam: Exam) -> Metrics:
             key: float(np.mean([one.extras[key] for one in scores if key in one.extras]))
             for key in sorted({key for one in scores for key in one.extras})
         },
+        **({"height_lost_median_m": float(np.median(lost_m))} if lost_m else {}),
         "episodes": len(scores),
         **dict(sorted(failures.items())),
     }
