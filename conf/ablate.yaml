@@ -1,11 +1,10 @@
 # All of train's keys apply. reward= is the design to take apart.
 defaults:
   - train
-  - choices/ablate
   - _self_
   - optional from_files/ablate: found
 
-seeds: 5                   # of each design, counted up from seed=
+seeds: 5  # seeds for each design, counted up from seed=
 vary: []                   # keys to try at several levels; with none, each term is switched off in turn
-levels: [0.25, 0.5, 2, 4]  # as factors on each key's own value
+levels: [0.25, 0.5, 2, 4]  # the factors by which each key in `vary` is multiplied
 margin: 3                  # a change of the score within this many points makes no difference

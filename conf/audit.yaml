@@ -12,6 +12,6 @@ defaults:
   - _self_
   - optional from_files/audit: found
 
-flights: null  # your own, in place of the twin's
-aircraft_file: null
-seed: 0
+flights: null  # a folder of your own flights to score, in place of the scripted ones
+aircraft_file: null  # an aircraft.yaml from `identify`, in place of aircraft=
+seed: 0  # seeds every random draw

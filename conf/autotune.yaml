@@ -7,9 +7,9 @@ defaults:
   - _self_
   - optional from_files/autotune: found
 
-seconds: 22      # in the air
-max_seconds: 90  # while the fit is not sound, it flies twice as long, up to this
-init: ${preset:{generalist_fits:generalist, default:null}}
+seconds: 22  # how long to fly for the fit, counting only time in the air
+max_seconds: 90  # if the fit is poor, it doubles the flying time, up to this many seconds
+init: ${preset:{generalist_fits:generalist, default:null}}  # the policy to start from; null trains from nothing
 
 schedule:
-  exams: 1  # as few as will show a score, to be in the air sooner
+  exams: 1  # one scorecard during training, so that the policy is ready sooner

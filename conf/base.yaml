@@ -5,7 +5,7 @@ defaults:
   - override hydra/job_logging: none
   - override hydra/hydra_logging: none
 
-out: null  # default: hydra.run.dir, or hydra.sweep.dir under -m
+out: null  # the folder for the results; null makes a dated one under outputs/ or multirun/
 
 hydra:
   job: {name: hoverpilot, chdir: false}

@@ -6,6 +6,6 @@ defaults:
   - _self_
   - optional from_files/collect: found
 
-seconds: 120         # in the air
-aircraft_file: null
-seed: 0
+seconds: 120  # how long to fly, counting only time in the air
+aircraft_file: null  # an aircraft.yaml from `identify`, in place of aircraft=
+seed: 0  # seeds every random draw

@@ -2,8 +2,8 @@ defaults:
   - base
   - _self_
 
-runs: ???
-rank_by: null  # scorecard, an exam such as recovery, or emulator/calm; default: the scorecard, if every run has one
-baseline: null  # a design to compare the others with; default: the leader
+runs: ???  # a folder that holds finished runs
+rank_by: null  # scorecard, an exam such as recovery, or a column such as emulator/calm; null takes the scorecard
+baseline: null  # the design to compare the others with; null takes the leader
 margin: 3       # designs within this many points of each other count as the same
-experiment: hoverpilot
+experiment: hoverpilot  # the MLflow experiment to log to

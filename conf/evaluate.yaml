@@ -10,8 +10,8 @@ defaults:
   - _self_
   - optional from_files/evaluate: found
 
-policy: ???          # a folder, runs:/ID, models:/NAME/VERSION, generalist, pid, human or module:function
-aircraft_file: null
-episodes: ${preset:{twin:100, default:10}}
-seed: 0
-experiment: hoverpilot
+policy: ???  # a run's folder, runs:/ID, models:/NAME/VERSION, generalist, pid, human or module:function
+aircraft_file: null  # an aircraft.yaml from `identify`, in place of aircraft=
+episodes: ${preset:{twin:100, default:10}}  # episodes to fly
+seed: 0  # chooses the exam's aircraft, starts and gusts
+experiment: hoverpilot  # the MLflow experiment to log to

@@ -2,5 +2,5 @@ defaults:
   - base
   - _self_
 
-policy: ???  # a folder, which is then the default out=; generalist; or one of MLflow's URIs
-out: ${preset:{local_policy:${policy}, default:null}}
+policy: ???  # a run's folder, generalist, or an MLflow URI
+out: ${preset:{local_policy:${policy}, default:null}}  # where to write policy.onnx; by default, the policy's own folder

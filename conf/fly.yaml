@@ -11,14 +11,14 @@ defaults:
   - _self_
   - optional from_files/fly: found
 
-policy: generalist   # as evaluate's, or coach
-aircraft_file: null
-seconds: null        # in the air; default: until Ctrl-C
-seed: 0
-view: false          # a 3D scene in the browser, where you can drag the target
-view_port: 8080      # on loopback; if it is taken, the next
+policy: generalist  # coach, or any pilot that `evaluate` takes
+aircraft_file: null  # an aircraft.yaml from `identify`, in place of aircraft=
+seconds: null  # how long to fly, counting only time in the air; null flies until Ctrl-C
+seed: 0  # seeds every random draw
+view: false  # show a 3D scene in the browser, where you can drag the target
+view_port: 8080  # the view's port on 127.0.0.1; if it is taken, the next is used
 
-coach:  # with policy=coach
-  controls: []   # the sticks that it flies all along, such as [aileron,throttle]
-  level: 2       # how late it steps in: 1 is early, and 3 may be too late
-  switch: null   # for free flight: the channel, 5 to 12, whose switch calls the catch. It then never steps in by itself.
+coach:  # settings for policy=coach
+  controls: []  # the sticks that the coach flies all the time, such as [aileron,throttle]
+  level: 2  # how late the coach steps in: 1 is early, and 3 may be too late
+  switch: null  # for free flight: the channel, 5 to 12, of a switch that calls the catch

@@ -4,4 +4,4 @@ defaults:
   - fit: default
   - _self_
 
-flights: ???
+flights: ???  # a folder of recorded flights, as `collect` writes

@@ -6,5 +6,5 @@ defaults:
   - _self_
   - optional from_files/replay: found
 
-flights: ???
-view_port: 8080       # on loopback; if it is taken, the next
+flights: ???  # a folder of recorded flights
+view_port: 8080  # the view's port on 127.0.0.1; if it is taken, the next is used

@@ -6,8 +6,8 @@ defaults:
   - _self_
   - optional from_files/search: found
 
-trials: 40       # that train; those that the audit rejects do not count
-finalists: 3     # the best trials, which are retrained beside the start
-final_seeds: 5   # for each of those
-workers: null    # trials at once; default: one a core, or 8 on a cluster
-rank_by: ${preset:{one_exam:${exam.name}, default:scorecard}}
+trials: 40  # designs to train; those that the audit rejects do not count
+finalists: 3  # how many of the best trials are trained again, beside the starting design
+final_seeds: 5  # new seeds for each finalist
+workers: null  # trials at once; null is one for each core, or 8 on a cluster
+rank_by: ${preset:{one_exam:${exam.name}, default:scorecard}}  # the exam whose score is maximised

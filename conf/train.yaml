@@ -16,19 +16,20 @@ defaults:
   - optional from_files/train: found  # what aircraft_file=, init=, resume= and rerun= bring
 
 aircraft_file: null  # an aircraft.yaml from `identify`, in place of aircraft=
-seed: 0
-steps: ${algo.steps}
-episodes: ${preset:{twin:100, default:10}}  # of each final exam
-init: null           # a policy to start from; with `generalist`, its teacher, told of this aircraft
-resume: null         # a run to continue
-rerun: null          # an MLflow run id or a run's folder, to run again
-name: null           # of the design, in MLflow and in reports; default: the reward's
-experiment: hoverpilot  # in MLflow
-body_axes: ${preset:{classic_observation:true, default:false}}  # a fixed first layer for those 12 values
-student: null        # recipe=generalist sets it
-draws: exam          # of the exams' aircraft and starts; a search has its own: trial and final
+seed: 0  # seeds the network and the training episodes
+steps: ${algo.steps}  # env steps to train for, summed over all aircraft
+episodes: ${preset:{twin:100, default:10}}  # episodes in each final exam
+init: null  # a policy to start from; `generalist` starts from the shipped pilot's teacher
+resume: null  # the folder of a run or a sweep to continue
+rerun: null  # an MLflow run id or a run's folder, to train again with the same config
+name: null  # the design's name in MLflow and in reports; null takes the reward's name
+experiment: hoverpilot  # the MLflow experiment to log to
+# Begin the network with a fixed layer that turns the 12 classic values into body axes.
+body_axes: ${preset:{classic_observation:true, default:false}}
+student: null  # settings for distilling a policy with memory; recipe=generalist sets them
+draws: exam  # which random exam episodes to fly: exam, or a search's trial or final
 
-# Observed after env.observation.features, unless those hold them already.
+# Features added to the observation for a routine, unless it has them already.
 routine_features: "${preset:{
   init: [],
   rolling_routine: [
@@ -41,8 +42,8 @@ routine_features: "${preset:{
   default: []}}"
 
 schedule:
-  curve_points: 40
-  exams: ${preset:{link:0, default:8}}  # along the way, on starts of their own
-  exam_episodes: 30  # of each exam on the scorecard
-  keep: last         # the policy that the reward ended with; or `best`, by its score along the way
-  checkpoint_every_s: 15
+  curve_points: 40  # points in each logged curve
+  exams: ${preset:{link:0, default:4}}  # short scorecards during training, for the learning curve
+  exam_episodes: 30  # episodes in each exam during training
+  keep: last  # keep the `last` policy, or the `best` by its score during training
+  checkpoint_every_s: 15  # seconds between checkpoints

@@ -7,6 +7,7 @@ designs:
   resilient: [reward=resilient]
   classic: [reward=classic]
   kernels: [reward=kernels]
+  catching: [reward=catching]
   naive: [reward=naive]
   versatile: [reward=versatile]
   classic-12-values: [reward=classic, env/observation=classic]

@@ -12,6 +12,7 @@ from hoverpilot.__main__ import run as run_command
 from hoverpilot.study.report import pictures
 
 os.environ.update(MLFLOW_DISABLE_TELEMETRY="true", MLFLOW_MODEL_CATALOG_URI="", DVC_NO_ANALYTICS="1")
+os.environ["LOKY_MAX_CPU_COUNT"] = "1"  # so a sweep runs in this process, unless its test asks for workers
 for name in ("RFLINK_HOST", "RFLINK_PORT", "HYDRA_FULL_ERROR"):
     os.environ.pop(name, None)
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=60)

@@ -248,8 +248,11 @@ def follow(page, hoverpilot):
     for language, text in blocks(page):
         if language == "sh":
             _, command, *arguments = shlex.split(text)
+            quick = [key for key in QUICK if "algo." not in key]
             hoverpilot(
-                command, *arguments, *[key for key in QUICK if command == "train" and "algo." not in key]
+                command,
+                *arguments,
+                *{"train": quick, "ablate": [*quick, "seeds=1", "levels=[2]"]}.get(command, []),
             )
         else:
             path = Path(text.splitlines()[0].removeprefix("# "))

@@ -1,4 +1,5 @@
 import re
+import runpy
 from pathlib import Path
 
 import pytest
@@ -6,6 +7,7 @@ import yaml
 from support import ROOT, SHORT_EXAM, blocks, follow, read, write
 
 from hoverpilot import config, factory
+from hoverpilot.config.resolvers import CASES
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
@@ -98,3 +100,12 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", linked.read_text("utf-8"), re.M)
             assert anchor in [re.sub(r"[^\w ]", "", text).lower().replace(" ", "-") for text in headings]
+
+
+def test_the_reference_is_current_and_explains_every_key():
+    page = runpy.run_path(str(ROOT / "docs/make_reference.py"))["page"]()
+    assert (ROOT / "docs/reference.md").read_text("utf-8") == page, "run docs/make_reference.py"
+    assert not re.findall(r".*\|  \|$", page, re.M)
+    assert set(re.findall(r"`(\w+)`", (ROOT / "docs/training.md").read_text("utf-8"))) >= CASES.keys() - {
+        "default"
+    }

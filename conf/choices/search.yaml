@@ -1,4 +1,3 @@
 # @package _global_
 defaults:
-  - override /hydra/launcher: joblib
   - override /exam: default

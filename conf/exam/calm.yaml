@@ -1,28 +1,24 @@
-name: ${file_name:exam}
-duration_s: 20
+name: ${file_name:exam}  # the exam's name in metrics and reports
+duration_s: 20  # the length of an episode
 
-# An episode succeeds if it never terminates and keeps within these over its last window_s.
-window_s: 10
-max_position_rms_m: 0.25
-max_altitude_rms_m: 0.15
-max_spin_rms_deg_s: 30
+window_s: 10  # an episode is marked on its last seconds, this many
+max_position_rms_m: 0.25  # the largest rms horizontal error that passes
+max_altitude_rms_m: 0.15  # the largest rms height error that passes
+max_spin_rms_deg_s: 30  # the largest rms roll rate that passes
 
-# Settling time is the last entry into these.
-settled_position_m: 0.25
-settled_altitude_m: 0.15
+settled_position_m: 0.25  # it has settled once it stays within this horizontal distance
+settled_altitude_m: 0.15  # it has settled once it stays within this height error
 
-# The pilot takes over after this long, or at this tilt.
-release_s: 0
-release_tilt_deg: 20
+release_s: 0  # the surfaces stay neutral for this long before the pilot takes over
+release_tilt_deg: 20  # the pilot takes over sooner, at this tilt
 
-ladder: null  # wind_limit.yaml has one
+ladder: null  # a condition that rises from episode to episode, as in wind_limit.yaml
 
-# The exam's own, so that editing env/boundary changes no score.
 at_most: {}  # further limits, on the mean of a term function over the window, such as stick_change: 0.01
+# As env.boundary; an exam has its own, so that editing env.boundary changes no score.
 boundary: {shape: cylinder, limit_m: 6, min_altitude_m: 0.3, max_altitude_m: 6, margin_ratio: 0.3, near_limit_m: 0.3}
 
-# In the twin. The emulator takes the disturbance too.
-conditions:
+conditions:  # the same keys as env.conditions; the emulator applies `catch` and `disturbance`
   offset_m: 1.5
   tilt_deg: 15
   speed_m_s: 0

@@ -1,8 +1,5 @@
 # @package _global_
 # `train recipe=algorithms reward=NAME`: does a design hold up under each algorithm?
-defaults:
-  - override /hydra/launcher: joblib
-
 hydra:
   mode: MULTIRUN
   sweeper:

@@ -1,8 +1,5 @@
 # @package _global_
 # `train recipe=designs`: three designs, with enough seeds to settle their ranking.
-defaults:
-  - override /hydra/launcher: joblib
-
 hydra:
   mode: MULTIRUN
   sweeper:

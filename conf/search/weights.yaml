@@ -1,13 +1,12 @@
 # Every weight of the starting design.
-factor: 10                         # each may be this many times larger or smaller; null leaves them alone
-if_zero: {low: 0.001, high: 1}     # for a term that the start has switched off, in a design the size of `balanced`
+factor: 10  # each weight may be this many times larger or smaller; null leaves the weights alone
+if_zero: {low: 0.001, high: 1}  # the range for a term that is switched off, in a design the size of `balanced`
 
-# Ranges of your own, for a term's weight, power, cap or any of its params. null holds one as it is.
-#   position_penalty: {weight: {low: 0.5, high: 4}, power: {choices: [0.5, 1, 2]}}
+# Your own ranges for a term's weight, power, cap or params, such as position_penalty: {weight: {low: 0.5, high: 4}}.
 terms: {}
 
-# Terms that a hover usually needs, at `balanced`'s weights. The search adds any whose function the start lacks or only squares, and can
-# raise a weak one this far. `search.helpers=null` keeps to the start's own terms.
+# Terms that a hover usually needs, at `balanced`'s weights. The search adds any that the start lacks or only squares, and
+# can raise a weak one this far. null keeps to the start's own terms.
 helpers:
   position_penalty: {function: horizontal_error_m, weight: 1.4, power: 0.5, cap: 6}
   altitude_penalty: {function: altitude_error_m, weight: 0.6, cap: 1.5}

@@ -2,7 +2,7 @@
 
   hoverpilot train                               PPO on the balanced reward, in the twin
   hoverpilot train reward=aggressive algo=sac
-  hoverpilot train -m reward=balanced,smooth seed=0,1,2 hydra/launcher=joblib
+  hoverpilot train -m reward=balanced,smooth seed=0,1,2   on every core
   hoverpilot train aircraft_file=fit/aircraft.yaml
   hoverpilot train simulator=realflight init=DIR   fine-tune a policy over the Link
   hoverpilot train resume=DIR                      continue a run or a sweep that was stopped
@@ -178,7 +178,7 @@ def run(plan: Train) -> float:
     terminal.announce(plan.simulator, flying_s, flying_s / plan.exam.duration_s)
     result = train(plan, terminal.progress)
     evaluate.show(plan.run_name, plan.exam, plan.simulator, result)
-    print(f"The policy, flight.png and flight.gif are in {plan.out}.")
+    print(f"The policy{'' if plan.parent_run else ' and its pictures'}: {plan.out}")
     terminal.show_links({"Reward terms": result.charts})
     return scores.cost(result.by_exam)
 
@@ -192,8 +192,8 @@ def train(
 ) -> evaluate.Result:
     """Audit the reward, learn, take the exams, and log it all. Learning goes on from any checkpoint in `out`.
 
-    `watch` gets the results of the exams along the way, and may raise to stop the run. One of many runs
-    goes `briefly`, with no pictures and no warnings.
+    `watch` gets the results of the exams along the way, and may raise to stop the run. `briefly` leaves out
+    the warnings and the pictures. A sweep's jobs draw no pictures either, as its report has them.
     """
     report = audit(plan)
     for finding in report.findings:
@@ -211,7 +211,10 @@ def train(
             except WriteError as error:
                 raise WriteError(f"{error} resume={plan.out} goes on from the last checkpoint.") from None
         result = _take_exams(plan, progress)
-        drawn = [] if briefly else pictures.of_training(plan.out, result.first_flight, plan.exam, plan.reward)
+        is_alone = not (briefly or plan.parent_run)
+        drawn = (
+            pictures.of_training(plan.out, result.first_flight, plan.exam, plan.reward) if is_alone else []
+        )
         metrics = result.metrics | scores.with_exam_names(result.by_exam) | {"steps": session.steps}
         _log_results(plan, mlflow, metrics, drawn)
     write_json(plan.out / run_folder.METRICS, metrics)  # last, as it marks the run as finished

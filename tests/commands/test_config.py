@@ -46,7 +46,7 @@ def load_design(folder, content, name="mine"):
         ("train aircraft_file=absent.yaml", "absent.yaml"),
         ("train init=absent", "absent"),
         ("train resume=absent", "absent"),
-        ("train -m simulator=realflight seed=0,1 hydra/launcher=joblib", "one aircraft"),
+        ("train -m simulator=realflight seed=0,1 hydra.launcher.n_jobs=2", "one aircraft"),
         ("train -m --cfg job seed=0,1", "Only one of"),
         ("train -m seed=0,1 hydra.sweep.subdir=same", "two jobs one folder"),
         ("train -m seed=range(0,1000000)", "limit of 10,000"),

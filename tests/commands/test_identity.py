@@ -104,7 +104,7 @@ def test_a_run_is_finished_only_once_all_is_logged(hoverpilot, monkeypatch):
 
 @sends_signals
 def test_the_workers_of_a_killed_sweep_save_and_end():
-    endless = ("steps=100000000", "seed=0,1", "hydra/launcher=joblib", "out=sweep")
+    endless = ("steps=100000000", "seed=0,1", "hydra.launcher.n_jobs=2", "out=sweep")
     with running("-m", "hoverpilot.train", "-m", *QUICK, *endless) as process:
         wait_for(lambda: len(list(Path("sweep").glob("*/audit.json"))) == 2, process)
         time.sleep(1)  # into the training, and well before its first checkpoint

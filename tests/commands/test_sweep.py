@@ -78,12 +78,18 @@ def test_a_failed_job_is_listed_and_an_edit_reaches_no_later_one(hoverpilot):
 @pytest.mark.parametrize(
     "launcher",
     [
-        "joblib",
-        pytest.param("submitit_local", marks=[pytest.mark.slow, posix_only("submitit needs POSIX signals")]),
+        (),
+        pytest.param(
+            ("hydra/launcher=submitit_local",),
+            marks=[pytest.mark.slow, posix_only("submitit needs POSIX signals")],
+        ),
     ],
 )
-def test_launchers_run_jobs_side_by_side(launcher, hoverpilot):
-    hoverpilot("train", "-m", *QUICK, "seed=0,1", f"hydra/launcher={launcher}", "out=sweep")
+def test_jobs_run_side_by_side_unless_told_otherwise(launcher, hoverpilot, monkeypatch):
+    monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "2")
+    hoverpilot("train", "-m", *QUICK, "seed=0,1", *launcher, "out=sweep")
+    assert Path("sweep/0/job.log").exists()  # which only a worker writes
+    assert not Path("sweep/0/flight.gif").exists()
     assert [mlflow_run(f"sweep/{job}")[1].info.run_name for job in (0, 1)] == [
         "seed0-balanced-ppo",
         "seed1-balanced-ppo",
@@ -103,7 +109,6 @@ def test_a_stopped_joblib_sweep_saves_every_job_and_resumes(hoverpilot):
     endless = (
         "steps=100000000",
         "seed=0,1,2",
-        "hydra/launcher=joblib",
         "hydra.launcher.n_jobs=2",
         "out=sweep",
     )

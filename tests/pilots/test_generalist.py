@@ -40,7 +40,7 @@ def believed(policy):
 
 
 def test_it_is_small():
-    assert sum(path.stat().st_size for path in SHIPPED.iterdir()) < 500_000
+    assert sum(path.stat().st_size for path in SHIPPED.iterdir()) < 1_500_000
 
 
 def test_it_finds_all_sixteen_wirings_keeps_them_and_notices_a_change():

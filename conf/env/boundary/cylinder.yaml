@@ -1,7 +1,7 @@
 # Centred on the spawn.
-shape: cylinder
-limit_m: ${preset:{free_flight:10_000, default:6}}
-min_altitude_m: 0.3   # above where a wreck rests
-max_altitude_m: ${preset:{free_flight:10_000, default:6}}
-margin_ratio: 0.3     # the proximity penalty begins this share of each limit before it
-near_limit_m: 0.3     # a trainer reset this near to an edge is a failure
+shape: cylinder  # cylinder or box, centred on the spawn
+limit_m: ${preset:{free_flight:10_000, default:6}}  # the cylinder's radius, or half of the box's side
+min_altitude_m: 0.3  # the floor; it is above where a wreck rests
+max_altitude_m: ${preset:{free_flight:10_000, default:6}}  # the top
+margin_ratio: 0.3  # boundary_proximity begins this share of each limit before the edge
+near_limit_m: 0.3  # a reset by the trainer this near to an edge counts as a failure

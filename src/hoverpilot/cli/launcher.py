@@ -67,6 +67,11 @@ class Launcher:
             return joblib.effective_n_jobs(self.settings["n_jobs"])
         return {"basic": 1, "submitit_local": joblib.cpu_count()}.get(self.name, CLUSTER_WIDTH)
 
+    @property
+    def has_workers(self) -> bool:
+        """Or else its jobs run one by one, in this process."""
+        return self.name not in ("basic", "joblib") or self.width > 1
+
     def map(self, jobs: Sequence[Job], advice: str = "") -> None:
         """Run jobs that a command has made itself. `advice` says how to go on after a stop or a failure."""
         # Unpickled only once the worker can import the user's modules.
@@ -92,10 +97,11 @@ class Launcher:
         """It returns even if jobs fail."""
         if self.name == "joblib" and count:  # a worker that has had no job dies of Ctrl-C, and takes the rest
             overrides = [*overrides, f"hydra.launcher.n_jobs={min(count, self.width)}"]
+        in_workers = self.has_workers and (self.name, count) != ("joblib", 1)
         for folder in run_folder.containing(self.out, ERROR):
             (folder / ERROR).unlink()
         with (
-            signals.stopping_jobs(self.out / STOP, advice, in_workers=self.name != "basic"),
+            signals.stopping_jobs(self.out / STOP, advice, in_workers=in_workers),
             contextlib.suppress(JobFailed),
         ):
             try:

@@ -87,9 +87,10 @@ def check_together(plans: Sequence[Any], launcher: Launcher) -> None:
     if len({plan.out for plan in plans}) < len(plans):
         raise ConfigError("hydra.sweep.subdir gives two jobs one folder. Add ${hydra.job.num} to it.")
     simulators = {plan.simulator.name for plan in plans if hasattr(plan, "simulator")}
-    if launcher.name != "basic" and "realflight" in simulators:
+    if launcher.has_workers and "realflight" in simulators:
         raise ConfigError(
-            f"hydra/launcher={launcher.name} runs jobs at once, but RealFlight has one aircraft."
+            f"hydra/launcher={launcher.name} runs jobs at once, but RealFlight has one aircraft. "
+            "Add hydra/launcher=basic."
         )
 
 

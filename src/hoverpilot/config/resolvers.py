@@ -75,6 +75,7 @@ def _one_exam(config: DictConfig) -> bool:
 CASES: dict[str, Callable[[DictConfig], object]] = {
     "default": lambda config: True,
     "twin": lambda config: get(config, "simulator.name") == "twin",
+    "realflight": lambda config: get(config, "simulator.name") == "realflight",
     "link": _link,
     "fly": lambda config: "view" in config,
     "free_flight": lambda config: get(config, "coach.switch"),

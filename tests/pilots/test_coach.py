@@ -1,0 +1,137 @@
+import itertools
+import re
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from support import pid, plan
+
+from hoverpilot.envs.fleet import Fleet
+from hoverpilot.errors import ConfigError
+from hoverpilot.flight.logs import load_flights
+from hoverpilot.pilots.coach.pilot import Coach, Coaching
+from hoverpilot.pilots.policy import Policy
+from hoverpilot.task import compute_termination, leash
+
+JSBSIM = ("policy=coach", "simulator=emulator", "simulator.physics=jsbsim")
+
+
+def coached(mistake=lambda sticks, time_s: sticks, seconds=12, **settings):
+    """The PID pilot stands in for a person. It gives the coach, and each step's sticks and warning."""
+    cold = plan("collect", "aircraft=foamy", "simulator=twin").task
+    cold = replace(cold, env=replace(cold.env, conditions=replace(cold.env.conditions, cold=1)))
+    fleet, person = Fleet(cold, 1), pid("aircraft=foamy")
+    coach, rows = Coach(Policy.load("generalist"), Coaching(**settings), cold.env), []
+    fleet.start(np.random.default_rng(0))
+    for number in range(50 * seconds):
+        theirs = mistake(person.act(fleet.current), number / 50)
+        flown = coach.act(replace(fleet.current, transmitter=theirs))
+        rows.append((theirs[0], flown[0], coach.warning))
+        fleet.advance(flown)
+        assert not compute_termination(fleet.current, cold.env.boundary).terminated.item()
+    theirs, flown, warnings = zip(*rows, strict=True)
+    return coach, np.array(theirs), np.array(flown), warnings
+
+
+def pushes(stick, value):
+    def mistake(sticks, time_s):
+        if 5 < time_s < 6.5:
+            sticks[:, stick] = value
+        return sticks
+
+    return mistake
+
+
+def test_it_catches_the_spawn_warns_and_then_leaves_a_good_pilot_alone():
+    coach, theirs, flown, warnings = coached()
+    told = [warning for warning, _ in itertools.groupby(warnings)]
+    assert told == ["The coach has it", "Get ready: the coach is handing it back", ""]
+    assert (flown[200:] == theirs[200:]).all()
+    assert coach.record.saves == 0
+    assert coach.record.longest_s == pytest.approx(warnings.count("") / 50)
+    handing_back = np.array([warning.startswith("Get ready") for warning in warnings])
+    assert np.abs(np.diff(flown, axis=0))[handing_back[:-1]].max() < 0.2
+
+
+@pytest.mark.parametrize(
+    ("stick", "value", "named"),
+    [
+        (0, -1, "left aileron"),
+        (1, 0.8, "down elevator"),
+        (1, -0.8, "up elevator"),
+        (2, 0.3, "too little throttle"),
+        (3, 0.8, "right rudder"),
+    ],
+)
+def test_it_saves_a_mistake_names_it_and_hands_back(stick, value, named):
+    coach, _, _, warnings = coached(pushes(stick, value))
+    assert f"Most often after: {named} (" in coach.record.lines()[-1]
+    assert (warnings[245], warnings[-1]) == ("", "")
+
+
+def test_a_higher_level_steps_in_later():
+    taken_at = [
+        coached(pushes(1, 0.25), 7, level=level)[3].index("The coach has it", 250) for level in (1, 2, 3)
+    ]
+    assert taken_at[0] < taken_at[1] < taken_at[2]
+
+
+def test_it_flies_the_sticks_that_it_is_given_all_along():
+    def leaves_two_alone(sticks, time_s):
+        return sticks * (0, 1, 0, 1)
+
+    coach, theirs, flown, _ = coached(leaves_two_alone, controls=("aileron", "throttle"))
+    assert (flown[200:, [1, 3]] == theirs[200:, [1, 3]]).all()
+    assert flown[-1, [0, 2]] == pytest.approx((0.35, 0.55), abs=0.05)
+    assert (coach.record.saves, coach.flown_by) == (0, "both")
+
+
+def test_it_does_not_hand_back_to_a_closed_throttle():
+    coach, _, _, warnings = coached(lambda sticks, time_s: sticks * (1, 1, 0, 1), 5)
+    assert re.fullmatch(r"Set your throttle to 5\d% to take it", warnings[-1])
+    assert coach.record.alone_s == 0
+
+
+def test_fly_reports_the_lesson_and_logs_who_flew(hoverpilot):
+    lets_go = "simulator.transmitter=[{seconds:1,sticks:[0,0,0.6,0]}]"
+    printed = hoverpilot("fly", *JSBSIM, lets_go, "seconds=14", "out=out")
+    (flight,) = load_flights("out")
+    flown_by = np.array(flight.flown_by)
+    saves = np.sum((flown_by[2:] == "coach") & (flown_by[1:-1] != "coach"))
+    assert saves > 0
+    assert f"Saves: {saves}\n" in printed
+    assert f"Flown alone: {np.mean(flown_by[1:] == 'person'):.0%}" in printed
+    assert flight.actions[flown_by == "person"] == pytest.approx(
+        np.tile((0, 0, 0.6, 0), (np.sum(flown_by == "person"), 1))
+    )
+
+
+def test_in_free_flight_a_switch_calls_the_catch_and_gives_the_aircraft_back(hoverpilot):
+    sticks = "sticks:[0,-0.15,0.55,0]"
+    radio = f"[{{seconds:3,{sticks}}},{{seconds:10,{sticks},switches_on:[7]}},{{seconds:1,{sticks}}}]"
+    level = "simulator.start={height_m:60,velocity_m_s:[13,0,0]}"
+    hoverpilot(
+        "fly", *JSBSIM, "coach.switch=7", level, f"simulator.transmitter={radio}", "seconds=15", "out=out"
+    )
+    (flight,) = load_flights("out")
+    assert [who for who, _ in itertools.groupby(flight.flown_by[1:])] == ["person", "coach", "both", "person"]
+    assert leash.needs_catching(flight.states[:150]).all()
+    assert leash.at_rest(flight.states[550:640]).all()
+
+
+@pytest.mark.parametrize(
+    ("command", "overrides", "message"),
+    [
+        ("fly", ["coach.level=1"], "only policy=coach"),
+        ("fly", ["policy=coach", "simulator=twin"], "no transmitter"),
+        ("fly", ["policy=coach", "routine=square"], "still hover"),
+        ("fly", ["policy=coach", "env.rate_hz=25"], "rate_hz"),
+        ("fly", ["policy=coach", "coach.switch=3"], "coach.switch"),
+        ("fly", ["policy=coach", "coach.switch=7", "coach.level=3"], "only while the switch is on"),
+        ("fly", ["policy=coach", "coach.controls=[aileron,elevator,throttle,rudder]"], "no stick"),
+        ("evaluate", ["policy=coach", "simulator=emulator"], "hoverpilot fly"),
+    ],
+)
+def test_a_setting_that_cannot_work_is_refused(command, overrides, message):
+    with pytest.raises(ConfigError, match=message):
+        plan(command, *overrides)
