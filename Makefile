@@ -38,7 +38,7 @@ study: $(READY)  ## Retrains every preset, rewrites their table in docs/results.
 ui: $(READY)  ## As `mlflow ui`, in a sixth of the memory.
 	MLFLOW_SERVER_ENABLE_JOB_EXECUTION=false "$(BIN)/mlflow" ui --workers 1
 
-bench: $(READY) .venv-peers/installed  ## Rewrites the table in docs/performance.md.
+bench: $(READY) .venv-peers/installed  ## Rewrites the table in docs/results.md.
 	"$(BIN)/python" benchmarks/speed.py .venv-peers/bin/python
 
 install-check: $(READY)

@@ -1,10 +1,12 @@
-"""`make bench`: speeds side by side, as ratios. The argument is the Python of the peers' venv."""
+"""`make bench`: speeds side by side, as ratios. The argument is the Python of the peers' venv.
+
+The docs get the comparisons with peers. Those with the latest release are only printed.
+"""
 
 import io
 import json
 import math
 import os
-import shutil
 import subprocess
 import sys
 import tarfile
@@ -14,10 +16,9 @@ from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
-import yaml
 from common import ROOT, publish, read, scratch, table
 
-RELEASE = "1c1a4a4"
+RELEASE = "cbbfe83"
 NOW, THEN = "now", "release"  # the folders that each works in
 ROUNDS = 3
 Rows = Iterator[tuple[str, str, str, str]]
@@ -25,7 +26,7 @@ Rows = Iterator[tuple[str, str, str, str]]
 
 class Cost(NamedTuple):
     seconds: float
-    megabytes: float
+    processor_s: float
 
 
 def spread(values: Sequence[float], form: str) -> str:
@@ -47,29 +48,20 @@ def script(python: str, name: str, *arguments: str) -> str:
     ]
 
 
-def command(who: str, *arguments: str, until: str | None = None) -> Cost:
-    """To its end, or to a line that it prints."""
+def command(who: str, *arguments: str) -> Cost:
     env = {key: value for key, value in os.environ.items() if key != "MLFLOW_TRACKING_URI"}
     env |= {"PYTHONPATH": str(Path(RELEASE, "src").resolve())} if who == THEN else {}
     words, began = [sys.executable, "-m", "hoverpilot", *arguments], time.perf_counter()
-    with subprocess.Popen(words, cwd=who, env=env, stdout=subprocess.PIPE, text=True) as process:
-        reached = any(until and until in line for line in process.stdout)
-        if reached:
-            process.kill()
+    with subprocess.Popen(words, cwd=who, env=env, stdout=subprocess.DEVNULL) as process:
         _, status, usage = os.wait4(process.pid, 0)
-    assert reached or status == 0, arguments
-    return Cost(time.perf_counter() - began, usage.ru_maxrss / 1024)
+    assert status == 0, arguments
+    return Cost(time.perf_counter() - began, usage.ru_utime + usage.ru_stime)
 
 
-def both(
-    name: str, *arguments: str, rounds: int = ROUNDS, until: str | None = None
-) -> tuple[list[Cost], ...]:
+def both(name: str, *arguments: str, rounds: int = ROUNDS) -> tuple[list[Cost], ...]:
     """Turn about, with the outputs in folders `name` and a number."""
     costs = [
-        [
-            command(who, *(one.format(n) for one in arguments), f"out={name}{n}", until=until)
-            for who in (NOW, THEN)
-        ]
+        [command(who, *(one.format(n) for one in arguments), f"out={name}{n}") for who in (NOW, THEN)]
         for n in range(rounds)
     ]
     return tuple(map(list, zip(*costs, strict=True)))
@@ -110,49 +102,38 @@ def commands() -> Rows:
     both("warm", "train", "steps=20000", rounds=1)  # compiles each kernel, and creates each store
     default = both("default", "train", "seed={}")
     yield timed("The default run", default, scores("default"))
-    now, then = ([cost.megabytes for cost in own] for own in default)
+    sweep = ("train", "-m", "reward=balanced,aggressive,smooth,classic", "seed=0,1,2,3,4")
+    typed, (release,) = both("typed", *sweep, rounds=1)
+    yield timed("A sweep of 20 runs, as typed", (typed, [release]))
+    now = command(NOW, *sweep, "hydra/launcher=basic", "out=serial")  # so that all its time is counted
     yield (
-        "Its peak memory",
-        spread(now, "{:.0f} MB"),
-        f"{RELEASE}: " + spread(then, "{:.0f} MB"),
-        ratios(now, then),
+        "That sweep's processor time",
+        f"{now.processor_s:.0f} s",
+        f"{RELEASE}: {release.processor_s:.0f} s",
+        f"{ratios([release.processor_s], [now.processor_s])} faster",
     )
-    sac = both("sac", "train", "reward=aggressive", "algo=sac", "seed={}")
-    yield timed("`train reward=aggressive algo=sac`", sac, scores("sac"))
-    for who in (NOW, THEN):
-        many_runs(Path(who))
-    yield timed("`compare` on 120 runs", both("report", "compare", "runs=many", rounds=1))
-    real_time = ("simulator.physics=jsbsim", "simulator.clock=realtime")
-    tuned = both("plane", "autotune", *real_time, rounds=1, until="The policy was ready")
-    yield timed("`autotune` in real time, to its policy", tuned)
-
-
-def many_runs(folder: Path) -> None:
-    """Twelve designs of ten seeds, as copies of the default runs."""
-    for number in range(120):
-        run = shutil.copytree(folder / f"default{number % ROUNDS}", folder / "many" / str(number))
-        plan = yaml.safe_load((run / "config.yaml").read_bytes()) | {
-            "name": f"d{number // 10}",
-            "seed": number,
-        }
-        (run / "config.yaml").write_text(yaml.safe_dump(plan), "utf-8")
 
 
 def learning(peers: str) -> Rows:
     for name in ("ppo", "sac"):
         ours, sbx = (json.loads(script(peers, "learning_time.py", who, name)) for who in ("ours", "sbx"))
-        yield (
-            f"{name.upper()}, learning to 95% of `calm`",
-            spread(ours["seconds"], "{:.1f} s"),
-            f"SBX: {spread(sbx['seconds'], '{:.1f} s')}, after {sbx['compiled_s']:.0f} s of compiling",
-            f"{median(sbx['seconds']) / median(ours['seconds']):.1f}× faster; "
-            f"{(median(sbx['seconds']) + sbx['compiled_s']) / median(ours['seconds']):.1f}× with compiling",
-        )
+        others = {"SBX": sbx}
+        if name == "sac":
+            others["rl-tools"] = json.loads(script(peers, "rl_tools_time.py"))
+        for peer, theirs in others.items():
+            ratio = median(theirs["seconds"]) / median(ours["seconds"])
+            verdict = f"{ratio:.1f}× faster" if ratio >= 1 else f"{1 / ratio:.1f}× slower"
+            compiling = f"after {theirs['compiled_s']:.0f} s of compiling"
+            yield (
+                f"{name.upper()}, learning to 95% of `calm`",
+                spread(ours["seconds"], "{:.1f} s"),
+                f"{peer}: {spread(theirs['seconds'], '{:.1f} s')}, {compiling}",
+                verdict if math.isfinite(ratio) else "-",
+            )
 
 
 if __name__ == "__main__":
     peers = str(Path(sys.argv[1]).absolute())
-    rows = []
     with scratch() as folder:
         with tarfile.open(
             fileobj=io.BytesIO(subprocess.check_output(["git", "archive", RELEASE], cwd=ROOT))
@@ -160,8 +141,7 @@ if __name__ == "__main__":
             source.extractall(RELEASE, filter="data")
         for who in (NOW, THEN):
             Path(who).mkdir()
-        for part in (envs(peers), commands(), learning(peers)):
-            for row in part:
-                print(*row, sep=" | ", flush=True)
-                rows.append(row)
-    publish("performance.md", "speed", table(["Measure", "HoverPilot", "Against", "Ratio"], rows))
+        for row in commands():
+            print(*row, sep=" | ", flush=True)
+        rows = [*envs(peers), *learning(peers)]
+    publish("results.md", "speed", table(["Measure", "HoverPilot", "Peer", "Ratio"], rows))

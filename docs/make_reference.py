@@ -14,9 +14,10 @@ PAGE = Path(__file__).with_name("reference.md")
 INTRODUCTION = """\
 # Reference
 
-Every command and every key, made from `conf/` by `docs/make_reference.py`. Set a key as `key=value`, and choose a file of a group as
-`group=name`. A default with several cases is a [preset](training.md#presets): the first case that holds applies. Add `--cfg` to a
-command to print the values that it would run with."""
+This lists every command and its keys. It is made from `conf/` by `docs/make_reference.py`.
+Set a key as `key=value`, and choose a file of a group as `group=name`. A default with several cases is a
+[preset](training.md#presets): the first case that holds applies.
+Add `--cfg` to a command to print the values that it would run with."""
 # For each group: the key under which it lands, and the file whose comments explain its keys.
 GROUPS = {
     "env": ("env", "default"),

@@ -37,7 +37,7 @@ algo:
 student:
   layers: [128, 160, 96]   # one before its memory, and two after
   memory: 80
-  rounds: 1600             # in each, it flies one rollout (a lesson), and then learns from the last few
+  rounds: 2000             # in each, it flies one rollout (a lesson), and then learns from the last few
   aircraft: 1024
   lesson_steps: 40
   lessons_kept: 8

@@ -57,6 +57,7 @@ CASES = [
     ("evaluate", "policy=generalist", "REALFLIGHT", *SHORT_EXAM),
     ("fly", "policy=pid", "simulator=twin", "seconds=0.2"),
     ("fly", "simulator=emulator", "seconds=0.2"),
+    ("fly", "policy=coach", "simulator=emulator", "seconds=0.2"),
     ("collect", "simulator=twin", "seconds=0.2"),
     ("collect", "simulator.physics=jsbsim", "seconds=0.2"),
     ("doctor", "REALFLIGHT"),

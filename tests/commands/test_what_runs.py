@@ -35,7 +35,7 @@ def test_cfg_prints_what_will_run(line, hoverpilot):
             return all(agree(value, used[key]) for key, value in shown.items())
         if isinstance(shown, list):
             return len(shown) == len(used) and all(map(agree, shown, used))
-        return shown == used
+        return shown == used or (used is None and not shown)  # a plan leaves out what is switched off
 
     assert [key for key, value in printed.items() if not agree(value, will_run.get(key))] == []
 
@@ -146,7 +146,9 @@ def test_the_emulator_flies_the_aircraft_that_is_recorded_but_never_a_fit():
 @pytest.mark.parametrize("command", ["fly", "collect"])
 def test_the_emulator_blows_the_wind_that_is_asked_for(command, hoverpilot, monkeypatch):
     emulators, make = [], factory.Emulator
-    monkeypatch.setattr(factory, "Emulator", lambda *given: emulators.append(make(*given)) or emulators[-1])
+    monkeypatch.setattr(
+        factory, "Emulator", lambda *given, **more: emulators.append(make(*given, **more)) or emulators[-1]
+    )
     wind = ("env.conditions.disturbance.wind_m_s=[2,2]", "env.conditions.disturbance.gust_ratio=0")
     for asked in ((), wind):
         hoverpilot(command, "simulator=emulator", "seconds=0.1", *asked)

@@ -5,6 +5,7 @@ from support import SHORT_EXAM, mlflow_run, plan, read
 
 from hoverpilot.errors import ConfigError
 from hoverpilot.learning.adam import FusedAdam
+from hoverpilot.learning.muon import Muon
 from hoverpilot.learning.student import Distillation, Network
 from hoverpilot.pilots import recurrent
 from hoverpilot.pilots.policy import Policy
@@ -52,7 +53,7 @@ def test_the_recipe_trains_a_student_and_goes_on_where_it_stopped(hoverpilot, mo
 
 def test_a_student_needs_its_kind_of_teacher():
     with pytest.raises(ConfigError, match="student: its teacher is PPO"):
-        plan("train", "recipe=generalist", "env.controls=[throttle]")
+        plan("train", "recipe=generalist", "env.controls=[throttle]", "env.conditions.catch=0")
 
 
 def test_our_adam_is_pytorchs():
@@ -67,3 +68,19 @@ def test_our_adam_is_pytorchs():
             optimiser.step()
         results.append(weights.tolist())
     assert results[0] == results[1]
+
+
+def test_our_muon_is_pytorchs_in_full_precision():
+    def pytorchs(matrices, lr):
+        return torch.optim.Muon(matrices, lr, weight_decay=0.02, momentum=0.9, adjust_lr_fn="match_rms_adamw")
+
+    results = []
+    for make in (Muon, pytorchs):
+        matrix = torch.randn(12, 5, generator=torch.Generator().manual_seed(0), requires_grad=True)
+        optimiser = make([matrix], 0.1)
+        for _ in range(3):
+            optimiser.zero_grad()
+            ((matrix - 0.3) ** 2).sum().backward()
+            optimiser.step()
+        results.append(matrix.detach().numpy())
+    assert results[0] == pytest.approx(results[1], abs=0.005)

@@ -19,6 +19,7 @@ from hoverpilot.learning.algorithm import Student
 from hoverpilot.learning.checkpoint import load_optimiser, optimiser_tensors
 from hoverpilot.learning.curves import Point, write_curves
 from hoverpilot.learning.dagger import LabelledRollout, RolloutCollector
+from hoverpilot.learning.muon import Muon
 from hoverpilot.learning.teaching import Teacher
 from hoverpilot.pilots import recurrent, teacher
 from hoverpilot.pilots.policy import WITH_MEMORY_OR_BODY_AXES, Policy
@@ -74,7 +75,7 @@ class Distillation:
         named = dict(self.network.named_parameters())
         hidden = [named.pop(name) for name in [*named] if "weight" in name and name != "act.weight"]
         self._optimisers: dict[str, torch.optim.Optimizer] = {
-            "muon": torch.optim.Muon(hidden, weight_decay=0.02, momentum=0.9, adjust_lr_fn="match_rms_adamw"),
+            "muon": Muon(hidden),
             "adam": torch.optim.Adam(named.values(), fused=True),
         }
         self._rollouts: deque[LabelledRollout] = deque(maxlen=settings.lessons_kept)

@@ -13,7 +13,7 @@ from hoverpilot.flight import CONTROLS, Batch, Control
 from hoverpilot.flight.frames import norm
 from hoverpilot.flight.state import AILERON, ELEVATOR, RUDDER, THROTTLE
 from hoverpilot.pilots import Rows, recurrent
-from hoverpilot.pilots.coach.danger import Dangers, dangers
+from hoverpilot.pilots.coach.danger import Dangers, DangerWatch
 from hoverpilot.pilots.coach.record import Record
 from hoverpilot.pilots.human import Human
 from hoverpilot.pilots.policy import Policy
@@ -80,6 +80,7 @@ class Coach:
         self._steady_s, self._hovered_s = np.zeros((2, count))
         self._hover_throttle = step.action[:, THROTTLE].copy()
         self._mistake, self._integral = np.zeros((count, 4)), np.zeros((count, 3))
+        self._danger = DangerWatch(count, self._env.boundary, self._env.conditions.cold_room_m)
         self._place, self._dragging = step.target, ~self._saving
 
     def _advise(self, step: Step) -> Batch:
@@ -116,7 +117,7 @@ class Coach:
         ) ** 2
         if self._its_sticks[THROTTLE]:
             thrust_asked[:] = 1.0
-        found = dangers(step, self._env.boundary, self._env.conditions.cold_room_m, thrust_asked)
+        found = self._danger.see(step, thrust_asked)
         in_danger = np.max(found, axis=0) > LATENESS[self._settings.level]
         for row in np.flatnonzero(in_danger & ~self._saving).tolist():
             self._count_save(found, row)
