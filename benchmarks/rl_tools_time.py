@@ -1,4 +1,4 @@
-"""Prints rl-tools' seconds of learning to 95% of `calm`. It needs the peers' venv and a C++ compiler.
+"""Prints rl-tools' seconds of learning to 95% of `calm`. It needs the peers' venv, g++ and BLAS.
 
 python benchmarks/rl_tools_time.py
 """
@@ -11,6 +11,7 @@ from typing import Any
 
 import gymnasium
 import numpy as np
+from gymnasium.envs.registration import EnvSpec
 
 from hoverpilot import config
 from hoverpilot.cli.process import prepare_process
@@ -27,6 +28,7 @@ from hoverpilot.task.controls import to_unit
 GOAL, SEEDS, LONGEST_S = 0.95, range(3), 120.0
 PLAN = config.load_plan("train", ["algo=sac"])
 REPEAT = PLAN.algo.action_repeat
+DECISIONS = round(PLAN.env.conditions.released_s * PLAN.env.rate_hz / REPEAT) - 1  # in its episodes
 
 
 class OneAircraft(gymnasium.Env):
@@ -80,7 +82,9 @@ if __name__ == "__main__":
 
     began = time.perf_counter()
     sac = SAC(
-        OneAircraft,
+        lambda: gymnasium.make(
+            EnvSpec("OneAircraft-v0", OneAircraft, max_episode_steps=DECISIONS), disable_env_checker=True
+        ),
         enable_evaluation=False,
         force_recompile=True,
         GAMMA=PLAN.algo.params["gamma"],
@@ -88,7 +92,6 @@ if __name__ == "__main__":
         TARGET_ENTROPY=PLAN.algo.params["target_entropy"],
         N_WARMUP_STEPS=1000,
         STEP_LIMIT=500_000,
-        EPISODE_STEP_LIMIT=round(PLAN.env.conditions.released_s * PLAN.env.rate_hz / REPEAT) - 1,
     )
     compiled_s = time.perf_counter() - began
     print(

@@ -5,8 +5,8 @@ if_zero: {low: 0.001, high: 1}  # the range for a term that is switched off, in 
 # Your own ranges for a term's weight, power, cap or params, such as position_penalty: {weight: {low: 0.5, high: 4}}.
 terms: {}
 
-# Terms that a hover usually needs, at `balanced`'s weights. The search adds any that the start lacks or only squares, and
-# can raise a weak one this far. null keeps to the start's own terms.
+# Terms that a hover usually needs, at `balanced`'s weights. The search may add any that the starting design lacks, and
+# may raise a weak one up to this weight. null keeps to the design's own terms.
 helpers:
   position_penalty: {function: horizontal_error_m, weight: 1.4, power: 0.5, cap: 6}
   altitude_penalty: {function: altitude_error_m, weight: 0.6, cap: 1.5}

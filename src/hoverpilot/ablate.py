@@ -92,7 +92,7 @@ def run(plan: Ablate, launcher: Launcher) -> None:
     ]
     sweep.check_together(runs, launcher)
     waiting = [one for one in runs if not run_folder.finished(one.out)]
-    print(f"{len(designs)} designs on {plan.seeds} seeds: {len(waiting)} runs to train, in {plan.out}")
+    print(f"{len(designs)} designs, seeds={plan.seeds}: {len(waiting)} runs to train, in {plan.out}")
     plan.save()
     if not plan.resume:
         plan.save_sources()

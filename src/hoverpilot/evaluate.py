@@ -214,7 +214,7 @@ def _free_place(mlflow: "tracking.Run", flown: Tree, trained: Path) -> str:
 
 
 def show(pilot: str, exam: Exam, simulator: Simulator, result: Result) -> None:
-    metrics, exams, flight = result.metrics, result.by_exam, result.first_flight
+    metrics, exams, flight = result.metrics, result.by_exam, scores.as_shown(result.first_flight, exam)
     rows = [
         (label, *(scores.show(name, one[name]) for one in exams.values()))
         for name, label in scores.LABELS.items()

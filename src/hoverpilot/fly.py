@@ -25,11 +25,13 @@ from hoverpilot.common.validation import Port, Positive
 from hoverpilot.config import policies
 from hoverpilot.config.pilots import Piloted
 from hoverpilot.config.plans import Unused, in_real_time
-from hoverpilot.envs.base import Info
+from hoverpilot.envs.base import HoverEnv, Info
 from hoverpilot.envs.lifecycle import OPEN_AIR
+from hoverpilot.envs.realflight import RealFlightEnv
 from hoverpilot.envs.recording import RecordFlights
 from hoverpilot.envs.settings import Task
 from hoverpilot.errors import ConfigError
+from hoverpilot.link import RFLinkClient
 from hoverpilot.pilots import Pilot
 from hoverpilot.pilots.coach.pilot import Coach, Coaching
 from hoverpilot.pilots.flying import fly_for
@@ -71,8 +73,10 @@ class Fly(Piloted):
     def check(self) -> None:
         super().check()
         if self.is_pilot(policies.COACH):
-            if not self.env.routine.holds:
-                raise ConfigError("policy=coach teaches a still hover. Leave out routine=.")
+            if not self.env.routine.holds or self.env.target:
+                raise ConfigError(
+                    "policy=coach teaches a still hover at the spawn. Leave out routine= and env.target."
+                )
             env = replace(self.env, observation=Policy.load(SHIPPED).description.observation)
             policies.require_trained_in(SHIPPED, env)
 
@@ -95,7 +99,10 @@ class Log:
 
     @property
     def warning(self) -> str:
-        return self.coach.warning if self.coach else ""
+        if not self.coach:
+            return ""
+        between_flights = not self.latest or self.latest.get("termination_reason")
+        return "The coach is waiting for the next flight" if between_flights else self.coach.warning
 
 
 def run(plan: Fly) -> None:
@@ -125,6 +132,8 @@ def fly(plan: Fly, log: Log) -> None:
             view.announce(str(live.url))
         plan.save()
         hover = stack.enter_context(factory.open_env(plan.simulator, plan.task, plan.seed))
+        if plan.coach.switch:
+            _require_channel(hover, plan.coach.switch)
         env = stack.enter_context(RecordFlights(hover, plan.out / run_folder.FLIGHTS, flown_by))
         paced = plan.view and not in_real_time(plan.simulator)
         for log.flown_s, log.latest in fly_for(env, pilot, plan.seconds or math.inf):
@@ -152,6 +161,14 @@ def fly(plan: Fly, log: Log) -> None:
                 earliest_s = time.perf_counter() - log.flown_s - hover.current.dt  # never race to catch up
                 zero_s = max(zero_s, earliest_s)
                 time.sleep(max(zero_s + log.flown_s - time.perf_counter(), 0))
+
+
+def _require_channel(hover: HoverEnv, channel: int) -> None:
+    """Before the person takes off."""
+    assert isinstance(hover, RealFlightEnv) and isinstance(hover.client, RFLinkClient)
+    hover.client.connect()
+    if (reported := len(hover.client.step().m_channelValues_0to1)) < channel:
+        raise ConfigError(f"coach.switch: RealFlight reports only {reported} channels. Choose one of those.")
 
 
 class _Status:

@@ -7,10 +7,11 @@
   hoverpilot train simulator=realflight init=DIR   fine-tune a policy over the Link
   hoverpilot train resume=DIR                      continue a run or a sweep that was stopped
   hoverpilot train -m resume=SWEEP seed='range(8)'  add the seeds that a sweep lacks
-  hoverpilot train rerun=ID                        the same plan again, from an MLflow run or a folder
+  hoverpilot train rerun=ID                        the same config again, from an MLflow run or a folder
   hoverpilot train recipe=designs
 
-Also: seed= steps= aircraft= exam= env/observation= env/boundary= env/readiness= env.controls=
+Also: seed= steps= aircraft= exam= routine=
+env/observation= env/boundary= env/readiness= env.controls=
 reward.terms.<name>.weight= algo.params.<name>=
 """
 

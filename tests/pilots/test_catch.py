@@ -114,3 +114,10 @@ def test_an_autopilot_catches_with_no_further_call(descend_m):
 def test_what_cannot_be_flown_is_refused(command, overrides, message):
     with pytest.raises(ConfigError, match=message):
         plan(command, *overrides)
+
+
+def test_a_catch_that_dips_into_the_trainers_boundary_goes_on(hoverpilot):
+    dive = "simulator.start={height_m:11,velocity_m_s:[11,0,10],attitude_deg:[0,-42,0]}"
+    hoverpilot("fly", "simulator=emulator", "policy=pid", "aircraft=aerobat", dive, "seconds=4", "out=out")
+    (flight,) = load_flights("out")
+    assert flight.targets[:, 2].min() < 6

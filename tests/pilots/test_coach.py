@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from support import pid, plan
+from support import emulated, pid, plan
 
 from hoverpilot.envs.fleet import Fleet
 from hoverpilot.errors import ConfigError
@@ -125,6 +125,7 @@ def test_in_free_flight_a_switch_calls_the_catch_and_gives_the_aircraft_back(hov
         ("fly", ["coach.level=1"], "only policy=coach"),
         ("fly", ["policy=coach", "simulator=twin"], "no transmitter"),
         ("fly", ["policy=coach", "routine=square"], "still hover"),
+        ("fly", ["policy=coach", "env.target=[4,0,2]"], "at the spawn"),
         ("fly", ["policy=coach", "env.rate_hz=25"], "rate_hz"),
         ("fly", ["policy=coach", "coach.switch=3"], "coach.switch"),
         ("fly", ["policy=coach", "coach.switch=7", "coach.level=3"], "only while the switch is on"),
@@ -135,3 +136,26 @@ def test_in_free_flight_a_switch_calls_the_catch_and_gives_the_aircraft_back(hov
 def test_a_setting_that_cannot_work_is_refused(command, overrides, message):
     with pytest.raises(ConfigError, match=message):
         plan(command, *overrides)
+
+
+def test_a_switch_that_was_left_on_does_nothing_and_one_that_is_not_reported_is_refused(hoverpilot):
+    radio = "simulator.transmitter=[{seconds:1,sticks:[0,0,1,0],switches_on:[9]}]"
+    free = (*JSBSIM, "coach.switch=9", radio, "simulator.quirks.cold_motor=false", "seconds=0.3")
+    assert "Saves: 0" in hoverpilot("fly", *free, "out=out")
+    (flight,) = load_flights("out")
+    assert (flight.states.altitude_m[0], set(flight.flown_by[1:])) == (pytest.approx(3, abs=0.1), {"person"})
+    assert "only 8 channels" in hoverpilot("fly", *free, "simulator.quirks.eight_channels=true", status=2)
+
+
+def test_free_flight_goes_on_low_down_after_a_pause_with_the_persons_other_channels():
+    radio = "simulator.transmitter=[{seconds:1,sticks:[0.78,0.1,0.6,0.05],switches_on:[6]}]"
+    start = "simulator.start={height_m:3.2,attitude_deg:[0,90,0]}"
+    free = ("env.readiness.restart=free", "env.readiness.open_air_m=3", "env.readiness.timeout_s=2")
+    with emulated("floor=low", "outage_s=0.4", env=free, simulator=(radio, start)) as (env, emulator, _):
+        env.reset()
+        while env.current.state.altitude_m.item() > 2.8:
+            env.step((0.78, 0.1, 0.6, 0.05))
+        emulator.suffer("pause")
+        assert env.step((0.78, 0.1, 0.6, 0.05))[4]["termination_reason"] == "paused"
+        assert env.reset()[1]["state_summary"]["altitude_m"] == pytest.approx(2.8, abs=0.1)
+        assert (env.client.channels.ch5, env.client.channels.ch6) == (0, 1)

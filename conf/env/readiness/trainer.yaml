@@ -4,7 +4,7 @@
 # it is in open air.
 restart: ${preset:{free_flight:free, default:reposition}}
 # An aircraft that is found or spawned above this height is caught, from any attitude. null never does that.
-open_air_m: ${preset:{has_target:null, free_flight:3, fly:10, default:null}}
+open_air_m: ${preset:{free_flight:3, coach:null, has_target:null, fly:10, default:null}}
 hold: [0, 0, 0.65, 0]  # the sticks between episodes; the env moves the throttle when it must
 spawn_throttle: 0.85  # the power while a spawn is due, as its propeller may be stopped
 # How long reset() waits; a dropped connection can block the Link for 30 s.
@@ -20,8 +20,8 @@ jump_deg: 3  # a turn that the rates cannot explain is a reposition, past this s
 fresh_s: 0.3  # how long after a reposition an episode may still start
 reset_wait_s: 0.5  # how long to wait for the reset button to work, before closing the throttle
 wreck_altitude_m: 0.3  # at or below this height the aircraft is down, even if no contact was felt
-reposition_s: 12  # if the trainer leaves a whole aircraft down for this long, episodes continue from where it is
+reposition_s: 12  # if the trainer leaves an undamaged aircraft down for this long, episodes continue from where it is
 
-late_s: 0.03  # a longer step counts as late; periods over 20 ms and frames over 10 ms add their excess
+late_s: 0.03  # a longer step counts as late; the limit grows with a slower rate_hz or slower frames
 max_gap_s: 0.25  # more physics time than this between two replies ends the episode
 pause_s: 0.25  # this much wall time with no new physics time ends the episode

@@ -79,6 +79,7 @@ CASES: dict[str, Callable[[DictConfig], object]] = {
     "link": _link,
     "fly": lambda config: "view" in config,
     "free_flight": lambda config: get(config, "coach.switch"),
+    "coach": lambda config: config.get("policy") == policies.COACH,
     "has_target": lambda config: get(config, "env.target"),
     "no_training": lambda config: "schedule" not in config,
     "jsbsim": lambda config: get(config, "simulator.physics") == "jsbsim",

@@ -152,12 +152,11 @@ class Lifecycle:
             return Advice.HOLD
         now, spawn = state.m_currentPhysicsTime_SEC, self._spawn
         is_fresh = spawn is not None and now - spawn.m_currentPhysicsTime_SEC <= limits.fresh_s
-        may_go_on = self.start_reason in (None, OPEN_AIR) and not self._needs_spawn
-        if state.m_altitudeAGL_MTR > (limits.open_air_m or math.inf) and (is_fresh or may_go_on):
+        if state.m_altitudeAGL_MTR > self._open_air_above_m(is_fresh):
             self._start(OPEN_AIR, _place(state))
             return Advice.START
         if limits.restart == "free":
-            self.waiting_for = f"you to climb above env.readiness.open_air_m = {limits.open_air_m}"
+            self.waiting_for = f"you to climb above {self._open_air_above_m(is_fresh):g} m"
             return Advice.HOLD
         if spawn is not None and is_fresh:
             if self._ready(state, _place(spawn), "trainer_reset", GRAVITY * (now - self._spawned_after_s)):
@@ -167,6 +166,14 @@ class Lifecycle:
         if limits.restart == "reposition" and not self.never_repositions:
             return self._ask_for_reposition(state)
         return self._go_on(state)
+
+    def _open_air_above_m(self, has_just_spawned: bool) -> float:
+        """After an interruption, a flight in open air goes on even if it has come lower."""
+        if has_just_spawned or (self.start_reason is None and not self._needs_spawn):
+            return self._limits.open_air_m or math.inf
+        if self.start_reason == OPEN_AIR and not self._needs_spawn:
+            return self._limits.min_altitude_m
+        return math.inf
 
     def _begin_wait(self) -> None:
         self._pressed_at: float | None = None

@@ -20,7 +20,15 @@ from hoverpilot.envs.settings import Task
 from hoverpilot.envs.target_source import Command, TargetSource
 from hoverpilot.errors import HoverPilotError
 from hoverpilot.flight import Batch, FlightState
-from hoverpilot.link import FlightAxisState, LinkDown, LinkDropped, RFControlAction, SoapFault, soap
+from hoverpilot.link import (
+    FlightAxisState,
+    LinkDown,
+    LinkDropped,
+    RFControlAction,
+    RFLinkClient,
+    SoapFault,
+    soap,
+)
 from hoverpilot.task import Step, compute_reward
 from hoverpilot.task.controls import clip_action
 
@@ -69,7 +77,8 @@ class RealFlightEnv(HoverEnv):
         self._reports_control = False  # m-flightAxisControllerIsActive has been seen true
         self._in_control = False
         self._frames_connected = self._steps_flown = 0
-        self._battery = Battery()
+        self._battery, self._bounded_task = Battery(), task
+        self._channels_set = getattr(self.client, "channels", None)
         self._transmitter: Sequence[float] = RFControlAction().to_channels()
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Observation, Info]:
@@ -88,7 +97,10 @@ class RealFlightEnv(HoverEnv):
         self.late_steps = 0
         dt = 1 / self.task.env.rate_hz
         held = self.task.controls.hold_inactive(np.array(astuple(self._sticks)))
-        if self._lifecycle.start_reason == OPEN_AIR:
+        in_open_air = self._lifecycle.start_reason == OPEN_AIR
+        if self._limits.open_air_m:
+            self.task = self._bounded_task.in_open_air() if in_open_air else self._bounded_task
+        if in_open_air:
             self.target_source.move_home(np.array([0]), np.array([self._lifecycle.home]), np.array([True]))
         target, motion = self._command(state)
         first = Step.start(self._convert(state), target, held, centre=(north, east), dt=dt)
@@ -239,6 +251,8 @@ class RealFlightEnv(HoverEnv):
         if event is not Event.REPEAT and self._lifecycle.sample:
             self._reset_pilot.see(self._lifecycle.sample, follows=event is Event.FRAME)
         self._transmitter = state.m_channelValues_0to1
+        if self._limits.restart == "free" and self._channels_set and isinstance(self.client, RFLinkClient):
+            self.client.channels = self._channels_set.following(self._transmitter)  # for flaps and gear
         self._reports_control |= state.m_flightAxisControllerIsActive
         if self._reports_control:
             self._in_control = state.m_flightAxisControllerIsActive

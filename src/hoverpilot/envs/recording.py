@@ -98,9 +98,9 @@ class RecordFlights(gymnasium.Wrapper):
         """The oldest rows."""
         steps, self._steps = self._steps[:rows], self._steps[rows:]
         flown_by, self._flown_by = tuple(self._flown_by[:rows]) or None, self._flown_by[rows:]
+        boundary = asdict(self._hover.task.env.boundary)
 
         def write() -> None:
-            boundary = asdict(self._hover.task.env.boundary)
             flight = replace(as_flight(steps, reason, terminated), boundary=boundary, flown_by=flown_by)
             self._writer.write(flight, last_part=last_part)
 

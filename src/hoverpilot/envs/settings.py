@@ -112,6 +112,12 @@ class Task:
         env = replace(self.env, conditions=self.env.conditions.at(progress))
         return replace(self, env=env, reward=self.reward.at(progress))
 
+    def in_open_air(self) -> "Task":
+        boundary = self.env.boundary.opened()
+        return replace(
+            self, env=replace(self.env, boundary=boundary), reward=replace(self.reward, boundary=boundary)
+        )
+
     def ramps_at(self, progress: float) -> dict[str, float]:
         """Each ramped weight, and under `conditions` the share of the wind and upsets."""
         ramps = {name: (term.ramp, term.weight) for name, term in self.reward.terms.items()}

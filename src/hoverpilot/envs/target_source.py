@@ -1,7 +1,5 @@
 """Gives an env its target at each step: from the routine, the transmitter, or `set_target`."""
 
-from dataclasses import replace
-
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
@@ -14,7 +12,6 @@ from hoverpilot.task.steering import Follower, Sticks
 from hoverpilot.task.trajectory import UP_TO_DOWN, Trajectory
 
 Command = tuple[Batch, Batch | None]  # the target and its motion
-SKY_M = 10_000.0  # how far a transmitter can steer the target after a catch
 
 
 class TargetSource:
@@ -33,11 +30,7 @@ class TargetSource:
 
     def restart_routine(self) -> None:
         """Drop what `set` gave, and begin the routine again at the next command."""
-        boundary = (
-            replace(self._boundary, limit_m=SKY_M, max_altitude_m=SKY_M)
-            if self._has_moved
-            else self._boundary
-        )
+        boundary = self._boundary.opened() if self._has_moved else self._boundary
         self._follower, self._steered_s = Follower(self._home[0] - self._origin, boundary), 0.0
         self._set: tuple[Batch, Batch] | None = None
         self.is_set, self._began_s = np.zeros(self._count, dtype=bool), None

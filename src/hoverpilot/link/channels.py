@@ -1,7 +1,7 @@
 """What receiver channels 5 to 12 carry. A model may have servos on them, so their default is the centre."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Literal
 
 from hoverpilot.common.validation import Fraction
@@ -31,6 +31,13 @@ class Channels:
         copies |= {f"-{name}": 1 - value for name, value in copies.items()}
         sources = (getattr(self, name) for name in NAMES)
         return [copies[source] if isinstance(source, str) else source for source in sources]
+
+    def following(self, transmitter: Sequence[float]) -> "Channels":
+        """Those that rest at the centre take their values from `transmitter`, which is all its channels."""
+        theirs = zip(NAMES, transmitter[len(CONTROLS) :], strict=False)
+        return replace(
+            self, **{name: min(max(value, 0), 1) for name, value in theirs if getattr(self, name) == CENTRE}
+        )
 
 
 NAMES = tuple(field.name for field in fields(Channels))

@@ -1,7 +1,7 @@
 """The boundary, and when an episode has failed."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
 from typing import Any, Literal
 
@@ -16,7 +16,7 @@ from hoverpilot.flight.frames import norm
 from hoverpilot.task.lookup import call, check_call
 from hoverpilot.task.step import Step
 
-STRAYED_M = 1.0
+STRAYED_M, SKY_M = 1.0, 10_000.0
 FAILURES = (
     "out_of_bounds_x",
     "out_of_bounds_y",
@@ -63,6 +63,10 @@ class Boundary:
                 if reason != "altitude_too_low":
                     left[open_air] = np.inf
         return edges
+
+    def opened(self) -> "Boundary":
+        """For a flight in open air, which only the floor ends."""
+        return replace(self, limit_m=SKY_M, max_altitude_m=SKY_M)
 
     def nearest_clear(self, place: Batch) -> Batch:
         """The nearest (north, east, height) to `place` that the proximity penalty does not reach."""

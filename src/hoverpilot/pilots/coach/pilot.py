@@ -8,7 +8,6 @@ from annotated_types import Ge, Le
 from numpy.typing import NDArray
 
 from hoverpilot.envs.settings import EnvConfig
-from hoverpilot.errors import ConfigError
 from hoverpilot.flight import CONTROLS, Batch, Control
 from hoverpilot.flight.frames import norm
 from hoverpilot.flight.state import AILERON, ELEVATOR, RUDDER, THROTTLE
@@ -45,6 +44,7 @@ class Coach:
         self._policy, self._settings, self._env = policy, settings, env
         self._its_sticks = np.array([name in settings.controls for name in CONTROLS])
         self.record = Record()
+        self._armed = self._was_called = np.zeros(1, dtype=bool)  # of the switch, from one flight to the next
         self.reset()
 
     def reset(self, rows: Rows = None) -> None:
@@ -63,6 +63,9 @@ class Coach:
         if not self._begun:
             self._begin(step)
         advice = self._advise(step)
+        self._steady_s: Batch = (self._steady_s + step.dt) * self._is_steady(step)
+        following = self._saving * step.dt / TRIM_S
+        self._hover_throttle += (step.action[:, THROTTLE] - self._hover_throttle) * following
         if self._settings.switch:
             self._obey_switch(step, self._settings.switch)
         else:
@@ -78,7 +81,7 @@ class Coach:
         self._saving = np.full(count, not self._settings.switch)
         self._share = self._saving.astype(float)  # the coach's, of the person's sticks
         self._steady_s, self._hovered_s = np.zeros((2, count))
-        self._hover_throttle = step.action[:, THROTTLE].copy()
+        self._hover_throttle: Batch = step.action[:, THROTTLE].copy()
         self._mistake, self._integral = np.zeros((count, 4)), np.zeros((count, 3))
         self._danger = DangerWatch(count, self._env.boundary, self._env.conditions.cold_room_m)
         self._place, self._dragging = step.target, ~self._saving
@@ -99,13 +102,13 @@ class Coach:
         return self._policy.act(seen)
 
     def _obey_switch(self, step: Step, channel: int) -> None:
-        if step.channels is None or step.channels.shape[1] < channel:
-            raise ConfigError(
-                f"coach.switch: RealFlight does not report channel {channel}. Choose a lower one."
-            )
-        called = step.channels[:, channel - 1] > 0.5
-        self.record.saves += int((called & ~self._saving).sum())
-        self._saving = called
+        """A switch that was left on must not snatch the aircraft as it takes off."""
+        assert step.channels is not None
+        is_on = step.channels[:, channel - 1] > 0.5
+        self._armed = self._armed | ~is_on
+        self._saving = is_on & self._armed
+        self.record.saves += int((self._saving & ~self._was_called).sum())
+        self._was_called = self._saving
 
     def _watch_over(self, step: Step, persons: Batch, advice: Batch) -> None:
         assert self._policy.memory is not None
@@ -121,15 +124,13 @@ class Coach:
         in_danger = np.max(found, axis=0) > LATENESS[self._settings.level]
         for row in np.flatnonzero(in_danger & ~self._saving).tolist():
             self._count_save(found, row)
-
-        self._steady_s = (self._steady_s + step.dt) * self._is_steady(step)
-        following = self._saving * step.dt / TRIM_S
-        self._hover_throttle += (step.action[:, THROTTLE] - self._hover_throttle) * following
         ready = (self._steady_s >= STEADY_S) & self._throttle_matches(persons)
         self._saving = (self._saving & ~ready) | in_danger
 
     def _is_steady(self, step: Step) -> Flags:
-        near = (norm(step.position_error) < STEADY_M) & (norm(step.state.velocity) < STEADY_M_S)
+        near = (norm(leash.place_of(step.state) - self._place) < STEADY_M) & (
+            norm(step.state.velocity) < STEADY_M_S
+        )
         return near & (norm(step.state.rates) < STEADY_RAD_S)
 
     def _throttle_matches(self, persons: Batch) -> Flags:
@@ -150,6 +151,8 @@ class Coach:
         self.record.add_step(step.dt, alone, self._hovered_s)
         if alone[0]:
             self.flown_by, self.warning = "both" if self._its_sticks.any() else "person", ""
+            if self._settings.switch and not self._armed[0]:
+                self.warning = "Turn the switch off, to make it ready"
         elif not self._saving[0]:
             self.flown_by, self.warning = "both", "Get ready: the coach is handing it back"
         elif self._steady_s[0] >= STEADY_S and not self._throttle_matches(persons)[0]:

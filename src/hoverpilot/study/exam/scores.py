@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -54,6 +54,11 @@ def errors(flight: Flight) -> tuple[Batch, Batch]:
     targets = flight.targets
     horizontal = np.hypot(*(flight.states.position[:, :2] - targets[:, :2]).T)
     return horizontal, flight.states.altitude_m - targets[:, 2]
+
+
+def as_shown(flight: Flight, exam: Exam) -> Flight:
+    """A catch's target follows the aircraft, so its errors are shown from where it began."""
+    return replace(flight, commands=None) if exam.conditions.catch else flight
 
 
 def spin_errors_deg_s(flight: Flight) -> Batch:

@@ -44,12 +44,12 @@ def write_table(out: Path, compared: Comparison) -> Path:
         ]
         if effect := compared.effects.get(design):
             ends = [
-                f"{verdict.points(compared, end):+.1f}"
+                f"{verdict.points(compared, end):+z.1f}"
                 for end in (effect.low, effect.high)
                 if end is not None
             ]
             interval = rf"$[{', '.join(ends)}]$ at {100 * effect.confidence:.3g}\%" if ends else ""
-            cells[3:] = f"${verdict.points(compared, effect.effect):+.1f}$", interval, effect.reading
+            cells[3:] = f"${verdict.points(compared, effect.effect):+z.1f}$", interval, effect.reading
         lines.append(" & ".join(cells) + r" \\")
     note = (
         "% Score is the mean and standard deviation over seeds. Effect is its difference from the baseline's."

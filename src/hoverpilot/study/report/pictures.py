@@ -15,16 +15,17 @@ from hoverpilot.flight import CONTROLS, Batch
 from hoverpilot.flight.flight import Flight
 from hoverpilot.physics.fit.segments import Segments
 from hoverpilot.study.exam.rules import Exam
-from hoverpilot.study.exam.scores import errors
+from hoverpilot.study.exam.scores import as_shown, errors
 from hoverpilot.study.report.drawing import COLOURS, colour, tidy
 from hoverpilot.task import RewardConfig, Step, compute_reward
 
 ANIMATION_S = 6.0
 ANIMATION_FPS = 10
+WIDEST_ROUTE_M = 4.0  # past this, the camera follows the target
 
 
 def of_flight(folder: Path, flight: Flight, exam: Exam) -> Path:
-    figure = Figure(figsize=(10, 4.5))
+    figure, flight = Figure(figsize=(10, 4.5)), as_shown(flight, exam)
     panels = figure.subplot_mosaic(
         "TE;TS", width_ratios=[2, 3], gridspec_kw={"left": 0.07, "right": 0.98, "top": 0.93, "hspace": 0.3}
     )
@@ -72,7 +73,8 @@ def animate(path: Path, flight: Flight, reward: RewardConfig, seconds: float = A
     steps = Step.replay(flight)
     times = np.arange(0, min(seconds, flight.duration_s) + 1e-9, 1 / ANIMATION_FPS)
     rows = np.searchsorted(flight.elapsed_s, times).clip(max=len(flight) - 1)
-    route = None if flight.commands is None else flight.targets[::5]
+    fits_in_view = flight.commands is not None and np.ptp(flight.targets, axis=0).max() < WIDEST_ROUTE_M
+    route = flight.targets[::5] if fits_in_view else None
     frames = [render_frame(steps[[row]], compute_reward(steps[[row]], reward), reward, route) for row in rows]
     palette = frames[0].quantize(48, Image.Quantize.FASTOCTREE)
     first, *rest = [frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames]
