@@ -14,9 +14,7 @@ from joblib import Parallel, delayed
 from trainers import Trainers, told_controller
 from transfer import KNOWN, UNSEEN
 
-from hoverpilot import config
 from hoverpilot.emulator.settings import Start
-from hoverpilot.envs.recording import as_flight
 from hoverpilot.flight import Batch
 from hoverpilot.physics.aircraft import Parameters
 from hoverpilot.physics.single import Motion
@@ -24,7 +22,6 @@ from hoverpilot.physics.starts import draw_catches
 from hoverpilot.pilots import Pilot, Rows
 from hoverpilot.pilots.coach.pilot import Coach, Coaching
 from hoverpilot.pilots.policy import GENERALIST, Policy
-from hoverpilot.study.exam import scores
 from hoverpilot.task import Step, leash
 
 CATCHES, MEETINGS, LEARN_S = 30, 10, 5.0
@@ -62,20 +59,7 @@ class LevelFlight:
 
 def marks(trainers: Trainers, pilot: Pilot, starts: list[Motion]) -> tuple[Batch, Batch]:
     """Which of them it catches, and the height that each loses."""
-    exam = config.load_plan("evaluate", ["policy=pid", "exam=catch"]).exam
-    whole = as_flight(steps := list(trainers.fly(pilot, exam.duration_s, starts)))
-    marked = []
-    for row in range(trainers.count):
-        rows = np.arange(len(steps)) * trainers.count + row
-        columns = {
-            "states": whole.states[rows],
-            "actions": whole.actions[rows],
-            "commands": whole.commands[rows],
-        }
-        flight = replace(
-            whole, **columns, centre=(0, 0), terminated=trainers.lost[row], termination_reason="crash"
-        )
-        marked.append(scores.score(flight, exam))
+    marked = trainers.take("catch", pilot, starts)
     return np.array([one.succeeded for one in marked]), np.array(
         [one.extras["height_lost_m"] for one in marked]
     )

@@ -1,5 +1,6 @@
 """Many emulated trainers on one JSBSim airframe, flown as a batch with no socket."""
 
+import itertools
 import math
 import random
 from collections.abc import Callable, Iterator
@@ -11,12 +12,15 @@ from common import run
 
 from hoverpilot import config, factory
 from hoverpilot.emulator.trainer import Trainer
+from hoverpilot.envs.recording import as_flight
+from hoverpilot.envs.settings import EnvConfig
 from hoverpilot.envs.target_source import TargetSource
 from hoverpilot.flight import GRAVITY, FlightState
 from hoverpilot.physics.single import Motion
 from hoverpilot.pilots import Pilot
 from hoverpilot.pilots.pid import PidPilot
-from hoverpilot.task import Step, leash
+from hoverpilot.study.exam import scores
+from hoverpilot.task import Step, compute_termination, leash
 
 DT, AIR_KG_M3 = 0.02, 1.22
 
@@ -29,16 +33,33 @@ class Trainers:
     def __init__(self, airframe: str, count: int) -> None:
         self.plan, self.count = config.load_plan("fly", jsbsim(airframe)), count
         self._physics = [factory.make_physics(self.plan.simulator) for _ in range(count)]
+        self._throttle_sign, self._seeds = 1, itertools.count()
 
-    def fly(self, pilot: Pilot, seconds: float, starts: list[Motion] | None = None) -> Iterator[Step]:
-        """From `starts` in open air, or else from cold spawns. `lost` marks those that have crashed."""
-        env, self.lost = self.plan.env, np.zeros(self.count, dtype=bool)
+    def take(self, exam_name: str, pilot: Pilot, starts: list[Motion] | None = None) -> list[scores.Score]:
+        """One episode of an exam in each trainer."""
+        exam = config.load_plan("evaluate", ["policy=pid", f"exam={exam_name}"]).exam
+        steps = list(self.fly(pilot, exam.duration_s, starts, exam.set_up(self.plan.task).env))
+        whole, marked = as_flight(steps), []
+        for row in range(self.count):
+            rows = np.arange(len(steps)) * self.count + row
+            commands = None if whole.commands is None else whole.commands[rows]
+            flight = replace(whole, states=whole.states[rows], actions=whole.actions[rows], commands=commands)
+            flight = replace(flight, centre=(0, 0), terminated=self.lost[row], termination_reason="lost")
+            marked.append(scores.score(flight, exam))
+        return marked
+
+    def fly(
+        self, pilot: Pilot, seconds: float, starts: list[Motion] | None = None, env: EnvConfig | None = None
+    ) -> Iterator[Step]:
+        """From `starts` in open air, or else from cold spawns. `lost` marks those that crash or stray."""
+        env, self.lost = env or self.plan.env, np.zeros(self.count, dtype=bool)
+        boundary = env.boundary.opened() if starts else env.boundary
         trainers = [
             Trainer(
                 physics,
                 self.plan.simulator.quirks,
                 env.conditions.disturbance,
-                random.Random(row),
+                random.Random(next(self._seeds)),
                 self._watcher(row),
                 lambda row=row: starts and starts[row],
             )
@@ -49,8 +70,9 @@ class Trainers:
         if starts:
             source.move_home(np.arange(self.count), leash.place_of(state), ~self.lost)
         target, motion = source.command(state.time_s)
-        # As the env would, it opens the throttle for a spawn.
-        opened = 0.5 + self._physics[0].throttle_sign * (env.readiness.spawn_throttle - 0.5)
+        # The env opens the throttle for a spawn. Until it has flown, it takes the throttle to be unreversed.
+        opened = 0.5 + self._throttle_sign * (env.readiness.spawn_throttle - 0.5)
+        self._throttle_sign = self._physics[0].throttle_sign
         step = replace(Step.start(state, target, (0, 0, opened, 0), centre=(0, 0)), motion=motion)
         pilot.reset()
         yield step
@@ -61,6 +83,7 @@ class Trainers:
             state = _state(trainers, number * DT)
             source.drag(state)
             step = step.advance(state, sticks, command=source.command(state.time_s))
+            self.lost |= compute_termination(step, boundary).terminated
             yield step
 
     def _watcher(self, row: int) -> Callable[[str], None]:

@@ -21,8 +21,8 @@ from hoverpilot.emulator import Emulator
 from hoverpilot.flight.logs import load_flights
 from hoverpilot.study.exam.scores import show
 
-KNOWN = ("giant", "pattern", "biplane", "profile", "sport", "park")
-UNSEEN = ("indoor", "heavy")
+KNOWN = ("giant", "pattern", "biplane", "profile", "sport", "park", "indoor", "heavy")
+UNSEEN = ("utility", "racer")
 EXAMS = {"hold": ("calm", "recovery", "gusts", "latency"), "random": ("square", "torque_roll")}  # by routine
 EVERY_EXAM = (*EXAMS["hold"], *EXAMS["random"])
 ROLLS, WINDS = ("roll_left_deg_s", "roll_right_deg_s"), ("wind_worst_m_s", "wind_best_m_s")
@@ -134,7 +134,7 @@ def main() -> None:
     about = table(
         ["Airframe", *ABOUT], [[name, *(found[name]["about", key] for key in ABOUT)] for name in found]
     )
-    unseen = "These two were written after the generalist was trained:"
+    unseen = "These two airframes played no part in the generalist's design or training:"
     publish("results.md", "transfer", "\n\n".join([exams(KNOWN), unseen, exams(UNSEEN), about]))
 
 
