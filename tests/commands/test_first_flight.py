@@ -18,6 +18,7 @@ REVERSED = {"throttle_sign": -1, "hover_throttle": 0.35}
 @pytest.mark.parametrize("floor", ["stands", "breaks"])
 def test_collect_loses_one_flight_to_a_reversed_throttle_and_records_no_ground(floor, hoverpilot):
     where = (f"simulator.airframe={aircraft_file(**REVERSED)}", f"simulator.quirks.floor={floor}", MUTE)
+    where += ("simulator.quirks.floor_clearance_m=0.35",)  # too near for the generalist to find out in time
     assert "with 1 crashes" in hoverpilot("collect", *where, "seconds=4", "out=out")
     flights = load_flights("out")
     assert min(flight.states.altitude_m.min() for flight in flights) > 1.361

@@ -39,7 +39,11 @@ def of_flight(folder: Path, flight: Flight, exam: Exam) -> Path:
     top.add_patch(Circle((0, 0), exam.max_position_rms_m, color=COLOURS[2], alpha=0.2))
     reach = 1.15 * max(0.5, np.abs(north).max(), np.abs(east).max())
     top.set(xlim=(-reach, reach), ylim=(-reach, reach), aspect="equal")
-    tidy(error, y="error, m", title=f"{exam.name} exam, ending in {flight.termination_reason}")
+    tidy(
+        error,
+        y="from the start, m" if exam.conditions.catch else "error, m",
+        title=f"{exam.name} exam, ending in {flight.termination_reason}",
+    )
     error.plot(flight.elapsed_s, np.transpose(errors(flight)), label=["horizontal", "height"])
     tidy(sticks, "time, s", "stick").plot(flight.elapsed_s, flight.actions, label=CONTROLS, linewidth=1)
     for axes in (error, sticks):
