@@ -67,6 +67,7 @@ class Evaluate(Piloted):
             "env.conditions",
             "env.episode_s",
             "env.terminations",
+            "env.readiness.open_air_m",
         )
         reason = "an exam has its own boundary, target, conditions and length. Set those under `exam`"
         return unused | dict.fromkeys(set_by_the_exam, reason)

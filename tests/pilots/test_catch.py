@@ -106,6 +106,7 @@ def test_an_autopilot_catches_with_no_further_call(descend_m):
     ("command", "overrides", "message"),
     [
         ("evaluate", ["policy=pid", "exam=catch", "simulator=realflight"], "only the twin and the emulator"),
+        ("evaluate", ["policy=pid", "simulator=emulator", "env.readiness.open_air_m=5"], "no effect"),
         ("train", ["exam=catch", "env.controls=[throttle]"], "all four controls"),
         ("fly", ["env.target=[0,0,3]", "env.readiness.open_air_m=10"], "cannot have a target"),
         ("train", ["+aircraft.parameters.wing_lift=1"], "needs a stall_rad"),
