@@ -1,6 +1,9 @@
+import functools
 import os
+import pickle
 import shutil
 
+import omegaconf
 import pytest
 from filelock import FileLock
 from hypothesis import settings
@@ -27,6 +30,26 @@ def shared(tmp_path_factory):
     folder = base.parent if os.environ.get("PYTEST_XDIST_WORKER") else base
     os.environ["MLFLOW_TRACKING_URI"] = f"sqlite:///{(folder / 'mlflow.db').as_posix()}"
     return folder
+
+
+@pytest.fixture(scope="session", autouse=True)
+def each_config_parsed_once():
+    """Hydra parses all of conf/ for each command, which would be a quarter of the suite's time."""
+    load, by_text = omegaconf.OmegaConf.load, {}
+
+    def load_once(file):
+        if not hasattr(file, "read"):
+            return load(file)
+        text = file.read()
+        if text not in by_text:
+            file.seek(0)
+            by_text[text] = pickle.dumps(load(file))
+        return pickle.loads(by_text[text])
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(omegaconf.OmegaConf, "load", load_once)
+        patch.setattr(omegaconf.base, "parse", functools.cache(omegaconf.base.parse))
+        yield
 
 
 @pytest.fixture(autouse=True)
