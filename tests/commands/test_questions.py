@@ -59,8 +59,8 @@ def test_each_term_goes_off_in_turn_and_any_number_can_vary(hoverpilot):
     [
         ({0: -20}, "x is needed: without it, the design scores 20.0 points less"),
         ({0: 0.5}, "x makes no difference, within 3 points"),
-        ({0.5: 4, 2: -5}, "x is too large: half of it scores 4.0 points more"),
-        ({0.5: -9, 2: 0}, "x is neither too large nor too small: half of it scores 9.0 points less"),
+        ({0.5: 4, 2: -5}, "x is too large: half as much scores 4.0 points more"),
+        ({0.5: -9, 2: 0}, "x is the right size: half as much scores 9.0 points less"),
     ],
 )
 def test_each_answer_is_one_plain_sentence(gains, words):

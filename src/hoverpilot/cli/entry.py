@@ -126,7 +126,8 @@ def _show_help(name: str) -> None:
     print(f"usage: hoverpilot {name} [key=value ...] [options]\n\n{text}")
     for group in _GROUPS_IN_HELP:
         if f"{group}=" in text:
-            print(f"  {group}: {', '.join(sorted(path.stem for path in (CONF / group).glob('*.yaml')))}")
+            options = {path.stem for path in (CONF / group).glob("*.yaml")} - {"default"}
+            print(f"  {group}: {', '.join(sorted(options))}")
     print(_OPTIONS)
 
 

@@ -12,7 +12,7 @@ from hoverpilot.study.report.comparison import Comparison, Design
 from hoverpilot.study.report.drawing import colour, panel
 from hoverpilot.study.report.statistics import Effect
 
-_FACTORS = {0: "none of it", 0.25: "a quarter of it", 0.5: "half of it", 2: "twice it", 4: "four times it"}
+_FACTORS = {0: "zero", 0.25: "a quarter as much", 0.5: "half as much", 2: "twice as much"}
 
 
 class Answers:
@@ -56,9 +56,7 @@ class Answers:
             parts.append(f"{_words(same)} {'is' if len(same) == 1 else 'are'} {self._within}")
         if unknown := read("unknown"):
             parts.append(f"there are too few seeds to judge {_words(unknown)}")
-        finding = (
-            "is not shown to be too large or too small" if unknown else "is neither too large nor too small"
-        )
+        finding = "may be the right size" if unknown else "is the right size"
         return f"{finding}: {'; '.join(parts)}"
 
     def _scores(self, effect: Effect) -> str:
@@ -92,4 +90,4 @@ class Answers:
 
 
 def _words(factors: Sequence[float]) -> str:
-    return verdict.listed([_FACTORS.get(factor, f"{factor:g} times it") for factor in factors])
+    return verdict.listed([_FACTORS.get(factor, f"{factor:g} times as much") for factor in factors])
