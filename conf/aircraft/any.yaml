@@ -29,6 +29,7 @@ family:
   misrigged: 0.08                  # of the throw
   sheltered: 0.35                  # the share whose tail feels less of a crosswind than a flat plate would,
   crossflow: [0.1, 1]              # * by this much
+  body_area: [0.7, 2.6]            # of the wing in the slipstream, over the propeller's disc; it drags in a crosswind
 
   servo_lag_s: [0.01, 0.05]
   servo_rate: [5, 16]

@@ -17,8 +17,8 @@ env:
     released: 0.55
     cold: 0.3
     catch: 0.2
-    windy: 0.55
-    disturbance: {wind_m_s: [1.2, 2.4], extra_delay_s: [0, 0.04]}
+    windy: 0.7
+    disturbance: {wind_m_s: [1.2, 2.6], extra_delay_s: [0, 0.04]}
 
 algo:
   envs: 2048

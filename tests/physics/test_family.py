@@ -32,6 +32,11 @@ def test_a_larger_model_turns_more_slowly_and_its_tail_hangs_together():
     assert (abs(small["pitch_authority"]) / small["pitch_weathervane"]).min() > 1.5
 
 
+def test_some_drag_in_a_crosswind_as_a_sheet_foam_model_does():
+    indoor = 3.6  # as `identify` fits that JSBSim airframe
+    assert (drawn()["belly_drag"] > indoor).mean() > 0.01
+
+
 def test_each_hangs_still_at_its_own_trim():
     starts = draw_starts(
         ANY, STILL, np.array([0, 0, -2.0]), task().env.controls, 200, np.random.default_rng(0)

@@ -15,6 +15,7 @@ AIR_KG_M3 = 1.2
 WASH = 1.6  # the slipstream at the tail, over the propeller's induced velocity
 LIFT = 1.28 * GRAVITY  # m/s² for a radian, on a plate as large as the propeller's disc, in that slipstream
 NOSE_OVER_TAIL = 0.43  # their distances from the centre of gravity
+SIDE_OVER_WING = 0.4  # the fuselage's area in the slipstream, over the wing's
 MOST_TRIM = 0.35
 ROLL_GYRATION = 0.15  # its radius, in spans
 
@@ -98,6 +99,7 @@ class Family:
     reversed: Fraction
     reversed_throttle: Fraction
     left_handed: Fraction
+    body_area: Range[Positive] = (0.7, 1.5)
     wings: Annotated[Wings | None, IF_SET] = None
 
     def __post_init__(self) -> None:
@@ -174,9 +176,7 @@ class Family:
             surface_throw = throw * sample.uniform((0.9, 1.15))
             push, drag = LIFT * area * share * surface_throw, LIFT * area * share / wash
             trim = NOSE_OVER_TAIL * thrust_line[axis] / push * (1 if axis == "pitch" else -1)
-            body = (
-                LIFT * sample.uniform((0.7, 1.5)) / wash * (1 if axis == "pitch" else 0.4)
-            )  # wing, or fuselage
+            body = LIFT * sample.uniform(self.body_area) / wash * (1 if axis == "pitch" else SIDE_OVER_WING)
             drawn |= {
                 f"{axis}_authority": push / lever,
                 f"{axis}_weathervane": drag / lever * felt * sample.uniform((0.8, 1.15)),
