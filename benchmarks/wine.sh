@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs Windows Python under Wine: the test suite, which holds a small `dvc repro`, and then `autotune`.
+# Runs Windows Python under Wine: every test, the slow ones too, and then `autotune`.
 #
 #   benchmarks/wine.sh                       all of that
 #   benchmarks/wine.sh -m pytest tests/link  or python with these arguments
@@ -41,7 +41,7 @@ if [ $# -gt 0 ]; then
   exit
 fi
 cd "$root"
-python -m pytest -n 2 --dist worksteal
+python -m pytest -n 2 --dist worksteal -m ""
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"

@@ -1,4 +1,5 @@
 import functools
+import gc
 import os
 import pickle
 import shutil
@@ -6,6 +7,7 @@ import shutil
 import omegaconf
 import pytest
 from filelock import FileLock
+from hydra._internal import defaults_list
 from hypothesis import settings
 from matplotlib.figure import Figure
 from playwright.sync_api import sync_playwright
@@ -20,6 +22,7 @@ for name in ("RFLINK_HOST", "RFLINK_PORT", "HYDRA_FULL_ERROR"):
     os.environ.pop(name, None)
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=60)
 settings.load_profile("seeded")
+gc.set_threshold(100_000)  # each full collection walks all of PyTorch and MLflow
 BLANK = {"png": b"", "pdf": b"", "svg": "<svg></svg>"}
 
 
@@ -49,6 +52,20 @@ def each_config_parsed_once():
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(omegaconf.OmegaConf, "load", load_once)
         patch.setattr(omegaconf.base, "parse", functools.cache(omegaconf.base.parse))
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def choices_copied_only_where_read():
+    """Hydra copies every choice for each config file, in case its defaults list has a `${...}`."""
+    copy = defaults_list._create_interpolation_map
+
+    def copy_if_read(overrides, defaults, self_added):
+        if any(default.is_interpolation() for default in defaults):
+            return copy(overrides, defaults, self_added)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(defaults_list, "_create_interpolation_map", copy_if_read)
         yield
 
 

@@ -64,6 +64,7 @@ def test_the_python_examples(docs, monkeypatch, capsys):
     assert capsys.readouterr().out.splitlines()[-2:] == ["[0.2]", "[None]"]
 
 
+@pytest.mark.slow
 @in_every_manual("own-code.md")
 def test_the_examples_in_the_users_own_code(docs, hoverpilot, monkeypatch, capsys):
     body, classic, loop, own, *_ = [text for _, text in blocks(docs / "own-code.md")]

@@ -102,6 +102,7 @@ def test_a_run_is_finished_only_once_all_is_logged(hoverpilot, monkeypatch):
     }
 
 
+@pytest.mark.slow
 @sends_signals
 def test_the_workers_of_a_killed_sweep_save_and_end():
     endless = ("steps=100000000", "seed=0,1", "hydra.launcher.n_jobs=2", "out=sweep")

@@ -58,6 +58,7 @@ def server(monkeypatch, untrained, shared):
         process.wait()
 
 
+@pytest.mark.slow
 def test_a_sweeps_links_open_its_report_and_its_reward_terms(server, hoverpilot, browser):
     printed = hoverpilot("train", *SWEEP, "experiment=links")
     browser.set_default_timeout(120_000)

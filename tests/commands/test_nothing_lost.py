@@ -24,6 +24,7 @@ def test_resume_without_the_checkpoint_is_refused(run, hoverpilot):
     assert {path: path.read_bytes() for path in run.rglob("*.*")} == before
 
 
+@pytest.mark.slow
 def test_of_two_commands_with_one_out_the_second_is_refused(hoverpilot):
     with running("-m", "hoverpilot.train", *QUICK, "steps=100000000", "out=run") as process:
         wait_for(Path("run/.hoverpilot.lock").exists, process)

@@ -63,6 +63,7 @@ def stage(name):
     return pipeline.run(["pipelines/study.yaml", "--out", "results", "--stage", name])
 
 
+@pytest.mark.slow
 def test_an_experiment_reruns_only_what_it_changes_and_shows_its_weight():
     project(SMALL)
     assert len(re.findall("Running stage", dvc("repro"))) == 8
@@ -161,6 +162,7 @@ def test_a_bad_study_is_refused_before_any_flying(changes, message, capsys):
     assert re.search(message, capsys.readouterr().err)
 
 
+@pytest.mark.slow
 @posix_only("it needs symbolic links")
 @pytest.mark.parametrize("key", ["aircraft_file", "init"])
 def test_an_edit_to_a_file_that_a_design_names_retrains_that_design_alone(key, untrained):

@@ -13,6 +13,7 @@ def weights(folder):
     return Path(folder, "policy.safetensors").read_bytes()
 
 
+@pytest.mark.slow
 def test_a_run_logs_its_sources_and_runs_again_only_with_the_users_say_so(hoverpilot):
     write(
         "mine/logged/terms.py",

@@ -101,6 +101,7 @@ def test_the_audit_rejects_before_training_and_poor_trials_are_pruned(monkeypatc
     assert best.values["position_penalty.weight"] == pytest.approx(0.1, abs=0.02)
 
 
+@pytest.mark.slow
 @sends_signals
 def test_a_killed_search_resumes(hoverpilot):
     arguments = ("-m", "hoverpilot.search", "search.factor=1.5", "trials=3", *SMALL)

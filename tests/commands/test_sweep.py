@@ -75,14 +75,12 @@ def test_a_failed_job_is_listed_and_an_edit_reaches_no_later_one(hoverpilot):
     assert mlflow_run("sweep/1")[1].info.status == "FINISHED"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "launcher",
     [
         (),
-        pytest.param(
-            ("hydra/launcher=submitit_local",),
-            marks=[pytest.mark.slow, posix_only("submitit needs POSIX signals")],
-        ),
+        pytest.param(("hydra/launcher=submitit_local",), marks=posix_only("submitit needs POSIX signals")),
     ],
 )
 def test_jobs_run_side_by_side_unless_told_otherwise(launcher, hoverpilot, monkeypatch):
@@ -104,6 +102,7 @@ def as_in_a_terminal():
     signal.signal(signal.SIGINT, signal.SIG_DFL)
 
 
+@pytest.mark.slow
 @sends_signals
 def test_a_stopped_joblib_sweep_saves_every_job_and_resumes(hoverpilot):
     endless = (
@@ -143,6 +142,7 @@ def test_jobs_in_nested_folders_are_ranked_and_a_name_is_no_formula(hoverpilot):
     )
 
 
+@pytest.mark.slow
 def test_processes_that_start_on_an_empty_store_all_succeed(monkeypatch, tmp_path):
     monkeypatch.delenv("MLFLOW_TRACKING_URI")
     (folder := tmp_path / "50% 가").mkdir()

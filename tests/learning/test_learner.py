@@ -194,6 +194,7 @@ def test_returns_look_as_many_decisions_ahead_as_the_yaml_says(name, discount, t
         assert np.isclose(discounts(taught), discount).mean() > 0.8
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "steps"), [("sac", 600_000), ("td3", 300_000)])
 def test_the_off_policy_presets_learn(name, steps):
     asked = plan("train", f"algo={name}", "exam.duration_s=8", "exam.window_s=2")

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import psutil
+import pytest
 from playwright.sync_api import expect
 from support import flight, running, sends_signals, task, wait_for
 
@@ -28,6 +29,7 @@ def opened(browser, command, *arguments):
             browser.screenshot(path=Path(folder, f"{command}.png"))
 
 
+@pytest.mark.slow
 def test_the_user_takes_the_target_within_limits_and_gives_it_back(browser):
     with opened(browser, "fly", "simulator=twin", "view=true", "routine=square") as shows:
         shows("The routine has the target. Drag the arrows")
@@ -41,6 +43,7 @@ def test_the_user_takes_the_target_within_limits_and_gives_it_back(browser):
         shows("asked 0°/s")
 
 
+@pytest.mark.slow
 def test_a_crash_is_named(browser):
     with opened(browser, "fly", "simulator=emulator", "view=true", "simulator.quirks.battery_s=2") as shows:
         shows("The last ended by altitude_too_low")
