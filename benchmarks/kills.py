@@ -10,6 +10,7 @@ import safetensors.numpy
 from common import publish, read, run, scratch, table
 from joblib import Parallel, delayed
 
+from hoverpilot.common.run_folder import plan_file
 from hoverpilot.config.yaml_files import read_yaml
 from hoverpilot.flight.logs import load_flights
 from hoverpilot.pilots.policy import Policy
@@ -31,7 +32,7 @@ def kill(folder: Path, number: int) -> tuple[int, bool]:
     with subprocess.Popen(
         [sys.executable, "-m", "hoverpilot", *job, f"out={out}"], stdout=subprocess.DEVNULL
     ) as process:
-        while not out.exists() and process.poll() is None:
+        while not (out / plan_file(job[0])).exists() and process.poll() is None:  # until the run has begun
             time.sleep(0.01)
         time.sleep(random.Random(number).uniform(0, 3))
         process.kill()
