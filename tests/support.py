@@ -239,6 +239,13 @@ def copy_store(folder):
     copy.close()
 
 
+def pasted(command):
+    """The words that this system's shell makes of a printed command."""
+    if os.name == "nt":
+        return [word.strip('"') for word in shlex.split(command, posix=False)]
+    return shlex.split(command)
+
+
 def blocks(page):
     return re.findall(r"^```(\w+)\n(.*?)^```", page.read_text("utf-8"), re.S | re.M)
 

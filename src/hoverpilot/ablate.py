@@ -1,7 +1,7 @@
 """Find what each term of a reward is worth, by training without it.
 
   hoverpilot ablate reward=classic                                  each term off in turn
-  hoverpilot ablate reward=classic 'vary=[position_penalty.weight]'  each key at several levels
+  hoverpilot ablate reward=classic "vary=[position_penalty.weight]"  each key at several levels
   hoverpilot ablate resume=DIR seeds=10                             more seeds; nothing finished trains again
 
 Beside report.html, it writes runs.csv, effects.csv, table.tex and figures/. Also: levels= margin= and any key

@@ -6,7 +6,7 @@
   hoverpilot train aircraft_file=fit/aircraft.yaml
   hoverpilot train simulator=realflight init=DIR   fine-tune a policy over the Link
   hoverpilot train resume=DIR                      continue a run or a sweep that was stopped
-  hoverpilot train -m resume=SWEEP seed='range(8)'  add the seeds that a sweep lacks
+  hoverpilot train -m resume=SWEEP "seed=range(8)"  add the seeds that a sweep lacks
   hoverpilot train rerun=ID                        the same config again, from an MLflow run or a folder
   hoverpilot train recipe=designs
 

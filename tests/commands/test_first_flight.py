@@ -1,11 +1,10 @@
 """`autotune` and its stages, on a trainer that is less kind than it might be."""
 
 import re
-import shlex
 from pathlib import Path
 
 import pytest
-from support import QUICK, aircraft_file, read
+from support import QUICK, aircraft_file, pasted, read
 
 from hoverpilot import config, evaluate, identify, train
 from hoverpilot.flight.logs import load_flights
@@ -60,7 +59,7 @@ def test_autotune_goes_on_from_each_stage_that_stopped(hoverpilot, monkeypatch):
         times.append((Path("out", made), Path("out", made).stat().st_mtime_ns))
         arguments = ("resume=out",)
     assert "cannot apply" in hoverpilot("autotune", "resume=out", "reward=smooth", status=2)
-    _, _, _, *next_command = shlex.split(hoverpilot("autotune", "resume=out").rpartition("Next: ")[2])
+    _, _, _, *next_command = pasted(hoverpilot("autotune", "resume=out").rpartition("Next: ")[2])
     assert config.load_plan("fly", next_command).simulator.twin_airframe.name == "foamy"
     assert all(path.stat().st_mtime_ns == then for path, then in times)
     assert Policy.load("out").description.controls.trim[2] == pytest.approx(0.55, rel=0.03)

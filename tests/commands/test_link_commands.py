@@ -1,10 +1,20 @@
-import shlex
 import signal
 import subprocess
 import sys
 
 import pytest
-from support import ROOT, SHORT_EXAM, dead_port, over_link, plan, read, running, sends_signals, wait_for
+from support import (
+    ROOT,
+    SHORT_EXAM,
+    dead_port,
+    over_link,
+    pasted,
+    plan,
+    read,
+    running,
+    sends_signals,
+    wait_for,
+)
 
 from hoverpilot import factory, identify
 from hoverpilot.flight.logs import load_flights
@@ -124,5 +134,5 @@ def test_the_next_command_is_as_a_user_would_type_it(hoverpilot, tmp_path):
         "exam.duration_s=1",
         "exam.window_s=1",
     )
-    words = shlex.split(printed.rpartition("Next: ")[2])
+    words = pasted(printed.rpartition("Next: ")[2])
     assert words[2:] == ["hoverpilot.fly", "policy=pid", *where, "--config-dir", "my conf"]

@@ -1,13 +1,12 @@
 """The config that is composed is the config that runs."""
 
-import shlex
 import shutil
 from pathlib import Path
 
 import numpy as np
 import pytest
 import yaml
-from support import QUICK, ROOT, SHORT_EXAM, aircraft_file, plan, read, write
+from support import QUICK, ROOT, SHORT_EXAM, aircraft_file, pasted, plan, read, write
 
 from hoverpilot import config, factory
 from hoverpilot.common.validation import flatten
@@ -185,7 +184,7 @@ def test_the_next_commands_work_after_training_on_the_users_aircraft(hoverpilot)
     )
     printed = hoverpilot("train", "-cd", "mine", "aircraft=mine", *QUICK, "out=run")
     for short in (SHORT_EXAM, ["seconds=0.1"]):
-        _, _, module, *words = shlex.split(printed.rpartition("Next: ")[2])
+        _, _, module, *words = pasted(printed.rpartition("Next: ")[2])
         printed = hoverpilot(module.removeprefix("hoverpilot."), *words, *short, f"out={module}")
     saved = yaml.safe_load(Path("hoverpilot.fly/fly.yaml").read_bytes())
     assert saved["simulator"]["twin_airframe"]["parameters"]["hover_throttle"] == 0.5

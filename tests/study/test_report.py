@@ -11,6 +11,7 @@ import pytest
 import yaml
 from support import SHORT_EXAM, assert_reads_well, plan, read
 
+from hoverpilot.common import run_folder, shell
 from hoverpilot.errors import ConfigError
 from hoverpilot.study.exam.scores import scorecard_of, with_exam_names
 from hoverpilot.study.report import comparison, drawing, verdict
@@ -86,6 +87,18 @@ def test_two_seeds_settle_nothing(study):
     assert "cannot tell it from steady" in said(study)
     assert "an interval needs 3 seeds" in said(study)
     assert "price" not in said(study)
+
+
+@pytest.mark.parametrize(
+    ("on_windows", "words"),
+    [(False, "'seed=range(5)' 'resume=my runs'"), (True, '"seed=range(5)" "resume=my runs"')],
+)
+def test_the_command_for_more_seeds_is_quoted_for_the_users_shell(add_run, monkeypatch, on_windows, words):
+    monkeypatch.setattr(shell, "ON_WINDOWS", on_windows)
+    add_run("one", 0)
+    add_run("other", 0, ["reward=smooth"])
+    Path("runs", run_folder.SWEEP).touch()
+    assert f"`hoverpilot train -m {words}`" in said(Path("runs").rename("my runs"))
 
 
 def test_designs_within_the_margin_are_the_same(add_run):

@@ -1,12 +1,11 @@
 """Kernels, potentials, ramps, and endings, limits and features of the user's own."""
 
-import shlex
 from pathlib import Path
 
 import gymnasium
 import numpy as np
 import pytest
-from support import QUICK, SHORT_EXAM, plan, read, step, task, write
+from support import QUICK, SHORT_EXAM, pasted, plan, read, step, task, write
 
 from hoverpilot import config, factory, sb3
 from hoverpilot.errors import ConfigError
@@ -156,7 +155,7 @@ def test_a_term_that_keeps_state_or_is_broken_is_named(body, weight, words, hove
 def test_the_audit_fails_these_and_each_hint_is_an_override_that_mends_it(broken, hoverpilot):
     hoverpilot("audit", *broken, "out=first", status=1)
     serious = [one for one in read("first/audit.json")["findings"] if one["severity"] == "serious"]
-    hints = {shlex.split(one["message"].rpartition("Try ")[2])[0] for one in serious}
+    hints = {pasted(one["message"].rpartition("Try ")[2])[0] for one in serious}
     assert hints == {one["override"] for one in serious}
     hoverpilot("audit", *broken, *hints)
 

@@ -1,9 +1,6 @@
 """What the commands show while they work, and when they are done."""
 
 import contextlib
-import os
-import shlex
-import subprocess
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict
 
@@ -15,6 +12,7 @@ from rich.progress import Progress as ProgressBar
 from rich.table import Table
 from rich.text import Text
 
+from hoverpilot.common import shell
 from hoverpilot.common.validation import is_under
 from hoverpilot.config.overrides import key_of
 from hoverpilot.config.plans import Flying, Simulator, in_real_time
@@ -93,5 +91,4 @@ def simulator_overrides(plan: Flying) -> list[str]:
 
 
 def command_line(command: str, *words: str) -> str:
-    join = subprocess.list2cmdline if os.name == "nt" else shlex.join
-    return join(["python", "-m", f"hoverpilot.{command}", *words])
+    return shell.join("python", "-m", f"hoverpilot.{command}", *words)

@@ -1,12 +1,12 @@
 """Finds what is wrong with a reward design from what it pays for flights, before any training."""
 
-import shlex
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 
+from hoverpilot.common import shell
 from hoverpilot.flight import FlightState
 from hoverpilot.flight.frames import nose_up
 from hoverpilot.study.audit import hints, sample_flights
@@ -67,7 +67,7 @@ def examine(
 
 
 def _fault(check: Check, text: str, override: str, *, serious: bool) -> Finding:
-    key, message = override.partition("=")[0].lstrip("+"), f"{text}. Try {shlex.quote(override)}"
+    key, message = override.partition("=")[0].lstrip("+"), f"{text}. Try {shell.join(override)}"
     return Finding(check, "serious" if serious else "warning", message, key, override)
 
 

@@ -1,13 +1,12 @@
 """Says in plain words which design wins, where, by what means, at what price, and how sure that is."""
 
 import math
-import shlex
 from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
 
-from hoverpilot.common import run_folder
+from hoverpilot.common import run_folder, shell
 from hoverpilot.study.exam.scores import ENDED, MISSED, SCORECARD, show
 from hoverpilot.study.report import names
 from hoverpilot.study.report.comparison import Comparison, Design
@@ -70,29 +69,29 @@ def own_code(compared: Comparison) -> list[str]:
     return ["--config-dir", str(next((folder for folder in kept if folder.is_dir()), "DIR"))]
 
 
+def _resume(compared: Comparison, *words: str) -> str:
+    return shell.join("hoverpilot", "train", *words, f"resume={compared.root}", *own_code(compared))
+
+
 def advice(compared: Comparison) -> list[str]:
-    lines, root = [], compared.root
-    resume = shlex.join([f"resume={root}", *own_code(compared)])
-    is_sweep = (root / run_folder.SWEEP).is_file()
+    lines = []
+    is_sweep = (compared.root / run_folder.SWEEP).is_file()
     if any(effect.reading == "unknown" for effect in compared.effects.values()):
         seeds = max(2 * max(len(design.runs) for design in compared.designs), 5)
-        command = f": `hoverpilot train -m {resume} seed='range({seeds})'`" if is_sweep else ""
+        command = f": `{_resume(compared, '-m', f'seed=range({seeds})')}`" if is_sweep else ""
         lines.append(f"More seeds would narrow the intervals{command}.")
     return lines + still_improving(compared)
 
 
 def still_improving(compared: Comparison) -> list[str]:
     lines, root = [], compared.root
-    resume, is_sweep = (
-        shlex.join([f"resume={root}", *own_code(compared)]),
-        (root / run_folder.SWEEP).is_file(),
-    )
+    is_sweep = (root / run_folder.SWEEP).is_file()
     if improving := [
         design.label for design in compared.designs if (design.late_gain or 0) > STILL_IMPROVING
     ]:
         who = listed(improving) if len(improving) <= 3 else f"{len(improving)} of the designs"
         steps = 4 * max(design.settings["steps"] for design in compared.designs)
-        how = f"`hoverpilot train {resume} steps={steps}` trains on."
+        how = f"`{_resume(compared, f'steps={steps}')}` trains on."
         if not (is_sweep or (root / run_folder.CHECKPOINT).is_file()):
             how = f"Train with steps={steps} to see where they end."
         lines.append(
