@@ -16,7 +16,12 @@ from support import QUICK
 from hoverpilot.__main__ import run as run_command
 from hoverpilot.study.report import pictures
 
-os.environ.update(MLFLOW_DISABLE_TELEMETRY="true", MLFLOW_MODEL_CATALOG_URI="", DVC_NO_ANALYTICS="1")
+os.environ.update(
+    MLFLOW_DISABLE_TELEMETRY="true",
+    MLFLOW_MODEL_CATALOG_URI="",
+    DVC_NO_ANALYTICS="1",
+    ORT_DISABLE_TELEMETRY="1",
+)
 os.environ["LOKY_MAX_CPU_COUNT"] = "1"  # so a sweep runs in this process, unless its test asks for workers
 for name in ("RFLINK_HOST", "RFLINK_PORT", "HYDRA_FULL_ERROR"):
     os.environ.pop(name, None)
