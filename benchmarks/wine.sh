@@ -10,7 +10,9 @@ root=$(cd "$(dirname "$0")/.." && pwd)
 home=${HOVERPILOT_WINE:-$root/.venv-wine}
 packages=$home/python/Lib/site-packages
 export WINEPREFIX=$home/prefix WINEDEBUG=-all KMP_AFFINITY=disabled
-export WINEDLLOVERRIDES="mscoree,mshtml=;ucrtbase=n,b"
+# Use Microsoft's C and C++ runtimes, as Windows does. ONNX Runtime crashes on Wine's own.
+export WINEDLLOVERRIDES="mscoree,mshtml=;ucrtbase=n,b;vcruntime140,vcruntime140_1,concrt140=n,b"
+WINEDLLOVERRIDES+=";msvcp140,msvcp140_1,msvcp140_2,msvcp140_atomic_wait=n,b"
 export MLFLOW_DISABLE_TELEMETRY=true MLFLOW_MODEL_CATALOG_URI='' DVC_NO_ANALYTICS=1
 WINEPATH="Z:$home/python;Z:$home/python/Library/bin;Z:$home/python/Library/cmd"
 export WINEPATH=${WINEPATH//\//\\}
