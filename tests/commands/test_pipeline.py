@@ -78,7 +78,9 @@ def test_an_experiment_reruns_only_what_it_changes_and_shows_its_weight():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("mode", ["--temp", "--queue"])
+@pytest.mark.parametrize(
+    "mode", ["--temp", pytest.param("--queue", marks=posix_only("DVC's worker never starts under Wine"))]
+)
 def test_an_experiment_in_a_copy_trains_that_copys_config_and_source(mode):
     project(TWIN_ONLY)
     source = Path("src/hoverpilot/pipeline.py")
@@ -88,11 +90,8 @@ def test_an_experiment_in_a_copy_trains_that_copys_config_and_source(mode):
     dvc("exp", "run", mode, "--name", "light", "-S", f"{WEIGHT}=0.5")
     if mode == "--queue":
         dvc("exp", "run", "--run-all")
-    (row,) = [
-        row
-        for row in csv.DictReader(io.StringIO(dvc("exp", "show", "--csv")))
-        if row["Experiment"] == "light"
-    ]
+    shown = dvc("exp", "show", "--csv").replace(os.sep, "/")
+    (row,) = [row for row in csv.DictReader(io.StringIO(shown)) if row["Experiment"] == "light"]
     assert (row[WEIGHT], row["edited"], bool(row["twin.success_rate"])) == ("0.5", "1", True)
     dvc("exp", "apply", "light")
     trained = yaml.safe_load(Path("results/train/aggressive/seed0/config.yaml").read_bytes())
