@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 from types import SimpleNamespace
 
+import dulwich.porcelain
 import pytest
 from support import QUICK, assert_reads_well, plan, write
 
@@ -104,7 +105,9 @@ def test_a_new_project_runs_under_dvc_and_is_never_overwritten(hoverpilot):
     )
     write(study, short.replace("overrides: []", f"overrides: [{', '.join(QUICK)}]"))
     path = {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
-    for command in (["git", "init"], ["dvc", "init"], ["dvc", "repro"]):
-        words = command if command[0] == "git" else [sys.executable, "-m", *command]
-        subprocess.run(words, cwd="my study", env=os.environ | path, check=True)
+    dulwich.porcelain.init("my study").close()  # DVC's own git, as Windows may have no other
+    for command in ("init", "repro"):
+        subprocess.run(
+            [sys.executable, "-m", "dvc", command], cwd="my study", env=os.environ | path, check=True
+        )
     assert "climb_penalty" in Path("my study/results/report/report.html").read_text("utf-8")
