@@ -14,7 +14,7 @@ from hoverpilot.errors import ConfigError
 from hoverpilot.flight.logs import load_flights
 from hoverpilot.pilots.policy import Policy
 
-FIT = f"aircraft_file={ROOT}/tests/releases/cbbfe83/fit/aircraft.yaml"
+FIT = f"aircraft_file={ROOT / 'tests/releases/cbbfe83/fit/aircraft.yaml'}"
 SITUATIONS = [(), (FIT,), ("routine=random",), ("simulator=emulator",), (FIT, "init=generalist")]
 
 
