@@ -72,7 +72,7 @@ def timed(
 ) -> tuple[str, str, str, str]:
     now, then = ([cost.seconds for cost in own] for own in costs)
     ours, theirs = (spread(own, "{:.0f} s") + note for own, note in zip((now, then), notes, strict=True))
-    return title, ours, f"{RELEASE}: {theirs}", f"{ratios(then, now)} faster"
+    return title, ours, f"{RELEASE}: {theirs}", f"{ratios(then, now)} as fast"
 
 
 def scores(name: str) -> list[str]:
@@ -110,7 +110,7 @@ def commands() -> Rows:
         "That sweep's processor time",
         f"{now.processor_s:.0f} s",
         f"{RELEASE}: {release.processor_s:.0f} s",
-        f"{ratios([release.processor_s], [now.processor_s])} faster",
+        f"{ratios([release.processor_s], [now.processor_s])} as fast",
     )
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
-from scipy import stats
+import scipy  # which loads `stats` on first use: a single training run never needs it
 
 MIN_SEEDS = 3  # two lucky seeds agree too often to trust their spread
 SAME_CONFIDENCE = 0.9  # the usual test of equivalence: two one-sided tests, each at 5%
@@ -51,7 +51,8 @@ def effect_of(
         shares = zip(variances, (values, reference), strict=True)
         freedom = 1 / sum((variance / total) ** 2 / (len(seeds) - 1) for variance, seeds in shares)
     narrow, wide = (
-        float(stats.t.ppf((1 + one) / 2, freedom)) * math.sqrt(total) for one in (SAME_CONFIDENCE, level)
+        float(scipy.stats.t.ppf((1 + one) / 2, freedom)) * math.sqrt(total)
+        for one in (SAME_CONFIDENCE, level)
     )
     if abs(effect) + narrow <= margin:
         return Effect(effect, effect - narrow, effect + narrow, margin, "same", SAME_CONFIDENCE)
@@ -64,7 +65,7 @@ def effect_of(
 def half_width(values: Sequence[float]) -> float:
     """Of the 95% interval of their mean. With too few seeds, it is NaN."""
     return (
-        float(stats.t.ppf(0.975, len(values) - 1) * stats.sem(values))
+        float(scipy.stats.t.ppf(0.975, len(values) - 1) * scipy.stats.sem(values))
         if len(values) >= MIN_SEEDS
         else math.nan
     )
