@@ -42,9 +42,12 @@ if [ $# -gt 0 ]; then
   python "$@"
   exit
 fi
-cd "$root"
-python -m pytest -n 2 --dist worksteal -m ""
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
+# A crash in Wine can end with exit code 0, so each step must leave its last file.
+cd "$root"
+python -m pytest -n 2 --dist worksteal -m "" --junitxml "Z:$work/tests.xml"
+test -f "$work/tests.xml"
 cd "$work"
 python -m hoverpilot autotune simulator=emulator out=plane
+test -f plane/evaluate/metrics.json
