@@ -81,6 +81,13 @@ def test_the_verdict_says_who_wins_how_and_at_what_price(study):
         said(study, baseline="brave")
 
 
+def test_the_intervals_of_many_designs_are_not_called_certain(add_run):
+    for design in range(15):  # 105 pairs share the 5%
+        for seed in range(3):
+            add_run(f"design{design}", seed, recovery=50 + design + 10 * seed)
+    assert "(99.95% interval" in said("runs")
+
+
 def test_two_seeds_settle_nothing(study):
     for folder in study.glob("*/[23]"):
         shutil.rmtree(folder)

@@ -48,7 +48,7 @@ def write_table(out: Path, compared: Comparison) -> Path:
                 for end in (effect.low, effect.high)
                 if end is not None
             ]
-            interval = rf"$[{', '.join(ends)}]$ at {100 * effect.confidence:.3g}\%" if ends else ""
+            interval = rf"$[{', '.join(ends)}]$ at {verdict.percent(effect.confidence)}\%" if ends else ""
             cells[3:] = f"${verdict.points(compared, effect.effect):+z.1f}$", interval, effect.reading
         lines.append(" & ".join(cells) + r" \\")
     note = (

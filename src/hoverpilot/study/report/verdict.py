@@ -106,7 +106,13 @@ def interval(compared: Comparison, effect: Effect) -> str:
     if effect.low is None or effect.high is None:
         return f"an interval needs {MIN_SEEDS} seeds of each"
     low, high = (points(compared, value) for value in (effect.low, effect.high))
-    return f"{100 * effect.confidence:.3g}% interval {low:+.1f} to {high:+.1f}"
+    return f"{percent(effect.confidence)}% interval {low:+.1f} to {high:+.1f}"
+
+
+def percent(confidence: float) -> str:
+    """Rounds the chance of a miss, so that 99.98 is not shown as 100."""
+    miss = float(f"{100 * (1 - confidence):.1g}")
+    return f"{100 - miss:g}"
 
 
 def points(compared: Comparison, value: float) -> float:
