@@ -20,7 +20,6 @@ from hoverpilot.envs.settings import Task
 from hoverpilot.link import RFLinkClient, http
 from hoverpilot.pilots.flying import fly_episode
 from hoverpilot.pilots.policy import Policy
-from hoverpilot.task import RewardConfig
 
 SECONDS = 60
 MEASURES = (
@@ -87,11 +86,11 @@ def main() -> None:
     with scratch() as folder:
         run("train", folder / "policy")
         policy = Policy.load(folder / "policy")
-        task = config.load_task([f"env.episode_s={SECONDS}"])
-        task = replace(task, env=policy.adapt(task.env))
+        plan = config.load_plan("fly", [f"policy={folder / 'policy'}"])
+        task = replace(plan.task, env=replace(plan.task.env, episode_s=SECONDS))
         loops = {
-            "As `fly` runs it": replace(task, reward=RewardConfig.none(task.env.boundary)),
-            "With the `balanced` reward": task,
+            "As `fly` runs it": task,
+            "With the `balanced` reward": replace(task, reward=plan.reward),
         }
         columns = [fly(policy, task, folder / str(number)) for number, task in enumerate(loops.values())]
     publish("results.md", "realtime", table(["", *loops], zip(MEASURES, *columns, strict=True)))
