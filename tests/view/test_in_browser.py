@@ -44,6 +44,20 @@ def test_the_user_takes_the_target_within_limits_and_gives_it_back(browser):
 
 
 @pytest.mark.slow
+def test_the_view_opens_with_the_east_arrow_on_the_right(browser):
+    real_time = ("simulator=emulator", "simulator.clock=realtime")
+    with opened(browser, "fly", "policy=pid", *real_time, "view=true") as shows:
+        shows("Error 0.00 m, height 2.00 m")
+        box = browser.locator("canvas").first.bounding_box()
+        x, y = box["width"] / 2 + 157, box["height"] / 2 - 15
+        browser.mouse.move(x, y, steps=2)
+        browser.mouse.down()
+        browser.mouse.move(x + 40, y, steps=3)
+        browser.mouse.up()
+        shows("You have the target")
+
+
+@pytest.mark.slow
 def test_a_crash_is_named(browser):
     with opened(browser, "fly", "simulator=emulator", "view=true", "simulator.quirks.battery_s=2") as shows:
         shows("The last ended by altitude_too_low")

@@ -54,7 +54,7 @@ class Scene:
             "Follow it", True, hint="The camera follows the aircraft", order=999
         )
         self._place = np.array([0.0, 0.0, 2.0])  # of the aircraft, in the scene's own axes
-        self.server.on_client_connect(self._aim)
+        self.server.on_client_connect(self._open)
 
     def score_by(self, reward: RewardConfig) -> None:
         """It also draws that design's boundary."""
@@ -79,6 +79,12 @@ class Scene:
 
     def set_trail(self, places: Iterable[Batch]) -> None:
         self._points = deque(places, maxlen=TRAIL_POINTS)
+
+    def _open(self, client: viser.ClientHandle) -> None:
+        """A browser first reports viser's default camera, which `_aim` would then keep in place of ours."""
+        start = self.server.initial_camera
+        client.camera.position, client.camera.look_at = start.position, start.look_at
+        self._aim(client)
 
     def _aim(self, client: viser.ClientHandle) -> None:
         """The camera keeps its angle, and stays put while the aircraft is near the middle of the view."""
