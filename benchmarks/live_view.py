@@ -25,7 +25,7 @@ def use(page: Page, url: str) -> None:
     page.get_by_text("Sticks").wait_for()
     page.wait_for_timeout(1500)
     box = page.locator("canvas").first.bounding_box()
-    x, y = box["width"] / 2 + 45, box["height"] / 2 - 4  # on the arrow that points east
+    x, y = box["width"] / 2 + 130, box["height"] / 2 - 12  # on the arrow that points east
     page.mouse.move(x, y, steps=2)
     page.mouse.down()
     page.mouse.move(x + 80, y - 20, steps=3)
@@ -38,8 +38,9 @@ def use(page: Page, url: str) -> None:
 
 def late_steps(out: Path, page: Page | None) -> int:
     real_time = ("simulator=emulator", "simulator.clock=realtime", f"seconds={SECONDS}", f"out={out}")
-    command = [sys.executable, "-m", "hoverpilot.fly", "policy=pid", *real_time, f"view={bool(page)}"]
-    with subprocess.Popen([*command, "view_port=0"], stdout=subprocess.PIPE, text=True) as process:
+    view = ("view=true", "view_port=0") if page else ()
+    command = [sys.executable, "-m", "hoverpilot.fly", "policy=pid", *real_time, *view]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
         if page:
             use(page, next(line for line in process.stdout if "view is at" in line).split()[-1])
         printed = process.stdout.read()
