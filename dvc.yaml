@@ -1,5 +1,5 @@
-# `plan` resolves conf/ into one file for each later stage, so an edit reruns only the designs that it changes.
-# Each file also holds a hash of the source, except that of a `collect` on RealFlight.
+# `plan` resolves conf/, and every file that it names, into one file for each later stage. It always runs, and
+# an edit then reruns only the stages whose file it changes.
 vars:
   - pipelines/study.yaml
   - run: python src/run_study.py pipelines/study.yaml --out results --stage
@@ -11,7 +11,7 @@ params:  # for `dvc params diff` and `dvc exp show`
 stages:
   plan:
     cmd: ${run} plan
-    deps: [conf, pipelines, src/hoverpilot]
+    always_changed: true
     outs: [results/plan]
 
   collect:
@@ -32,7 +32,7 @@ stages:
         - results/plan/train/${key}.yaml
         - results/identify
       outs:
-        - results/train/${key}: {persist: true}  # so that a new seed trains alone
+        - results/train/${key}
 
   evaluate:
     foreach: ${designs}
@@ -42,14 +42,21 @@ stages:
         - results/plan/evaluate/${key}.yaml
         - results/train/${key}
       outs:
-        - results/evaluate/${key}: {persist: true}
+        - results/evaluate/${key}
+
+  pilots:
+    cmd: ${run} pilots
+    deps: [results/plan/pilots.yaml, results/identify]
+    outs: [results/pilots]
 
   compare:
     cmd: ${run} report
-    deps: [results/plan/report.yaml, results/train, results/evaluate]
+    deps: [results/plan/report.yaml, results/train, results/evaluate, results/pilots]
     outs:
       - results/report/report.html
       - results/report/metrics.json
+      - results/report/runs.csv
+      - results/report/verdict.md: {cache: false}
       - results/report/plots: {cache: false}
     metrics:
       - results/metrics: {cache: false}

@@ -17,7 +17,7 @@ from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.utils import LinearSchedule
 
 from hoverpilot import config
-from hoverpilot.cli.process import prepare_process
+from hoverpilot.engine.process import prepare_process
 from hoverpilot.learning.learner import Learner
 from hoverpilot.learning.reward_units import learner_scale
 from hoverpilot.learning.vec_env import TwinVecEnv

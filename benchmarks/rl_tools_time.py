@@ -14,7 +14,7 @@ import numpy as np
 from gymnasium.envs.registration import EnvSpec
 
 from hoverpilot import config
-from hoverpilot.cli.process import prepare_process
+from hoverpilot.engine.process import prepare_process
 from hoverpilot.flight import Batch
 from hoverpilot.learning.reward_units import learner_scale
 from hoverpilot.learning.vec_env import TwinVecEnv

@@ -1,5 +1,6 @@
 defaults:
   - base
+  - commands/shared
   - env: default
   - names/routine
   - routine: hold

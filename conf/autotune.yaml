@@ -9,7 +9,9 @@ defaults:
 
 seconds: 22  # how long to fly for the fit, counting only time in the air
 max_seconds: 90  # if the fit is poor, it doubles the flying time, up to this many seconds
-init: ${preset:{generalist_fits:generalist, default:null}}  # the policy to start from; null trains from nothing
+fits_first: true  # so it trains with the presets for a fit, and not with those for the Link
+# The policy to start from: the generalist, if the algorithm, network, observation, controls and rate are its teacher's.
+init: ${if:${generalist_fits:},generalist,null}
 
 schedule:
   exams: 1  # one scorecard during training, so that the policy is ready sooner

@@ -1,5 +1,6 @@
 defaults:
   - base
+  - commands/shared
   - env: still
   - simulator: emulator
   - aircraft: trainer  # the pilot is told nothing of it

@@ -6,4 +6,4 @@ runs: ???  # a folder that holds finished runs
 rank_by: null  # scorecard, an exam such as recovery, or a column such as emulator/calm; null takes the scorecard
 baseline: null  # the design to compare the others with; null takes the leader
 margin: 3       # designs within this many points of each other count as the same
-experiment: hoverpilot  # the MLflow experiment to log to
+experiment: ${oc.env:MLFLOW_EXPERIMENT_NAME,hoverpilot}  # the MLflow experiment to log to

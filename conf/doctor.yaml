@@ -1,5 +1,6 @@
 defaults:
   - base
+  - commands/shared
   - env: default
   - simulator: realflight
   - aircraft: trainer

@@ -1,5 +1,6 @@
 defaults:
   - base
+  - commands/shared
   - env: default
   - names/routine
   - routine: hold
@@ -11,7 +12,11 @@ defaults:
   - optional from_files/evaluate: found
 
 policy: ???  # a run's folder, runs:/ID, models:/NAME/VERSION, generalist, pid, human or module:function
+runs: null  # in place of policy=: a folder whose finished runs all take the exam, and are then ranked again
+rank_by: null  # with runs=, as `compare` takes it
+baseline: null  # with runs=, as `compare` takes it
+margin: 3  # with runs=, as `compare` takes it
 aircraft_file: null  # an aircraft.yaml from `identify`, in place of aircraft=
-episodes: ${preset:{twin:100, default:10}}  # episodes to fly
+episodes: ${preset:{link:10, default:100}}  # episodes to fly
 seed: 0  # chooses the exam's aircraft, starts and gusts
-experiment: hoverpilot  # the MLflow experiment to log to
+experiment: ${oc.env:MLFLOW_EXPERIMENT_NAME,hoverpilot}  # the MLflow experiment to log to

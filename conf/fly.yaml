@@ -1,5 +1,7 @@
 defaults:
   - base
+  - commands/shared
+  - commands/fly
   - env: default
   - names/routine
   - routine: hold

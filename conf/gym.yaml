@@ -1,5 +1,6 @@
 # What gymnasium.make composes.
 defaults:
+  - commands/shared
   - env: default
   - names/routine
   - routine: hold

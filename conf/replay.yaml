@@ -1,5 +1,6 @@
 defaults:
   - base
+  - commands/shared
   - env: default      # for the boundary of flights that recorded none
   - names/reward
   - reward: balanced  # whose terms are shown, unless the flights are a run's

@@ -10,4 +10,5 @@ trials: 40  # designs to train; those that the audit rejects do not count
 finalists: 3  # how many of the best trials are trained again, beside the starting design
 final_seeds: 5  # new seeds for each finalist
 workers: null  # trials at once; null is one for each core, or 8 on a cluster
-rank_by: ${preset:{one_exam:${exam.name}, default:scorecard}}  # the exam whose score is maximised
+# The exam whose score is maximised: the scorecard, unless there is none or you chose exam=.
+rank_by: ${if:${is:${file_name:exam},default,_from_file},${if:${scorecard},scorecard,${exam.name}},${exam.name}}

@@ -1,5 +1,7 @@
 defaults:
   - base
+  - commands/shared
+  - commands/train
   - env: default
   - names/routine
   - routine: hold
@@ -23,15 +25,14 @@ init: null  # a policy to start from; `generalist` starts from the shipped pilot
 resume: null  # the folder of a run or a sweep to continue
 rerun: null  # an MLflow run id or a run's folder, to train again with the same config
 name: null  # the design's name in MLflow and in reports; null takes the reward's name
-experiment: hoverpilot  # the MLflow experiment to log to
+experiment: ${oc.env:MLFLOW_EXPERIMENT_NAME,hoverpilot}  # the MLflow experiment to log to
 # Begin the network with a fixed layer that turns the 12 classic values into body axes.
-body_axes: ${preset:{classic_observation:true, default:false}}
+body_axes: ${begins_classic:${env.observation}}
 student: null  # settings for distilling a policy with memory; recipe=generalist sets them
 draws: exam  # which random exam episodes to fly: exam, or a search's trial or final
 
 # Features added to the observation for a routine, unless it has them already.
-routine_features: "${preset:{
-  init: [],
+routine_features: "${if:${init},[],${preset:{
   rolling_routine: [
     {function: target_velocity_body, scale: 1},
     {function: target_acceleration_body, scale: 0.7},
@@ -39,8 +40,7 @@ routine_features: "${preset:{
   routine: [
     {function: target_velocity_body, scale: 1},
     {function: target_acceleration_body, scale: 0.7}],
-  default: []}}"
-
+  default: []}}}"
 schedule:
   curve_points: 40  # points in each logged curve
   exams: ${preset:{link:0, default:4}}  # short scorecards during training, for the learning curve

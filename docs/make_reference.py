@@ -17,6 +17,7 @@ INTRODUCTION = """\
 This lists every command and its keys. It is made from `conf/` by `docs/make_reference.py`.
 Set a key as `key=value`, and choose a file of a group as `group=name`. A default with several cases is a
 [preset](training.md#presets): the first case that holds applies.
+`conf/commands/` changes a few of the env's defaults for training and for `fly`.
 Add `--cfg` to a command to print the values that it would run with."""
 # For each group: the key under which it lands, and the file whose comments explain its keys.
 GROUPS = {
@@ -98,6 +99,8 @@ def group(name: str) -> str:
     files = ", ".join(f"`{path.stem}`" for path in sorted((CONF / name).glob("*.yaml")))
     rows = keys_of(CONF / name / f"{file}.yaml", f"{prefix}.")
     rows = [row for row in rows if not row[0].startswith(COPIES)]
+    by_command = keys_of(CONF / "commands/shared.yaml", "env.")
+    rows += [row for row in by_command if name == ("env/readiness" if "readiness" in row[0] else "env")]
     if name == "simulator":
         of_realflight = keys_of(CONF / "simulator/realflight.yaml", "simulator.")
         rows += [row for row in of_realflight if row[0] in ("simulator.host", "simulator.port")]

@@ -4,13 +4,14 @@ designs:  # a name, and any overrides of `train`
   aggressive: [reward=aggressive]
   smooth: [reward=smooth]
   naive: [reward=naive]
-seeds: [0, 1, 2, 3, 4]
-rank_by: null           # as `compare` takes it
+seeds: [0, 1, 2, 3]
+pilots: [pid, generalist]  # these need no training, and take the exams of `evaluate` beside the designs
+rank_by: null              # as `compare` takes it; null ranks by the exams of `evaluate`
 
 # Each stage's simulator is twin, emulator or realflight. collect and evaluate may be null.
-collect: {simulator: emulator, overrides: [seconds=120]}
-train: {simulator: twin, overrides: [steps=3200000, algo.envs=256, algo.params.batch_size=1024]}
-evaluate: {simulator: emulator, overrides: []}
+collect: {simulator: emulator, overrides: [seconds=60]}
+train: {simulator: twin, overrides: [steps=2000000, algo.envs=256, algo.params.batch_size=1024]}
+evaluate: {simulator: emulator, exams: [calm, recovery, gusts], overrides: [episodes=3]}
 
-# For every stage whose simulator is the emulator. On an easy airframe such as sport, most designs score alike.
-emulator: [simulator.physics=jsbsim, simulator.airframe=giant]
+# For every stage whose simulator is the emulator.
+emulator: [simulator.physics=jsbsim, simulator.airframe=sport]

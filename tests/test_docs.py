@@ -107,6 +107,9 @@ def test_the_reference_is_current_and_explains_every_key():
     page = runpy.run_path(str(ROOT / "docs/make_reference.py"))["page"]()
     assert (ROOT / "docs/reference.md").read_text("utf-8") == page, "run docs/make_reference.py"
     assert not re.findall(r".*\|  \|$", page, re.M)
-    assert set(re.findall(r"`(\w+)`", (ROOT / "docs/training.md").read_text("utf-8"))) >= CASES.keys() - {
-        "default"
-    }
+    assert set(re.findall(r"`(\w+)`", (ROOT / "docs/training.md").read_text("utf-8"))) >= CASES.keys()
+
+
+def test_the_readme_shows_the_ranking_that_dvc_last_wrote():
+    verdict = (ROOT / "results/report/verdict.md").read_text("utf-8")
+    assert verdict[verdict.index("| Design") :] in (ROOT / "README.md").read_text("utf-8")

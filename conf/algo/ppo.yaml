@@ -25,5 +25,5 @@ params:  # keyword arguments of the Stable-Baselines3 class, which counts decisi
     net_arch: ${preset:{teacher:[128, 128], default:[64, 64]}}  # the widths of the hidden layers
     activation_fn: ReLU  # a class in torch.nn
     # The log of the first exploration noise; null keeps that of the init= policy.
-    log_std_init: ${preset:{init:null, default:-0.5}}
+    log_std_init: ${if:${oc.select:init,null},null,-0.5}
     optimizer_kwargs: {eps: 1e-5, fused: true}  # keyword arguments of Adam

@@ -4,7 +4,7 @@ timeout_s: 1.0  # how long to wait for one reply
 physics: twin  # twin or jsbsim
 # With physics=twin: a name in conf/aircraft/ or an aircraft file; null flies aircraft=. With jsbsim: a name in the docs'
 # table of airframes, or a file like those.
-airframe: ${preset:{jsbsim:sport, fitted_aircraft:trainer, default:null}}
+airframe: ${if:${is:${.physics},jsbsim},sport,${if:${oc.select:aircraft.uncertainty,null},trainer,null}}
 clock: lockstep  # lockstep advances one frame for each exchange; realtime follows the wall clock
 # A script for the user's radio, such as [{seconds: 2, sticks: [0, 0, 0.5, 0], switches_on: [7]}]. The last entry stays.
 transmitter: []

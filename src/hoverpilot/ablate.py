@@ -9,22 +9,22 @@ of `train`.
 """
 
 from dataclasses import dataclass, fields, replace
-from functools import cached_property, partial
+from functools import cached_property
+from typing import Annotated
 
-from hoverpilot import cli, compare, train
-from hoverpilot.cli import sweep, terminal
-from hoverpilot.cli.launcher import Job, Launcher
+from hoverpilot import cli, compare, engine, train
 from hoverpilot.common import limits, run_folder
-from hoverpilot.common.validation import NonNegative, Positive
+from hoverpilot.common.marks import MAY_CHANGE
+from hoverpilot.common.validation import NonNegative, Positive, with_changes
 from hoverpilot.config import resuming
 from hoverpilot.config.checking import reason_unused
-from hoverpilot.config.plans import Unused
 from hoverpilot.errors import ConfigError
 from hoverpilot.learning.reward_units import unit_of
 from hoverpilot.study import tracking
 from hoverpilot.study.ablation import variants
 from hoverpilot.study.ablation.answers import Answers
 from hoverpilot.study.ablation.variants import Variant
+from hoverpilot.study.plans import Unused
 from hoverpilot.study.report import charts, comparison, paper, verdict
 from hoverpilot.train import Train
 
@@ -34,10 +34,14 @@ RUNS, BASELINE = "runs", "baseline"
 @dataclass(frozen=True, kw_only=True)
 class Ablate(Train):
     WRITES = (run_folder.plan_file("ablate"), run_folder.METRICS, run_folder.RUN, run_folder.CHECKPOINT, RUNS)
-    seeds: limits.Jobs
+    seeds: Annotated[limits.Jobs, MAY_CHANGE]
     vary: tuple[str, ...]
     levels: tuple[NonNegative, ...]
-    margin: Positive
+    margin: Annotated[Positive, MAY_CHANGE]
+
+    @property
+    def launches(self) -> bool:
+        return True
 
     @cached_property
     def variants(self) -> dict[Variant, Train | ConfigError]:
@@ -47,14 +51,12 @@ class Ablate(Train):
         asked = variants.each_term_off(self.reward)
         if self.vary:
             asked = variants.each_at_levels(self.reward, tree, self.vary, self.levels)
-        if (len(asked) + 1) * self.seeds > limits.JOBS:
-            raise ConfigError(sweep.TOO_MANY)
+        limits.require_jobs((len(asked) + 1) * self.seeds)
         plans: dict[Variant, Train | ConfigError] = {}
         for variant in asked:
             try:
-                plans[variant] = plan = replace(
-                    Train.from_tree(variant.applied_to(tree)), sources=self.sources
-                )
+                plan = Train.from_tree(with_changes(tree, variant.changes | {"name": variant.name}))
+                plans[variant] = replace(plan, sources=self.sources, why_steps=self.why_steps)
                 plan.check()
                 unit_of(plan.task)
             except ConfigError as error:
@@ -73,41 +75,31 @@ class Ablate(Train):
             why = next(iter(self.variants.values()), "The design has no term, or levels= has none but 1.")
             raise ConfigError(f"There is no change to try. {why}")
         if self.resume:
-            resuming.require_same_run(self, "seeds")
+            resuming.require_same_run(self)
+            resuming.require_no_less(self, "seeds", "steps")
 
 
-def run(plan: Ablate, launcher: Launcher) -> None:
+def run(plan: Ablate, launcher: engine.Launcher) -> None:
     tried = {variant: one for variant, one in plan.variants.items() if isinstance(one, Train)}
     left_out = [
         f"{variant.name} is left out: {str(why).splitlines()[0]}"
         for variant, why in plan.variants.items()
         if variant not in tried
     ]
-    designs = {BASELINE: plan.stage(Train, name=plan.design, resume=None)}
+    designs = {BASELINE: plan.stage(Train, name=plan.design)}
     designs |= {variant.folder: one for variant, one in tried.items()}
     runs = [
-        replace(design, seed=seed, out=plan.out / RUNS / folder / f"seed{seed}")
+        replace(design, seed=seed, out=launcher.out / RUNS / folder / f"seed{seed}", resume=plan.resume)
         for seed in range(plan.seed, plan.seed + plan.seeds)
         for folder, design in designs.items()
     ]
-    sweep.check_together(runs, launcher)
-    waiting = [one for one in runs if not run_folder.finished(one.out)]
-    print(f"{len(designs)} designs, seeds={plan.seeds}: {len(waiting)} runs to train, in {plan.out}")
     plan.save()
-    if not plan.resume:
-        plan.save_sources()
-    run_folder.unfinish(plan.out)
-    with tracking.Tracker(plan.experiment).group(plan.out, "ablate") as mlflow:
-        if jobs := [_job(replace(one, parent_run=mlflow.id)) for one in waiting]:
-            launcher.map(jobs, f"Continue with resume={plan.out}")
+    with train.grouped(runs, plan.out, "ablate", launcher.width) as (runs, mlflow):
+        runs = engine.run(runs, train.train_briefly, launcher, f"Continue with resume={plan.out}")
         compared = comparison.load(
             plan.out, [one.out for one in runs], baseline=plan.design, margin=plan.margin
         )
         _report(plan, replace(compared, notes=(*compared.notes, *left_out)), list(tried), mlflow)
-
-
-def _job(plan: Train) -> Job:
-    return Job(f"{plan.design}, seed {plan.seed}", plan.out, partial(train.train_briefly, plan))
 
 
 def _report(
@@ -116,9 +108,7 @@ def _report(
     answers = Answers(compared, tried)
     findings, curves = answers.sentences(), answers.curves()
     if any(effect.reading == "unknown" for effect in compared.effects.values()):
-        more = terminal.command_line(
-            "ablate", f"resume={plan.out}", f"seeds={max(2 * plan.seeds, 5)}", *verdict.own_code(compared)
-        )
+        more = verdict.resume_command(compared, f"seeds={max(2 * plan.seeds, 5)}")
         findings.append(f"More seeds would narrow the intervals: `{more}`.")
     figures = {"effects": charts.forest(compared), "scores": charts.seeds(compared)} | curves
     mlflow.log_files([paper.write_table(plan.out, compared)])
@@ -132,7 +122,7 @@ def _report(
     )
 
 
-COMMAND = cli.Command(Ablate, run, launches=True)
+COMMAND = cli.Command(Ablate, run)
 
 if __name__ == "__main__":
     cli.main("ablate")

@@ -18,7 +18,6 @@ from hoverpilot.cli import terminal
 from hoverpilot.common import run_folder
 from hoverpilot.common.files import write_json
 from hoverpilot.common.validation import Seed, plain
-from hoverpilot.config.plans import Gym, Unused
 from hoverpilot.errors import FormatError, NotPassed
 from hoverpilot.flight.logs import load_flights
 from hoverpilot.learning.algorithm import Algorithm
@@ -26,6 +25,7 @@ from hoverpilot.learning.reward_units import unit_of
 from hoverpilot.pilots.pid import Gains
 from hoverpilot.study.audit import checks, sample_flights
 from hoverpilot.study.exam.rules import Exam
+from hoverpilot.study.plans import Gym, Unused
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -12,15 +12,16 @@ import contextlib
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import Annotated, Literal
 
-from hoverpilot import cli, collect, evaluate, identify, train
+from hoverpilot import cli, collect, engine, evaluate, identify, train
 from hoverpilot.cli import terminal
 from hoverpilot.common import run_folder
 from hoverpilot.common.files import write_yaml
+from hoverpilot.common.marks import MAY_CHANGE
 from hoverpilot.common.validation import Positive, parse, plain
 from hoverpilot.config import resuming
 from hoverpilot.config.overrides import key_of
-from hoverpilot.config.plans import TRIMS, TwinSimulator, Unused, unused_in
 from hoverpilot.config.yaml_files import read_yaml
 from hoverpilot.errors import ConfigError, HoverPilotError
 from hoverpilot.flight import CONTROLS
@@ -29,10 +30,11 @@ from hoverpilot.physics.aircraft import Aircraft
 from hoverpilot.physics.conditions import Conditions
 from hoverpilot.physics.fit.fitting import FitError
 from hoverpilot.physics.fit.segments import FitSettings
-from hoverpilot.study import records
+from hoverpilot.study import estimate, records
+from hoverpilot.study.plans import TRIMS, TwinSimulator, Unused, unused_in
 from hoverpilot.task.routine import Routine
 
-FIT_AND_TRAIN_S = 120
+FIT_S = 20
 FLOWN = "flown.yaml"
 TWIN, TWIN_EPISODES = TwinSimulator("twin"), 100
 
@@ -40,7 +42,8 @@ TWIN, TWIN_EPISODES = TwinSimulator("twin"), 100
 @dataclass(frozen=True, kw_only=True)
 class Autotune(train.Train):
     WRITES = (*train.Train.WRITES, "collect", "identify", "evaluate")
-    seconds: Positive
+    fits_first: Literal[True] = True
+    seconds: Annotated[Positive, MAY_CHANGE]
     max_seconds: Positive
     collect_conditions: Conditions
     fit: FitSettings
@@ -67,7 +70,7 @@ class Autotune(train.Train):
         if self.rerun:
             raise ConfigError("rerun= repeats a training run. Use it with `train`.")
         if self.resume:
-            resuming.require_same_run(self, "seconds")
+            resuming.require_same_run(self)
             flown_s = records.read_plan(self.out, run_folder.plan_file(self.command))["seconds"]
             if run_folder.finished(self.out / "evaluate"):
                 raise ConfigError(
@@ -88,9 +91,11 @@ def run(plan: Autotune) -> float:
     fit, exam = plan.out / "identify", plan.out / "evaluate"
     if not plan.resume:
         train.rehearse(plan.training(flown))  # before any flying
+        print(estimate.of_runs([plan.training(flown)]))
         flying_s = plan.seconds + plan.episodes * plan.exam.duration_s
         episodes = flying_s / plan.exam.duration_s
-        terminal.announce(plan.simulator, flying_s + FIT_AND_TRAIN_S, episodes, "The whole trip")
+        working_s = FIT_S + estimate.seconds(plan.training(flown))
+        terminal.announce(plan.simulator, flying_s + working_s, episodes, "The whole trip")
         plan.save_sources()
     plan.save()
     if plan.simulator.name == "emulator":
@@ -101,7 +106,7 @@ def run(plan: Autotune) -> float:
 
     if not run_folder.finished(fit):
         _collect_and_fit(plan, flown)
-    if not run_folder.finished(plan.out):
+    if not engine.is_done(plan.training(flown)):
         with _stage(plan, "train"):
             file = fit / run_folder.AIRCRAFT
             train.run(replace(plan.training(parse(Aircraft, read_yaml(file), file)), aircraft_file=file))
@@ -109,7 +114,7 @@ def run(plan: Autotune) -> float:
     with _stage(plan, "evaluate"):  # on the aircraft that was flown, and never on the fit
         run_folder.unfinish(exam)
         env = replace(plan.task.env, routine=Routine())
-        return evaluate.run(
+        return evaluate.examine(
             plan.stage(evaluate.Evaluate, out=exam, policy=str(plan.out), env=env, aircraft=flown)
         )
 

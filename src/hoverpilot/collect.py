@@ -12,14 +12,15 @@ from dataclasses import dataclass, replace
 from hoverpilot import cli, factory
 from hoverpilot.cli import terminal
 from hoverpilot.common import run_folder
+from hoverpilot.common.files import write_json
 from hoverpilot.common.validation import Positive
-from hoverpilot.config.plans import Flying, Unused
 from hoverpilot.envs.base import Info
 from hoverpilot.envs.recording import RecordFlights
 from hoverpilot.envs.settings import Task
 from hoverpilot.errors import HoverPilotError
 from hoverpilot.pilots.excitation import ExcitationPilot
 from hoverpilot.pilots.flying import fly_for
+from hoverpilot.study.plans import Flying, Unused
 
 BRIEF_S, MAX_BRIEF_FLIGHTS = 1.0, 12  # too short to learn from, and so many of them in a row
 
@@ -57,6 +58,7 @@ def run(plan: Collect) -> None:
                 if brief == MAX_BRIEF_FLIGHTS:
                     raise HoverPilotError(f"{_why_so_brief(info)} The flights are in {folder}.")
             update(flown_s, f"{crashes} crashes")
+    write_json(plan.out / run_folder.METRICS, {"seconds": plan.seconds, "crashes": crashes})
     print(f"Recorded {plan.seconds:g} s in the air, with {crashes} crashes, in {folder}.")
 
 

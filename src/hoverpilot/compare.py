@@ -5,7 +5,7 @@
   hoverpilot compare runs=DIR baseline=classic     each design's effect against that one
 
 Runs that differ only by seed are one design. They rank on the scorecard, unless rank_by= names an exam.
-Every `evaluate` output under runs= is shown too. It writes report.html and runs.csv,
+Every `evaluate` output under runs= is shown too. It writes report.html, verdict.md and runs.csv,
 and with a baseline, effects.csv.
 """
 
@@ -18,10 +18,9 @@ from hoverpilot import cli
 from hoverpilot.cli import terminal
 from hoverpilot.common import run_folder
 from hoverpilot.common.validation import Positive
-from hoverpilot.config.plans import Plan
 from hoverpilot.errors import ConfigError
 from hoverpilot.study import tracking
-from hoverpilot.study.exam.scores import Metrics, show
+from hoverpilot.study.plans import Plan
 from hoverpilot.study.report import comparison, drawing, page, tables, verdict
 from hoverpilot.study.report.comparison import Comparison
 
@@ -66,9 +65,10 @@ def publish(
     headline, findings = headline or verdict.headline(compared), findings or verdict.findings(compared)
     report = out / run_folder.REPORT
     page.write_page(report, compared, headline=headline, findings=findings, **page_parts)
+    tables.write_verdict(out, compared, headline, findings)
     mlflow.log_files([report, *tables.write_all(out, compared)])
     _log_designs(compared, mlflow, report)
-    _show_table(compared)
+    terminal.table(*tables.ranking(compared))
     print(headline, *(f"- {line}" for line in (*findings, *compared.notes)), sep="\n")
     print(f"\nThe report is {report}")
     terminal.show_links({"The report": mlflow.report_url, "Reward terms": mlflow.terms_url(summaries=True)})
@@ -96,28 +96,6 @@ def _log_designs(compared: Comparison, mlflow: "tracking.Run", report: Path) -> 
         mlflow.add_summary(
             tracking.Summary(design.name, design.label, runs_folder, colour, settings, points, files)
         )
-
-
-def _show_table(compared: Comparison) -> None:
-    rows: dict[str, dict[str, Metrics]] = {
-        f"{rank}. {design.label}": {place: design.means(place) for place in compared.places}
-        for rank, design in enumerate(compared.designs, start=1)
-    }
-    for place, pilots in compared.others.items():
-        for pilot, metrics in pilots.items():
-            rows.setdefault(pilot, {})[place] = metrics
-    terminal.table(
-        "Mean scores out of 100, each with its success rate or its ladder's limit",
-        ("Design", *(place.removeprefix("twin/") for place in compared.places)),
-        [(name, *(_cell(row.get(place)) for place in compared.places)) for name, row in rows.items()],
-    )
-
-
-def _cell(metrics: Metrics | None) -> str:
-    if not metrics:
-        return ""
-    beside = "limit" if "limit" in metrics else "success_rate"
-    return f"{show('score', metrics.get('score'))} {show(beside, metrics[beside]):>4}"
 
 
 COMMAND = cli.Command(Compare, run)

@@ -18,10 +18,10 @@ from hoverpilot import cli, factory
 from hoverpilot.cli import terminal
 from hoverpilot.common.files import write_json
 from hoverpilot.common.validation import Positive
-from hoverpilot.config.plans import Flying, TwinSimulator, Unused
 from hoverpilot.errors import ConfigError, HoverPilotError, NotPassed
 from hoverpilot.pilots.excitation import ExcitationPilot
 from hoverpilot.study.link_checks import Check, listen, probe
+from hoverpilot.study.plans import Flying, TwinSimulator, Unused
 
 REPORT = "doctor.json"
 

@@ -13,9 +13,9 @@ from pathlib import Path
 
 from hoverpilot import cli, factory
 from hoverpilot.common.validation import Port, Seed
-from hoverpilot.config.plans import EmulatedSimulator, Plan, Unused, unused_in
 from hoverpilot.emulator import Emulator, LinkServer
 from hoverpilot.physics.aircraft import Aircraft
+from hoverpilot.study.plans import EmulatedSimulator, Plan, Unused, unused_in
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -13,6 +13,10 @@ class ConfigError(Mistake, ValueError):
     """A setting is missing, unknown or out of range."""
 
 
+class JobsFailed(HoverPilotError):
+    """Some jobs of a study failed, and the rest have finished."""
+
+
 class FormatError(HoverPilotError, ValueError):
     """A stored file is absent, damaged, or from a newer release."""
 

@@ -13,36 +13,41 @@ The scores go to metrics.json and onto the policy's MLflow run.
 
 import contextlib
 import functools
+import itertools
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
+from typing import Annotated
 
 import numpy as np
 
-from hoverpilot import cli, factory
+from hoverpilot import cli, compare, config, engine, factory
 from hoverpilot.cli import terminal
 from hoverpilot.common import limits, run_folder
 from hoverpilot.common.background import Background
 from hoverpilot.common.files import write_json
-from hoverpilot.common.validation import Tree, is_under, plain
+from hoverpilot.common.marks import NO_KEY
+from hoverpilot.common.validation import IF_SET, Positive, Tree, is_under, plain
 from hoverpilot.config import policies
 from hoverpilot.config.overrides import key_of
 from hoverpilot.config.pilots import Piloted
-from hoverpilot.config.plans import Flying, Simulator, TwinSimulator, Unused
 from hoverpilot.envs.realflight import RealFlightEnv
 from hoverpilot.errors import ConfigError
 from hoverpilot.flight.flight import Flight
 from hoverpilot.flight.logs import FlightWriter
 from hoverpilot.physics.conditions import Disturbance
 from hoverpilot.pilots import Pilot
-from hoverpilot.study import identity, records, tracking
+from hoverpilot.study import keys, records, tracking
 from hoverpilot.study.exam import scores
 from hoverpilot.study.exam.episodes import write_episodes
 from hoverpilot.study.exam.flights import LinkExam, fly_exams
 from hoverpilot.study.exam.rules import Draw, Exam
+from hoverpilot.study.plans import Flying, Simulator, TwinSimulator, Unused
 from hoverpilot.study.report import pictures
+from hoverpilot.study.report.comparison import MARGIN
 
 FAILURES_KEPT = 3
+EVALUATIONS = "evaluations"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,7 +55,19 @@ class Evaluate(Piloted):
     WRITES = (run_folder.METRICS, run_folder.FLIGHTS, run_folder.CONFIG)
     exam: Exam
     episodes: limits.Episodes
-    experiment: str
+    experiment: Annotated[str, NO_KEY]
+    runs: Annotated[Path | None, IF_SET] = None
+    rank_by: Annotated[str | None, NO_KEY] = None
+    baseline: Annotated[str | None, NO_KEY] = None
+    margin: Annotated[Positive, NO_KEY] = MARGIN
+
+    @property
+    def launches(self) -> bool:
+        return bool(self.runs)
+
+    @property
+    def label(self) -> str:
+        return f"{self.policy} in {self.flown_exam.name}"
 
     @property
     def flown_exam(self) -> Exam:
@@ -59,6 +76,8 @@ class Evaluate(Piloted):
     def unused(self) -> Unused:
         unused = super().unused()
         unused.pop("env.conditions.disturbance", None)
+        if not self.runs:
+            unused |= dict.fromkeys(("rank_by", "baseline", "margin"), "only runs= ends with a ranking")
         if self.env.routine.transmitter:  # a steered target keeps out of the margin
             unused["exam.boundary.margin_ratio"] = None
         set_by_the_exam = (
@@ -73,6 +92,8 @@ class Evaluate(Piloted):
         return unused | dict.fromkeys(set_by_the_exam, reason)
 
     def check(self) -> None:
+        if self.runs and "policy" in map(key_of, self.overrides):
+            raise ConfigError("policy= and runs= both choose what to examine. Leave one out.")
         super().check()
         if self.is_pilot(policies.COACH):
             raise ConfigError("policy=coach is for `hoverpilot fly`. policy=human examines you without it.")
@@ -95,7 +116,32 @@ class Result:
         return next(iter(self.by_exam.values()))
 
 
-def run(plan: Evaluate) -> float:
+def run(plan: Evaluate, launcher: engine.Launcher | None = None) -> float | None:
+    if launcher is None:
+        return examine(plan)
+    _examine_runs(plan, launcher)
+    return None
+
+
+def _examine_runs(plan: Evaluate, launcher: engine.Launcher) -> None:
+    """The same exam for every finished run in a folder, and then their ranking again."""
+    assert plan.runs
+    runs, out = plan.runs.resolve(), launcher.out
+    if not launcher.config.out:
+        numbered = (runs / EVALUATIONS / f"{plan.flown_exam.name}-{n}" for n in itertools.count(1))
+        out = next(folder for folder in numbered if not folder.exists())
+    shared = [one for one in plan.overrides if key_of(one) not in ("runs", "rank_by", "baseline", "margin")]
+    plans = [  # each policy brings its own observation and aircraft
+        replace(config.load(Evaluate, launcher.composer, [*shared, f"policy={run}"]), out=out / str(number))
+        for number, run in enumerate(records.finished_runs(runs))
+    ]
+    engine.run(plans, examine, launcher.into(out))
+    inside = out.is_relative_to(runs)
+    report = runs if inside and (runs / run_folder.SWEEP).is_file() else out
+    compare.run(plan.stage(compare.Compare, out=report, within=() if inside else (runs, out)))
+
+
+def examine(plan: Evaluate) -> float:
     exam, pilot, tracker = plan.flown_exam, plan.make_pilot(), tracking.Tracker(plan.experiment)
     terminal.announce(plan.simulator, plan.episodes * exam.duration_s, plan.episodes)
     rngs = functools.partial(Draw.EXAM.rng, plan.seed)
@@ -106,9 +152,9 @@ def run(plan: Evaluate) -> float:
     plan.save_sources()
     record = {
         "policy_sha256": trained and run_folder.fingerprint(trained),
-        "where": records.place(flown),
+        "where": keys.place(flown),
         "pilot": policies.label(plan.policy),
-        "sitting": records.conditions(flown),
+        "sitting": keys.exam(flown),
     }
     write_json(plan.out / run_folder.EXAM, record)
     picture = pictures.of_flight(plan.out, result.first_flight, exam)
@@ -185,11 +231,11 @@ def _log(
     plan: Evaluate, flown: Tree, metrics: scores.Metrics, picture: Path, tracker: "tracking.Tracker"
 ) -> None:
     """Onto the run that trained these weights, or else as a run of its own."""
-    trained, where = plan.policy_folder, records.place(flown)
+    trained, where = plan.policy_folder, keys.place(flown)
     with contextlib.ExitStack() as stack:
         mlflow = tracker.find_run(run_folder.mlflow_run_id(trained)) if trained else None
         if trained and mlflow and mlflow.holds_weights(run_folder.fingerprint(trained)):
-            where, steps = _free_place(mlflow, flown, trained), identity.steps_trained(trained)
+            where, steps = _free_place(mlflow, flown, trained), run_folder.steps_trained(trained)
         else:
             name, steps = f"{policies.label(plan.policy)}-{where.replace('/', '-')}", 0
             mlflow = stack.enter_context(tracker.start_run(name, {"command": "evaluate"}))
@@ -201,11 +247,11 @@ def _log(
 
 def _free_place(mlflow: "tracking.Run", flown: Tree, trained: Path) -> str:
     """Scores replace only those of the same exam on the same aircraft, and never the run's final scores."""
-    where, conditions = records.place(flown), records.conditions(flown)
+    where, conditions = keys.place(flown), keys.exam(flown)
     training = records.read_plan(trained) if (trained / run_folder.CONFIG).is_file() else flown
-    final = records.final_exams(training).get(where)
+    final = keys.final_exams(training).get(where)
     draws = {"episodes": flown["episodes"], "seed": flown["seed"]}
-    plain_name, named, exact = records.places(where, conditions | draws if final else conditions)
+    plain_name, named, exact = keys.places(conditions | draws if final else conditions)
     if flown["simulator"]["name"] == "twin" and flown["aircraft"] != training["aircraft"]:
         altered = flown["aircraft"]["name"] == training["aircraft"]["name"]
         return mlflow.first_free([exact] if altered else [named, exact], exact)
@@ -240,7 +286,9 @@ def show(pilot: str, exam: Exam, simulator: Simulator, result: Result) -> None:
     print()
 
 
-def next_command(plan: Evaluate) -> list[str]:
+def next_command(plan: Evaluate) -> list[str] | None:
+    if plan.runs:
+        return None
     aircraft = [one for one in plan.overrides if is_under(key_of(one), "aircraft", "aircraft_file", "pid")]
     return ["fly", f"policy={plan.policy}", *terminal.simulator_overrides(plan), *aircraft]
 

@@ -19,11 +19,11 @@ from hoverpilot.common import run_folder
 from hoverpilot.common.files import write_atomic
 from hoverpilot.common.validation import plain
 from hoverpilot.config import policies
-from hoverpilot.config.plans import Plan
 from hoverpilot.errors import ConfigError
 from hoverpilot.flight import CONTROLS
 from hoverpilot.pilots import network
 from hoverpilot.pilots.policy import Policy
+from hoverpilot.study.plans import Plan
 
 TARGET_HEIGHT = "target_height_m"
 

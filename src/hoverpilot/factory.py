@@ -7,7 +7,6 @@ from typing import Any
 
 from hoverpilot import config
 from hoverpilot.common.background import logging_in_background
-from hoverpilot.config.plans import EmulatedSimulator, RealFlightSimulator, Simulator, TwinSimulator
 from hoverpilot.emulator import Emulator, LinkServer
 from hoverpilot.envs.base import HoverEnv
 from hoverpilot.envs.realflight import Client, RealFlightEnv
@@ -18,6 +17,7 @@ from hoverpilot.link import RFLinkClient
 from hoverpilot.physics.conditions import Conditions
 from hoverpilot.physics.jsbsim.model import JsbsimPhysics
 from hoverpilot.physics.single import Physics, TwinPhysics
+from hoverpilot.study.plans import EmulatedSimulator, RealFlightSimulator, Simulator, TwinSimulator
 
 
 def make_realflight_env(

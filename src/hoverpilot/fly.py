@@ -24,7 +24,6 @@ from hoverpilot.common import run_folder
 from hoverpilot.common.validation import Port, Positive
 from hoverpilot.config import policies
 from hoverpilot.config.pilots import Piloted
-from hoverpilot.config.plans import Unused, in_real_time
 from hoverpilot.envs.base import HoverEnv, Info
 from hoverpilot.envs.lifecycle import OPEN_AIR
 from hoverpilot.envs.realflight import RealFlightEnv
@@ -36,6 +35,7 @@ from hoverpilot.pilots import Pilot
 from hoverpilot.pilots.coach.pilot import Coach, Coaching
 from hoverpilot.pilots.flying import fly_for
 from hoverpilot.pilots.policy import SHIPPED, Policy
+from hoverpilot.study.plans import Unused, in_real_time
 from hoverpilot.task import RewardConfig
 from hoverpilot.view.dragging import DraggedTarget
 from hoverpilot.view.live import LiveView

@@ -15,13 +15,13 @@ from hoverpilot.cli import terminal
 from hoverpilot.common import run_folder
 from hoverpilot.common.files import write_json, write_yaml
 from hoverpilot.common.validation import plain
-from hoverpilot.config.plans import Plan, Unused
 from hoverpilot.flight.logs import flight_files, read_flights
 from hoverpilot.physics.aircraft import Aircraft
 from hoverpilot.physics.envelope import roll_limits_deg_s, wind_limits_m_s
 from hoverpilot.physics.fit import fitting
 from hoverpilot.physics.fit.prediction import predict, rms_errors
 from hoverpilot.physics.fit.segments import FitSettings
+from hoverpilot.study.plans import Plan, Unused
 from hoverpilot.study.report import pictures
 
 log = logging.getLogger("hoverpilot.identify")

@@ -4,17 +4,28 @@ hoverpilot new my-study
 """
 
 import argparse
+import contextlib
+import json
+import subprocess
 import sys
 from collections.abc import Sequence
+from importlib import metadata
 from pathlib import Path
+from urllib.parse import urlparse
+from urllib.request import url2pathname
 
-from hoverpilot.cli.process import guarded
 from hoverpilot.common.files import write_atomic
+from hoverpilot.engine.process import guarded
 from hoverpilot.errors import ConfigError
 
 STARTER = Path(__file__).with_name("starter")
 # Under their real names, git, DVC and our linters would act on them here.
-_RENAMED = {"gitignore": ".gitignore", "my_terms.txt": "my_terms.py", "dvc.txt": "dvc.yaml"}
+_RENAMED = {
+    "gitignore": ".gitignore",
+    "dvcignore": ".dvcignore",
+    "my_terms.txt": "my_terms.py",
+    "dvc.txt": "dvc.yaml",
+}
 
 
 def run(arguments: Sequence[str]) -> int:
@@ -26,14 +37,32 @@ def run(arguments: Sequence[str]) -> int:
 
 def _write(folder: Path) -> None:
     sources = sorted(path for path in STARTER.rglob("*") if path.is_file())
-    places = [
-        folder / path.relative_to(STARTER).with_name(_RENAMED.get(path.name, path.name)) for path in sources
-    ]
-    if taken := [place for place in places if place.exists()]:
+    files = {
+        folder / path.relative_to(STARTER).with_name(_RENAMED.get(path.name, path.name)): path.read_bytes()
+        for path in sources
+    }
+    files[folder / "requirements.txt"] = _requirement().encode()
+    if taken := [place for place in files if place.exists()]:
         raise ConfigError(f"{taken[0]} exists already, so nothing was written. Choose another folder.")
-    for source, place in zip(sources, places, strict=True):
-        write_atomic(place, source.read_bytes())
+    for place, content in files.items():
+        write_atomic(place, content)
     print(f"Wrote a project in {folder}. Next, in that folder: git init && dvc init && dvc repro")
+
+
+def _requirement() -> str:
+    """HoverPilot is on no index, so this names the place and the commit that it was installed from."""
+    installed = metadata.distribution("hoverpilot")
+    origin = json.loads(installed.read_text("direct_url.json") or "{}")
+    url, commit = origin.get("url"), origin.get("vcs_info", {}).get("commit_id")
+    if url and "dir_info" in origin:
+        with contextlib.suppress(OSError, subprocess.CalledProcessError):  # unless it is no checkout
+            folder = url2pathname(urlparse(url).path)
+            head = subprocess.check_output(
+                ["git", "rev-parse", "HEAD"], cwd=folder, stderr=subprocess.DEVNULL
+            )
+            commit = head.decode().strip()
+    pinned = f" @ git+{url}@{commit}" if commit else f" @ {url}" if url else f"=={installed.version}"
+    return f"# HoverPilot {installed.version}\nhoverpilot[dvc]{pinned}\n"
 
 
 if __name__ == "__main__":

@@ -8,32 +8,35 @@ It needs the dvc extra: pip install ".[dvc]" in the checkout.
 
 import argparse
 import contextlib
+import functools
+import hashlib
 import os
 import shutil
 import sys
-from collections.abc import Iterator, Sequence
+import tempfile
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import yaml
 
-from hoverpilot.cli import command, sweep
-from hoverpilot.cli.launcher import Launcher
-from hoverpilot.cli.process import guarded
+from hoverpilot import config, engine, train
+from hoverpilot.cli import command
 from hoverpilot.common import run_folder
 from hoverpilot.common.files import read_json, write_json, write_yaml
-from hoverpilot.common.validation import Tree
+from hoverpilot.common.validation import Tree, parse, plain
 from hoverpilot.config import stages
-from hoverpilot.config.compose import Composer
-from hoverpilot.config.plans import in_real_time
+from hoverpilot.config.compose import PACKAGE, Composer
+from hoverpilot.config.overrides import key_of
 from hoverpilot.config.stages import StageJob
+from hoverpilot.engine.process import guarded
 from hoverpilot.errors import ConfigError, HoverPilotError
-from hoverpilot.study import tracking
-from hoverpilot.study.exam.scores import SCORECARD
+from hoverpilot.study import estimate, keys, records, tracking
 
-PLAN, LINKS, STAMP = "plan", ".inputs", "stage.json"
-COMMANDS = ("collect", "identify", "train", "evaluate", "compare")
+PLAN = "plan"
+KEPT = "realflight"  # DVC clears a stage's folder before it runs, so what is flown in RealFlight lives here
 _HEADLINE = ("score", "success_rate", "position_rms_m")
-_EDITED = "The source or a config was edited while the pipeline ran. Run `dvc repro` again."
 
 
 def run(arguments: Sequence[str]) -> int:
@@ -48,120 +51,149 @@ def run(arguments: Sequence[str]) -> int:
         "--stage", help=f"only this one: {PLAN}, or a file in DIR/{PLAN} such as train/balanced"
     )
     options = parser.parse_args(arguments)
-    if (root := os.environ.get("DVC_ROOT")) and Path.cwd().is_relative_to(Path(root, ".dvc")):
-        with contextlib.chdir(root):  # or the runs would be deleted with the copy
+    workspace = Path.cwd()
+    if (root := os.environ.get("DVC_ROOT")) and workspace.is_relative_to(Path(root, ".dvc")):
+        with contextlib.chdir(workspace := Path(root)):  # or the runs would be deleted with DVC's copy
             os.environ["MLFLOW_TRACKING_URI"] = tracking.store_uri()
-    return guarded(lambda: _run(options.study, options.out, options.stage))
+    return guarded(lambda: _run(options.study, options.out, options.stage, workspace / options.out / KEPT))
 
 
-def _run(study: Path, out: Path, stage: str | None) -> None:
+def _run(study: Path, out: Path, stage: str | None, kept: Path) -> None:
     if stage == PLAN:
-        _plan_for_dvc(study, out)
+        _keep_earlier_flights(out, kept)
+        _write_plan(stages.jobs_by_stage(stages.Study.read(study, for_dvc=True), out), out, may_change=True)
     elif stage:
-        _run_stage(stage, out)
-    elif (out / PLAN).exists():
-        raise ConfigError(f"--out {out} already holds a study. Choose another folder.")
+        planned = yaml.safe_load((out / PLAN / f"{stage}.yaml").read_bytes())
+        if _describe(jobs := parse(list[StageJob], planned["jobs"]))[0] != planned:
+            raise HoverPilotError("A file was edited after the `plan` stage. Run `dvc repro` again.")
+        shutil.rmtree(out / stage, ignore_errors=True)
+        (out / stage).mkdir(parents=True)  # DVC expects it of a stage that is left out, too
+        _run_jobs(jobs, out / stage, kept / stage)
     else:
         by_stage = stages.jobs_by_stage(stages.Study.read(study), out)
-        _write_plan(by_stage, out)
-        for name in COMMANDS:
-            _run_jobs([job for jobs in by_stage.values() for job in jobs if job.command == name], out)
+        _write_plan(by_stage, out, may_change=False)
+        for name in dict.fromkeys(name.partition("/")[0] for name in by_stage):
+            jobs = [
+                job for stage, jobs in by_stage.items() if stage.partition("/")[0] == name for job in jobs
+            ]
+            _run_jobs(jobs, out / name, kept / name)
 
 
-def _write_plan(by_stage: dict[str, list[StageJob]], out: Path) -> list[Tree]:
-    """Every job is checked here, before any flying."""
-    described = {}
+def _write_plan(by_stage: dict[str, list[StageJob]], out: Path, *, may_change: bool) -> None:
+    """Every stage is checked here, before any flying."""
+    described, trainings = {}, []
     for name, jobs in by_stage.items():
         try:
-            described[name] = [job.describe() for job in jobs]
+            described[name], plans = _describe(jobs)
         except ConfigError as error:
             raise ConfigError(f"{name.replace('train/', 'designs.')}: {error}") from None
-    for name, descriptions in described.items():
-        write_yaml(out / PLAN / f"{name}.yaml", descriptions)
-    return [job for descriptions in described.values() for job in descriptions]
+        if name.startswith("train/"):
+            trainings += plans * len(jobs)
+        file = out / PLAN / f"{name}.yaml"
+        if not may_change and file.exists() and yaml.safe_load(file.read_bytes()) != described[name]:
+            raise ConfigError(f"--out {out} already holds another study. Choose another folder.")
+    for name, description in described.items():
+        write_yaml(out / PLAN / f"{name}.yaml", description)
+    width = _launcher(out).suited_to(trainings).width
+    print(f"If every design has to train:\n{estimate.of_runs(trainings, width)}")
 
 
-def _plan_for_dvc(study: Path, out: Path) -> None:
-    watched = (Path("conf"), study.parent)
-    with _unedited([path for top in watched for kind in ("yaml", "py") for path in top.rglob(f"*.{kind}")]):
-        jobs = _write_plan(stages.jobs_by_stage(stages.Study.read(study, for_dvc=True), out), out)
-    # dvc.yaml cannot list the files that a study names, so they are linked from a folder that it does list.
-    links = study.parent / LINKS
-    shutil.rmtree(links, ignore_errors=True)
-    inputs = sorted({Path(name).resolve() for job in jobs for name in job.get("inputs", ())})
-    for number, path in enumerate(inputs):
-        if not any(path.is_relative_to(top.resolve()) for top in watched):
-            try:
-                links.mkdir(exist_ok=True)
-                (links / str(number)).symlink_to(path)
-            except OSError:  # as on Windows, outside its developer mode
-                raise ConfigError(
-                    f"DVC would miss an edit to {path}. Move it under {study.parent}/."
-                ) from None
+def _describe(jobs: Sequence[StageJob]) -> tuple[Tree, list[Any]]:
+    """All that decides a stage's result but the earlier stages, for DVC to compare; and the plans behind it.
 
-
-@contextlib.contextmanager
-def _unedited(files: Sequence[Path]) -> Iterator[None]:
-    """DVC hashes a stage's inputs after it has run, so it would credit the result to the edited ones."""
-    before = stages.hash_files(files), stages.code_hash()
-    yield
-    if (stages.hash_files(files), stages.code_hash()) != before:
-        raise HoverPilotError(_EDITED)
-
-
-def _run_stage(stage: str, out: Path) -> None:
-    planned = yaml.safe_load((out / PLAN / f"{stage}.yaml").read_bytes())
-    jobs = [StageJob(job["command"], tuple(job["overrides"]), tuple(job["from_earlier"])) for job in planned]
-
-    def require_as_planned() -> None:
-        if jobs and jobs[0].describe() != planned[0]:  # the rest differ only by seed
-            raise HoverPilotError(_EDITED)
-
-    require_as_planned()
-    _run_jobs(_out_of_date(jobs, planned, out / stage), out)
-    require_as_planned()
-    for job, description in zip(jobs, planned, strict=True):
-        if job.command in ("train", "evaluate"):
-            write_json(job.out / STAMP, job.stamp(description))
-    (out / stage).mkdir(parents=True, exist_ok=True)  # DVC expects it of a stage that is left out, too
-
-
-def _out_of_date(jobs: Sequence[StageJob], planned: Sequence[Tree], folder: Path) -> list[StageJob]:
-    """DVC leaves a design's folder as it is. Seeds in it that were made from other inputs are deleted."""
-    if folder.parent.name not in ("train", "evaluate"):
-        return list(jobs)
-    fresh = [
-        job.out
-        for job, description in zip(jobs, planned, strict=True)
-        if (job.out / STAMP).is_file() and read_json(job.out / STAMP) == job.stamp(description)
+    DVC cannot list the files that a config names, nor watch an installed package.
+    """
+    shapes = {
+        tuple(one for one in job.overrides if key_of(one) not in ("seed", "out")): job for job in jobs[::-1]
+    }
+    plans = [_with_stand_ins(job) for job in shapes.values()]
+    configs = [
+        keys.without(plan.to_tree(), ["overrides", "experiment", "aircraft_file"])
+        | {"code": keys.code(plan.sources)}
+        for plan in plans
     ]
-    for seed in folder.glob("seed*"):
-        if seed not in fresh:
-            shutil.rmtree(seed)
-    return [job for job in jobs if job.out not in fresh]
+    return {"jobs": [plain(job) for job in jobs], "configs": configs, "hoverpilot": _package_digest()}, plans
 
 
-def _run_jobs(jobs: Sequence[StageJob], out: Path) -> None:
-    plans = [job.plan() for job in jobs]
-    if len(plans) > 1 and not any(in_real_time(plan.simulator) for plan in plans):
-        launcher = Launcher.chosen_in(Composer("base"), ["hydra/launcher=joblib"], out)
-        launcher.map([sweep.job_of(plan) for plan in plans])
+def _with_stand_ins(job: StageJob) -> Any:
+    """Its plan, before the fit or the policy that it needs is there."""
+    with tempfile.TemporaryDirectory() as aside:
+        stand_ins = {"policy": "pid", "aircraft_file": Path(aside, run_folder.AIRCRAFT)}
+        write_yaml(Path(aside, run_folder.AIRCRAFT), _any_fit())
+        return _plan(
+            replace(
+                job, from_earlier=tuple(f"{key}={stand_ins[key]}" for key in map(key_of, job.from_earlier))
+            )
+        )
+
+
+@functools.cache
+def _any_fit() -> Tree:
+    return plain(config.load_task().aircraft) | {"uncertainty": {"hover_throttle": 0.01}}
+
+
+def _package_digest() -> str:
+    files = [path for kind in ("py", "j2", "safetensors") for path in PACKAGE.rglob(f"*.{kind}")]
+    return hashlib.sha256(b"".join(sorted(path.read_bytes() for path in files))).hexdigest()
+
+
+def _plan(job: StageJob) -> Any:
+    overrides = [*job.overrides, *job.from_earlier]
+    return config.load(config.plan_class(job.command), _composer(job.command), overrides)
+
+
+def _composer(name: str) -> Composer:
+    """A project's conf/ is the one that its user edits, wherever we are installed."""
+    if Path("conf/train.yaml").is_file():
+        return Composer(name, main_dir=Path("conf").resolve())
+    return Composer(name, "conf" if Path("conf").is_dir() else None)
+
+
+def _launcher(out: Path) -> engine.Launcher:
+    return engine.Launcher.chosen_in(_composer("base"), ["hydra/launcher=joblib"], out)
+
+
+def _run_jobs(jobs: Sequence[StageJob], folder: Path, kept: Path) -> None:
+    if not (plans := [_plan(job) for job in jobs]):
         return
-    for plan in plans:
-        command.execute(plan)
-        if plan.command == "compare":
-            _write_headlines(read_json(plan.out / run_folder.METRICS), out / "metrics")
+    name, work = jobs[0].command, command.load(jobs[0].command).run
+    if name in ("identify", "compare"):  # one job, which is quickly done again
+        work(plans[0])
+        if name == "compare":
+            _write_headlines(read_json(folder / run_folder.METRICS), folder.with_name("metrics"))
+    elif any(plan.simulator.name == "realflight" for plan in plans):
+        apart = [replace(plan, out=kept.resolve() / f"flown{number}") for number, plan in enumerate(plans)]
+        for plan, flown in zip(plans, _run_missing(apart, work, kept), strict=True):
+            shutil.copytree(flown.out, plan.out, dirs_exist_ok=True)
+    else:
+        _run_missing([replace(plan, out=plan.out.resolve()) for plan in plans], work, folder)
+
+
+def _run_missing(plans: list[Any], work: engine.Work, folder: Path) -> list[Any]:
+    launcher, advice = _launcher(folder), "Type the same command again to go on."
+    if plans[0].command != "train":
+        return engine.run(plans, work, launcher, advice)
+    with train.grouped(plans, folder, "stage", launcher.suited_to(plans).width) as (plans, _):
+        return engine.run(plans, work, launcher, advice)
+
+
+def _keep_earlier_flights(out: Path, kept: Path) -> None:
+    """Release 7020eef had them in the stages' own folders, and did not mark a recording as finished."""
+    for name in ("collect", "train", "evaluate") if not kept.exists() else ():
+        file = run_folder.plan_file(name)
+        for folder in run_folder.containing(out / name, file):
+            if records.read_plan(folder, file)["simulator"]["name"] == "realflight":
+                copy = shutil.copytree(folder, kept / folder.relative_to(out))
+                if name == "collect":
+                    write_json(copy / run_folder.METRICS, {})
 
 
 def _write_headlines(designs: Tree, folder: Path) -> None:
     """One small file a design, which `dvc metrics show` prints as one row."""
+    shutil.rmtree(folder, ignore_errors=True)
     for name, scores in designs.items():
         row = {"rank": scores.pop("rank")}
-        for where, metrics in scores.items():
-            simulator, _, exam = where.partition("/")
-            # A simulator's name stands for its first exam.
-            key = simulator if simulator not in row and exam != SCORECARD else where.removeprefix("twin/")
-            row[key] = {metric: metrics[metric] for metric in _HEADLINE}
+        row |= {place: {metric: metrics[metric] for metric in _HEADLINE} for place, metrics in scores.items()}
         write_json(folder / f"{name}.json", row)
 
 

@@ -13,9 +13,9 @@ from pathlib import Path
 from hoverpilot import cli, view
 from hoverpilot.common.validation import Port, is_under
 from hoverpilot.config.overrides import key_of
-from hoverpilot.config.plans import Plan, Unused
 from hoverpilot.envs.settings import EnvConfig
 from hoverpilot.flight.logs import load_flights
+from hoverpilot.study.plans import Plan, Unused
 from hoverpilot.task import RewardConfig
 
 

@@ -10,25 +10,25 @@ report.html and reward/found.yaml, for `train --config-dir better reward=found`.
 """
 
 import contextlib
-import shutil
 import threading
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from typing import Annotated
 
 import optuna
 
-from hoverpilot import cli, compare, train
-from hoverpilot.cli.launcher import JOBS_FOLDER, Job, Launcher
+from hoverpilot import cli, compare, engine, train
 from hoverpilot.common import limits, run_folder
 from hoverpilot.common.files import write_atomic
+from hoverpilot.common.marks import MAY_CHANGE
 from hoverpilot.config import resuming
-from hoverpilot.config.plans import Unused
 from hoverpilot.errors import ConfigError, Diverged, HoverPilotError
 from hoverpilot.learning.reward_units import unit_of
-from hoverpilot.study import tracking
+from hoverpilot.study import estimate, tracking
 from hoverpilot.study.audit import checks, sample_flights
 from hoverpilot.study.exam import scores
+from hoverpilot.study.plans import Unused
 from hoverpilot.study.report import comparison, verdict
 from hoverpilot.study.search import findings, goal_findings, journal, space
 from hoverpilot.study.search.goal import Goal
@@ -36,7 +36,7 @@ from hoverpilot.study.search.journal import Journal
 from hoverpilot.task import RewardConfig
 from hoverpilot.train import Train
 
-TRIALS, FINALS, FOUND = "trials", "finals", "reward/found.yaml"
+WORKERS, TRIALS, FINALS, FOUND = ".jobs", "trials", "finals", "reward/found.yaml"
 REJECTIONS_A_TRIAL = 10  # after which it gives up on the space
 # Far from the seeds that people type, which the found design can then be checked on.
 TRIAL_SEEDS, FINAL_SEEDS, SEEDS_A_SEARCH = 1_000_000_000, 2_000_000_000, 200_000
@@ -52,11 +52,15 @@ class Search(Train):
         "reward",
     )
     search: space.Space
-    trials: limits.Jobs
+    trials: Annotated[limits.Jobs, MAY_CHANGE]
     finalists: limits.Repeats
     final_seeds: limits.Repeats
     workers: limits.Repeats | None
     rank_by: str
+
+    @property
+    def launches(self) -> bool:
+        return True
 
     @cached_property
     def unit(self) -> float:
@@ -102,15 +106,18 @@ class Search(Train):
             raise ConfigError(str(error)) from None
         self.stage(Train, resume=None).check()
         if self.resume:
-            resuming.require_same_run(self, "trials")
-            resuming.require_more(self, "trials")
+            resuming.require_same_run(self)
+            resuming.require_no_less(self, "steps")
+            resuming.require_more(self, "trials", "steps")
 
 
-def run(plan: Search, launcher: Launcher) -> None:
+def run(plan: Search, launcher: engine.Launcher) -> None:
     print(
         f"{plan.trials} trials over {len(plan.dimensions)} settings of {plan.design}, "
         f"by {plan.rank_by}, in {plan.out}"
     )
+    runs = plan.trials + (plan.finalists + 1) * plan.final_seeds
+    print(estimate.of_runs([plan] * runs, launcher.width))
     train.rehearse(plan)
     plan.save()
     if not plan.resume:
@@ -123,12 +130,10 @@ def run(plan: Search, launcher: Launcher) -> None:
         book.begin(plan.start, plan.search.usual_weights(plan.reward, plan.unit))
         workers = range(min(plan.workers or launcher.width, plan.trials))
         with _every_second(_Narrator(book, plan.trials)):
-            launcher.map([_worker_job(plan, number) for number in workers], advice)
+            launcher.launch([_worker_job(plan, number) for number in workers], advice)
 
-        finals = _finals(plan, book)
         print("Retraining the best and the start on fresh seeds.")
-        if waiting := [final for final in finals if not run_folder.finished(final.out)]:
-            launcher.map([_final_job(plan, final) for final in waiting], advice)
+        finals = engine.run(_finals(plan, book), train.train_briefly, launcher, advice)
         _report(plan, book, finals, mlflow)
 
 
@@ -156,6 +161,8 @@ def run_trials(plan: Search, worker: int) -> None:
             stage = plan.stage(
                 Train, out=out, reward=design, name=name, seed=seed, draws="trial", resume=None
             )
+            # A larger steps= is for the finalists. The trials keep one budget, so that they compare.
+            stage = replace(stage, steps=plan.budgets[0], earlier_steps=())
             outcome, metrics = _train_trial(stage, plan.rank_by, plan.search.goal, trial)
             book.tell(trial, outcome, metrics)
             if mlflow := tracker.find_run(run_folder.mlflow_run_id(out)):
@@ -215,25 +222,19 @@ def _finals(plan: Search, book: Journal) -> list[Train]:
     return [
         plan.stage(
             Train,
-            out=plan.out / FINALS / ("start" if design is plan.reward else name) / str(number),
+            out=plan.out.resolve() / FINALS / ("start" if design is plan.reward else name) / str(number),
             reward=design,
             name=name,
             seed=plan.seed_of(FINAL_SEEDS, number),
             draws="final",
-            resume=None,
         )
         for number in range(plan.final_seeds)
         for name, design in designs.items()
     ]
 
 
-def _worker_job(plan: Search, number: int) -> Job:
-    return Job("", plan.out / JOBS_FOLDER / str(number), partial(run_trials, plan, number))
-
-
-def _final_job(plan: Search, final: Train) -> Job:
-    shutil.rmtree(final.out, ignore_errors=True)  # one that was cut short begins again
-    return Job(str(final.out.relative_to(plan.out)), final.out, partial(train.train_briefly, final))
+def _worker_job(plan: Search, number: int) -> engine.Job:
+    return engine.Job("", plan.out.resolve() / WORKERS / str(number), partial(run_trials, plan, number), plan)
 
 
 def _report(plan: Search, book: Journal, finals: list[Train], mlflow: "tracking.Run") -> None:
@@ -314,7 +315,7 @@ def next_command(plan: Search) -> list[str]:
     return ["train", "reward=found", "--config-dir", str(plan.out)]
 
 
-COMMAND = cli.Command(Search, run, next_command, launches=True)
+COMMAND = cli.Command(Search, run, next_command)
 
 if __name__ == "__main__":
     cli.main("search")

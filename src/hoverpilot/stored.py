@@ -8,7 +8,6 @@ from hoverpilot.common.validation import Tree
 # Keys that release 1c1a4a4 lacked, each with the value that gives its behaviour.
 _CONDITIONS = {"cold": 0, "cold_room_m": 0.64, "windy": None}
 _EXAM = {"routine": None, "max_error_rms_m": None, "spin_settle_s": 0}
-_EMULATOR: Tree = {"transmitter": []}
 _QUIRKS = {"cold_motor": False, "floor": "low", "floor_clearance_m": 0.64}
 _PLAN: Tree = {"scorecard": {}, "draws": "exam", "rerun": None, "student": None, "body_axes": False}
 _HOLD: Tree = {"name": "hold", "legs": [], "random": None, "transmitter": None}
@@ -17,38 +16,42 @@ _CALM = {"wind_m_s": [0, 0], "extra_delay_s": [0, 0], "jitter_s": 0}
 # And those that cbbfe83 lacked.
 _LATER_QUIRKS = {"second_aileron": None, "battery_s": None, "frame_rate_hz": 125, "reset_gap_s": 0}
 _CENTRED = {f"ch{number}": 0.5 for number in range(5, 13)}
+_CONTROLS = ["aileron", "elevator", "throttle", "rudder"]
 
 # Where an MLflow run keeps its plan and its policy, newest layout first.
 PLAN_ARTIFACTS = ("config.yaml", "policy/config.yaml")
 POLICY_ARTIFACTS = ("model/data/policy", "policy")
 
 
-def current_plan(plan: Tree) -> Tree:
-    """The plan of a training run, an autotune or a search, as today's release would have stored it."""
+def current_plan(plan: Tree, record: Tree) -> Tree:
+    """The plan of a training run, an autotune or a search, as today's release would have stored it.
+
+    `record` is its run.json, where 7020eef kept two things that are now in the plan.
+    """
     if plan["algo"].get("fitted"):
         _from_1c1a4a4(plan)
     if "routine_features" not in plan:
         _from_cbbfe83(plan)
+    if record.get("ramp_steps", plan["steps"]) < plan["steps"]:
+        plan.setdefault("earlier_steps", [record["ramp_steps"]])
+    if record.get("init_design"):
+        plan.setdefault("init_design", record["init_design"])
     return plan
 
 
-def current_exam_record(record: Tree) -> Tree:
-    """An evaluation's exam.json. At first, the PID pilot was the only one with no policy."""
-    return {"pilot": "pid"} | record
+def current_exam_record(record: Tree, plan: Tree) -> Tree:
+    """An evaluation's exam.json. `plan` is the one beside it, which 1c1a4a4 did not save."""
+    sitting = record["sitting"]
+    if "env" not in sitting:
+        sitting["env"] = plan.get("env", {"controls": _CONTROLS, "rate_hz": 50})
+        _fill_exam(sitting["exam"])
+        _fill_simulator(sitting.setdefault("simulator", {"name": "twin"}))
+    return {"pilot": "pid"} | record  # at first, the only pilot with no policy
 
 
 def score_of(metrics: Tree) -> float:
     """The trials of a search that had no score stand by their success rate, which is half of a score."""
     return metrics.get("score", 50 * metrics["success_rate"])
-
-
-def comparable(part: Tree) -> Tree:
-    """An exam or a simulator without the newer keys that it leaves off, so that old scores compare."""
-    newer = _CONDITIONS | _EXAM | _EMULATOR | _LATER_QUIRKS | {"ladder": None, "channels": _CENTRED}
-    kept = {key: value for key, value in part.items() if key not in newer or newer[key] != value}
-    return {
-        key: comparable(value) if key in ("conditions", "quirks") else value for key, value in kept.items()
-    }
 
 
 def _from_1c1a4a4(plan: Tree) -> None:
@@ -71,7 +74,7 @@ def _from_1c1a4a4(plan: Tree) -> None:
     plan["env"]["routine"] = _HOLD
     _fill(plan, _PLAN)
     _fill(plan["env"]["conditions"], _CONDITIONS)
-    _fill(plan["simulator"].get("quirks", {}), _QUIRKS)
+    _fill_exam(plan["exam"])
 
 
 def _from_cbbfe83(plan: Tree) -> None:
@@ -94,11 +97,22 @@ def _from_cbbfe83(plan: Tree) -> None:
         plan["schedule"]["exams"] = 0
     if not plan["schedule"]["exams"]:
         plan["schedule"]["keep"] = "last"
-    if simulator["name"] != "twin":
-        simulator["channels"] = dict(_CENTRED)
-        _fill(simulator.get("quirks", {}), _LATER_QUIRKS)
+    _fill_simulator(simulator)
     if simulator["name"] == "emulator" and simulator["airframe"] is None:
         simulator["airframe"] = "trainer" if simulator["physics"] == "twin" else "sport"
+
+
+def _fill_exam(exam: Tree) -> None:
+    _fill(exam, _EXAM)
+    _fill(exam["conditions"], _CONDITIONS)
+
+
+def _fill_simulator(simulator: Tree) -> None:
+    if simulator["name"] != "twin":
+        simulator.setdefault("channels", dict(_CENTRED))
+    if simulator["name"] == "emulator":
+        simulator.setdefault("transmitter", [])
+        _fill(simulator["quirks"], _QUIRKS | _LATER_QUIRKS)
 
 
 def _fill(tree: Tree, defaults: Tree) -> None:

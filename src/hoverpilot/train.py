@@ -16,96 +16,51 @@ reward.terms.<name>.weight= algo.params.<name>=
 """
 
 import contextlib
+import itertools
 import logging
 from collections import defaultdict
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar, Literal
+from typing import TYPE_CHECKING, ClassVar
 
-from hoverpilot import cli, compare, evaluate, factory
+from hoverpilot import cli, compare, engine, evaluate, factory
 from hoverpilot.cli import terminal
-from hoverpilot.common import limits, run_folder
+from hoverpilot.common import run_folder
 from hoverpilot.common.files import write_json
-from hoverpilot.common.validation import Count, plain
+from hoverpilot.common.validation import plain
 from hoverpilot.config import policies, resuming
 from hoverpilot.config.overrides import key_of
-from hoverpilot.config.plans import TRIMS, Flying, Unused
 from hoverpilot.envs.recording import RecordFlights
-from hoverpilot.envs.settings import Task
-from hoverpilot.errors import ConfigError, WriteError
+from hoverpilot.errors import ConfigError, JobsFailed, WriteError
 from hoverpilot.flight import CONTROLS
-from hoverpilot.learning.algorithm import Algorithm, Schedule, Student
 from hoverpilot.learning.curves import read_points
 from hoverpilot.learning.reward_units import unit_of
-from hoverpilot.pilots.pid import Gains
 from hoverpilot.pilots.policy import Policy
-from hoverpilot.study import identity, tracking
+from hoverpilot.study import estimate, keys, records, tracking
 from hoverpilot.study.audit import checks, sample_flights
 from hoverpilot.study.exam import scores
 from hoverpilot.study.exam.flights import fly_exams
-from hoverpilot.study.exam.rules import Draw, Exam, ScorecardExam
+from hoverpilot.study.exam.rules import Draw
+from hoverpilot.study.plans import TRIMS, Unused
 from hoverpilot.study.report import pictures
-from hoverpilot.task import Feature, RewardConfig
+from hoverpilot.study.training_plan import TrainingPlan
 
 if TYPE_CHECKING:
     from hoverpilot.learning.session import Session
 
-log = logging.getLogger(__name__)
+log = logging.getLogger("hoverpilot.train")
+
 FLIGHTS_KEPT = 10
 Watch = Callable[[dict[str, scores.Metrics]], None]
 
 
 @dataclass(frozen=True, kw_only=True)
-class Train(Flying):
-    """conf/train.yaml explains each key."""
-
+class Train(TrainingPlan):
     WRITES: ClassVar[tuple[str, ...]] = (
         *(run_folder.METRICS, run_folder.CONFIG, run_folder.CHECKPOINT, run_folder.WEIGHTS),
         *(run_folder.FLIGHTS, run_folder.RUN, run_folder.SWEEP, run_folder.TEACHER),
     )
-    reward: RewardConfig
-    algo: Algorithm
-    steps: Count
-    schedule: Schedule
-    routine_features: tuple[Feature, ...]
-    body_axes: bool
-    student: Student | None
-    init: str | None
-    resume: Path | None
-    rerun: str | None
-    exam: Exam
-    scorecard: dict[str, ScorecardExam] = field(default_factory=dict)
-    episodes: limits.Episodes
-    draws: Literal["exam", "trial", "final"]
-    pid: Gains
-    name: str | None
-    experiment: str
-    parent_run: str | None = None  # in MLflow, for a job of a sweep or a search
-
-    @property
-    def design(self) -> str:
-        return self.name or self.reward.name
-
-    @property
-    def run_name(self) -> str:
-        return f"seed{self.seed}-{self.design}-{self.algo.name}"  # MLflow's UI cuts off the end
-
-    @property
-    def task(self) -> Task:
-        env = replace(self.env, observation=self.env.observation.with_features(self.routine_features))
-        return Task(env, self.reward, self.aircraft)
-
-    @property
-    def listed_exams(self) -> dict[str, Exam]:
-        """Those of the scorecard that are not skipped, by name, with `exam` in place of its namesake."""
-        listed: dict[str, Exam] = {exam.name: exam for exam in self.scorecard.values() if not exam.skip}
-        return (listed | {self.exam.name: self.exam}) if listed else {}
-
-    @property
-    def exams(self) -> list[Exam]:
-        """All that the policy takes, with `exam` first."""
-        return [self.exam, *(exam for exam in self.listed_exams.values() if exam is not self.exam)]
 
     def parameters_told(self) -> tuple[str, ...]:
         return TRIMS  # an untrained policy begins at the trim
@@ -136,8 +91,8 @@ class Train(Flying):
                 "cannot learn. Use recipe=generalist, or add aircraft.family.reversed=0 "
                 "aircraft.family.reversed_throttle=0."
             )
-        if self.resume:
-            resuming.require_same_run(self, "steps")
+        if self.resume and not (self.resume / run_folder.SWEEP).is_file():
+            resuming.require_same_run(self)
 
     def check_learning(self, *, in_twin: bool) -> None:
         observation = self.task.env.observation
@@ -173,12 +128,11 @@ class Train(Flying):
 
 
 def run(plan: Train) -> float:
-    if plan.resume:
+    if plan.resume and not plan.parent_run:
         resuming.require_more(plan, "steps")
-    flying_s = plan.steps / plan.env.rate_hz + plan.episodes * plan.exam.duration_s
-    terminal.announce(plan.simulator, flying_s, flying_s / plan.exam.duration_s)
+    print(estimate.of_runs([plan]))
     result = train(plan, terminal.progress)
-    evaluate.show(plan.run_name, plan.exam, plan.simulator, result)
+    evaluate.show(plan.label, plan.exam, plan.simulator, result)
     print(f"The policy{'' if plan.parent_run else ' and its pictures'}: {plan.out}")
     terminal.show_links({"Reward terms": result.charts})
     return scores.cost(result.by_exam)
@@ -206,7 +160,7 @@ def train(
             session = _prepare_learning(plan, while_flying, watch)  # a bad setting fails before any writing
             mlflow = until_logged.enter_context(_begin_run(plan, report))
             try:
-                session.run(mlflow.log_points, progress, plan.run_name)
+                session.run(mlflow.log_points, progress, plan.label)
             except KeyboardInterrupt as stop:
                 raise type(stop)(f"Saved at step {session.steps}; continue with resume={plan.out}") from None
             except WriteError as error:
@@ -270,7 +224,7 @@ def _prepare_learning(plan: Train, stack: contextlib.ExitStack, watch: Watch | N
             "score": by_exam.get(scores.SCORECARD, first)["score"]
         }
 
-    session.schedule(plan.out, plan.steps, plan.schedule, None if link else examine)
+    session.schedule(plan.out, plan.budgets, plan.schedule, None if link else examine)
     return session
 
 
@@ -282,16 +236,11 @@ def _with_scorecard(plan: Train, by_exam: dict[str, scores.Metrics]) -> dict[str
 
 def _begin_run(plan: Train, report: checks.Report) -> "tracking.Run":
     tags = {"command": "train", "design": plan.design, "algo": plan.algo.name, "seed": plan.seed}
-    mlflow = tracking.Tracker(plan.experiment).run_of(plan.out, plan.run_name, tags, plan.parent_run)
+    mlflow = tracking.Tracker(plan.experiment).run_of(plan.out, plan.label, tags, plan.parent_run)
     run_folder.unfinish(plan.out)
     plan.save()
-    if not plan.resume:  # which keeps the sources that it began with
+    if not (plan.out / run_folder.CHECKPOINT).exists():  # or it keeps the sources that it began with
         plan.save_sources()
-    if plan.init and not (plan.out / run_folder.CHECKPOINT).exists():
-        first = policies.folder(plan.init) or Path(plan.init)
-        run_folder.update_record(plan.out, init_design=identity.describe_init(first))
-    if plan.task.ramps_at(0) and not (plan.out / run_folder.CHECKPOINT).exists():
-        run_folder.update_record(plan.out, ramp_steps=plan.steps)
     write_json(plan.out / run_folder.AUDIT, plain(report))
     mlflow.log_config(plan.to_tree())
     mlflow.log_files([plan.out / run_folder.CONFIG, plan.out / run_folder.AUDIT])
@@ -310,7 +259,10 @@ def _take_exams(plan: Train, progress: terminal.Progress) -> evaluate.Result:
 
 def _log_results(plan: Train, mlflow: "tracking.Run", metrics: scores.Metrics, drawn: list[Path]) -> None:
     out, steps = plan.out, int(metrics["steps"] or 0)
-    identity.record_weights(out, steps)
+    # This record goes with the policy into MLflow.
+    run_folder.update_record(
+        out, design=records.design_of(out), policy_sha256=run_folder.fingerprint(out), steps=steps
+    )
     mlflow.keep_for_weights(run_folder.fingerprint(out))
     for exam, its_metrics in scores.by_exam(metrics).items():
         mlflow.log_scores(f"{plan.simulator.name}/{exam}", its_metrics, steps)
@@ -329,15 +281,51 @@ def next_command(plan: Train) -> list[str]:
     return ["evaluate", f"policy={plan.out}", f"simulator={'realflight' if fitted else 'emulator'}"]
 
 
-@contextlib.contextmanager
-def around_sweep(first: Train, out: Path) -> Iterator[dict[str, str]]:
-    """A sweep's runs go under one MLflow run, and it ends with their ranking."""
-    with tracking.Tracker(first.experiment).group(out, "sweep") as mlflow:
-        yield {"parent_run": mlflow.id}
+def sweep(asked: list[Train], launcher: engine.Launcher) -> None:
+    """Its runs go under one MLflow run, and it ends with their ranking."""
+    out, plans = launcher.out, asked
+    if asked[0].resume:
+        seeds = [plan.seed for plan in asked if "seed" in map(key_of, plan.overrides)]
+        plans = with_seeds(resuming.runs_of_sweep(asked[0]), seeds, out)
+        if set(keys.differing([plan.to_tree() for plan in asked])) - {"seed", "overrides"}:
+            raise ConfigError("With resume=, only seed= can take several values.")
+    with grouped(plans, out, "sweep", launcher.width) as (plans, mlflow):
+        try:
+            engine.run(plans, run, launcher, f"Continue with resume={out}")
+        except JobsFailed:
+            compare.rank_sweep(out, mlflow)
+            raise
         compare.rank_sweep(out, mlflow)
 
 
-COMMAND = cli.Command(Train, run, next_command, around_sweep)
+@contextlib.contextmanager
+def grouped(
+    plans: Sequence[Train], out: Path, command: str, at_once: int = 1
+) -> Iterator[tuple[list[Train], "tracking.Run"]]:
+    """Says what is to train, and yields the plans under one MLflow run."""
+    print(estimate.of_runs([plan for plan in plans if not engine.is_done(plan)], at_once))
+    with tracking.Tracker(plans[0].experiment).group(out, command) as mlflow:
+        yield [replace(plan, parent_run=mlflow.id) for plan in plans], mlflow
+
+
+def with_seeds(plans: Sequence[Train], seeds: Sequence[int], out: Path) -> list[Train]:
+    """These plans, and one more for each of `seeds` that a design lacks."""
+    designs: dict[str, dict[int, Train]] = defaultdict(dict)
+    for plan in plans:
+        designs[keys.spelling(keys.training(plan.to_tree(), plan.sources))][plan.seed] = plan
+    taken = {plan.out for plan in plans}
+    numbered = (out / str(number) for number in itertools.count())
+    free = (folder for folder in numbered if folder not in taken and not folder.exists())
+    more = [
+        replace(next(iter(has.values())), seed=seed, out=next(free), resume=None)
+        for seed in dict.fromkeys(seeds)
+        for has in designs.values()
+        if seed not in has
+    ]
+    return [*plans, *more]
+
+
+COMMAND = cli.Command(Train, run, next_command, sweep)
 
 if __name__ == "__main__":
     cli.main("train")

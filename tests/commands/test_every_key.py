@@ -13,11 +13,11 @@ from support import QUICK, SHORT_EXAM, over_link
 
 from hoverpilot import config, factory
 from hoverpilot.cli import command as commands
-from hoverpilot.cli.launcher import Launcher
 from hoverpilot.common.validation import flatten, is_under
 from hoverpilot.config.checking import reason_unused
 from hoverpilot.config.compose import Composer
 from hoverpilot.emulator import LinkServer
+from hoverpilot.engine.launcher import Launcher
 from hoverpilot.errors import ConfigError, NotPassed
 from hoverpilot.flight.logs import load_flights
 from hoverpilot.view import replay
@@ -26,6 +26,7 @@ NO_WORK = ("__post_init__", "__eq__", "__hash__", "unused", "check", "check_lear
 COPIERS = ("dataclasses.py", "type_adapter.py", "validation.py")
 # Read as the config is composed, or only when something happens that these short flights do not meet.
 ELSEWHERE = (
+    *("policy_sha256", "init_design", "fits_first"),
     *("overrides", "aircraft_file", "rerun", "resume", "routine.name", "simulator.airframe", "algo.steps"),
     *(
         "aircraft.name",
@@ -51,6 +52,7 @@ CASES = [
     ("train", "simulator=emulator", *LINK_TRAINING),
     ("train", "REALFLIGHT", *LINK_TRAINING),
     ("search", *QUICK, *SEARCH),
+    ("ablate", *QUICK, "seeds=1", "vary=[spin_penalty.weight]", "levels=[2]", "hydra/launcher=basic"),
     ("autotune", *QUICK, "simulator.physics=jsbsim"),
     ("evaluate", "policy=generalist", *SHORT_EXAM),
     ("evaluate", "policy=pid", "simulator=emulator", "simulator.physics=jsbsim", *SHORT_EXAM),
@@ -150,8 +152,8 @@ def test_each_key_takes_effect_or_is_refused(case, collected, untrained, monkeyp
         overrides = [override for word in words for override in named.get(word, [word])]
         overrides += {"replay": ["view_port=0"], "emulate": []}.get(name, ["out=out"])
         plan, command = config.load_plan(name, overrides), commands.load(name)
-        more = [Launcher.chosen_in(Composer(name), overrides, plan.out)] if command.launches else []
-        monkeypatch.setattr(Launcher, "map", lambda _, jobs, *__: [job.work() for job in jobs])
+        more = [Launcher.chosen_in(Composer(name), overrides, plan.out)] if plan.launches else []
+        monkeypatch.setattr(Launcher, "launch", lambda _, jobs, *__: [job.work() for job in jobs])
         if name == "replay":  # the boundary is for flights that recorded none
             older = [replace(one, boundary=None) for one in load_flights(collected)]
             monkeypatch.setattr("hoverpilot.replay.load_flights", lambda _: older)

@@ -10,7 +10,7 @@ import pytest
 from support import QUICK, SHORT_EXAM, mlflow_run, read, running, sends_signals, wait_for, write
 
 from hoverpilot import train
-from hoverpilot.cli.signals import Terminated
+from hoverpilot.engine.signals import Terminated
 from hoverpilot.study.report import comparison
 
 
@@ -47,7 +47,7 @@ def test_pid_pilots_with_other_gains_have_a_row_each(untrained, hoverpilot):
     shutil.copytree(untrained, "runs/run")
     for gain in (3.5, 2):
         hoverpilot("evaluate", "policy=pid", f"pid.attitude={gain}", *SHORT_EXAM, f"out=runs/{gain}")
-    (pilots,) = comparison.load(Path("runs")).others.values()
+    pilots = comparison.load(Path("runs")).others
     assert set(pilots) == {"PID pilot pid.attitude=3.5", "PID pilot pid.attitude=2.0"}
 
 

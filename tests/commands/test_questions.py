@@ -2,6 +2,7 @@
 
 import csv
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -10,7 +11,8 @@ from types import SimpleNamespace
 
 import dulwich.porcelain
 import pytest
-from support import QUICK, assert_reads_well, plan, write
+import yaml
+from support import QUICK, ROOT, assert_reads_well, plan, write
 
 from hoverpilot.study.ablation.answers import Answers
 from hoverpilot.study.ablation.variants import Variant
@@ -27,7 +29,9 @@ def test_an_ablation_writes_a_papers_files_and_trains_only_new_seeds(hoverpilot,
         "ablate", "reward=classic", "name=[a]_b&c%가", keys, "levels=[2,4]", "seeds=1", *SERIAL, "out=out"
     )
     assert "margin_ratio × 4 is left out" in printed
-    assert "2 runs to train" in hoverpilot("ablate", "resume=out", "seeds=2", "hydra/launcher=basic")
+    assert "2 jobs, beside 2 that are finished" in hoverpilot(
+        "ablate", "resume=out", "seeds=2", "hydra/launcher=basic"
+    )
     with Path("out/runs.csv").open(encoding="utf-8") as file:
         margins = [row["boundary_proximity_penalty.params.margin_ratio"] for row in csv.DictReader(file)]
     assert sorted(margins) == ["", "", "0.6", "0.6"]
@@ -106,8 +110,22 @@ def test_a_new_project_runs_under_dvc_and_is_never_overwritten(hoverpilot):
     write(study, short.replace("overrides: []", f"overrides: [{', '.join(QUICK)}]"))
     path = {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
     dulwich.porcelain.init("my study").close()  # DVC's own git, as Windows may have no other
-    for command in ("init", "repro"):
+    for command in (["init"], ["repro"], ["plots", "show"]):
         subprocess.run(
-            [sys.executable, "-m", "dvc", command], cwd="my study", env=os.environ | path, check=True
+            [sys.executable, "-m", "dvc", *command], cwd="my study", env=os.environ | path, check=True
         )
-    assert "climb_penalty" in Path("my study/results/report/report.html").read_text("utf-8")
+    for page in ("results/report/report.html", "dvc_plots/index.html"):
+        assert "climb_penalty" in Path("my study", page).read_text("utf-8")
+
+
+def test_a_new_project_finds_its_conf_pins_its_version_and_has_our_pipeline(hoverpilot, monkeypatch):
+    hoverpilot("new", "mine")
+    monkeypatch.chdir("mine")
+    assert "climb_penalty" in hoverpilot("train", "reward=mine", "--cfg")
+    assert re.search(
+        r"^hoverpilot\[dvc\]( @ \S+|==[\d.]+)$", Path("requirements.txt").read_text("utf-8"), re.M
+    )
+    for name in (".dvcignore", "pipelines/terms.vega.json", "pipelines/learning.vega.json"):
+        assert Path(name).read_bytes() == (ROOT / name).read_bytes()
+    ours, theirs = (yaml.safe_load((top / "dvc.yaml").read_bytes()) for top in (ROOT, Path()))
+    assert (ours["stages"], ours["plots"]) == (theirs["stages"], theirs["plots"])

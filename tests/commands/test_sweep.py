@@ -129,7 +129,7 @@ def test_a_stopped_joblib_sweep_saves_every_job_and_resumes(hoverpilot):
         after = mlflow_run(folder)[1].info
         assert (after.run_id, after.status) == (before.run_id, "FINISHED")
     assert mlflow_run("sweep/2")[1].data.tags["mlflow.parentRunId"] == began["sweep"].run_id
-    assert "no unfinished job" in hoverpilot("train", "resume=sweep", status=2)
+    assert "0 jobs, beside 3 that are finished" in hoverpilot("train", "resume=sweep")
 
 
 def test_jobs_in_nested_folders_are_ranked_and_a_name_is_no_formula(hoverpilot):

@@ -10,11 +10,14 @@ from support import SHORT_EXAM, read
 from hoverpilot import config
 from hoverpilot.flight.logs import load_flights
 from hoverpilot.pilots.policy import Policy
+from hoverpilot.study import keys, records
 from hoverpilot.study.report import comparison
+from hoverpilot.train import Train
 
 RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/policy"))
-only_since_cbbfe83 = pytest.mark.parametrize(
-    "release", [Path(__file__).with_name("cbbfe83")], ids=["cbbfe83"], indirect=True
+only_since_cbbfe83, only_since_7020eef = (
+    pytest.mark.parametrize("release", [Path(__file__).with_name(name)], ids=[name], indirect=True)
+    for name in ("cbbfe83", "7020eef")
 )
 
 
@@ -103,3 +106,38 @@ def test_a_search_and_an_autotune_go_on(hoverpilot):
 def test_a_rerun_is_another_seed_of_the_same_design(hoverpilot):
     hoverpilot("train", "rerun=sweep/0", "seed=1", "out=sweep/2")
     assert sorted(len(design.runs) for design in comparison.load(Path("sweep")).designs) == [1, 2]
+
+
+def test_a_stored_plan_has_the_keys_that_it_would_have_today():
+    for file in Path().rglob("config.yaml"):
+        stored = records.read_plan(file.parent)
+        today = Train.from_tree(stored | {"out": "."}).to_tree()
+        assert keys.differing([keys.training(one, {}) for one in (stored, today)]) == []
+        assert keys.differing([keys.final_exams(one) for one in (stored, today)]) == []
+
+
+@only_since_7020eef
+def test_an_ablation_and_a_search_with_a_goal_go_on(hoverpilot):
+    assert "2 jobs, beside 2 that are finished" in hoverpilot("ablate", "resume=ablation", "seeds=2")
+    printed = hoverpilot("search", "resume=search", "trials=3", "hydra/launcher=basic")
+    assert "trial2" in printed
+    assert "meets the goal best" in printed
+
+
+@only_since_7020eef
+def test_a_ramped_run_that_was_extended_stays_apart_and_gets_its_other_seed(hoverpilot):
+    hoverpilot("train", "resume=ramped", "seed=0,1")
+    designs = comparison.load(Path("ramped")).designs
+    assert sorted((one.settings.get("earlier_steps", []), len(one.runs)) for one in designs) == [
+        ([], 2),
+        ([2048], 2),
+    ]
+
+
+@only_since_7020eef
+def test_a_coached_flight_a_normalised_policy_and_dvcs_results_open(hoverpilot):
+    assert "coach" in load_flights("coached")[0].flown_by
+    hoverpilot("evaluate", "policy=normalized", *SHORT_EXAM, "episodes=1", "out=exam")
+    assert read("exam/metrics.json") == pytest.approx(read("normalized/exam/metrics.json"), rel=1e-3)
+    hoverpilot("compare", "runs=results", "out=report")
+    assert read("report/metrics.json") == read("results/report/metrics.json")

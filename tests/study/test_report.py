@@ -185,6 +185,13 @@ def test_every_evaluate_result_is_shown_by_simulator_aircraft_and_exam(study, ho
     assert re.search(r"<h2>(.*?)</h2>", page)[1] == "bold wins on the scorecard."
 
 
+def test_the_plots_data_holds_negative_numbers_as_numbers(study, hoverpilot):
+    curves = Path("runs/bold/0/curves.json")
+    curves.write_text(json.dumps(read(curves) | {"reward/loss": {"step": [9], "value": [-0.13861]}}), "utf-8")
+    hoverpilot("compare", "runs=runs", "out=report")
+    assert "bold,reward/loss,9,-0.1386\n" in Path("report/plots/terms.csv").read_text("utf-8")
+
+
 @pytest.mark.parametrize("pale", [False, True])
 def test_no_two_share_a_colour(pale):
     assert len({drawing.colour(index, pale=pale) for index in range(60)}) == 60

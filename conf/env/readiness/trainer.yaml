@@ -1,15 +1,6 @@
 # When reset() may start an episode over the Link, and what interrupts one.
-# Or `continue`, to start from the live aircraft; or `free`, where you fly it until it is in open air.
-# Wait for the trainer to `reposition` the aircraft, `continue` from where it is, or fly `free` with your own sticks until
-# it is in open air.
-restart: ${preset:{free_flight:free, default:reposition}}
-# An aircraft that is found or spawned above this height is caught, from any attitude. null never does that.
-open_air_m: ${preset:{free_flight:3, coach:null, has_target:null, fly:10, default:null}}
 hold: [0, 0, 0.65, 0]  # the sticks between episodes; the env moves the throttle when it must
 spawn_throttle: 0.85  # the power while a spawn is due, as its propeller may be stopped
-# How long reset() waits; a dropped connection can block the Link for 30 s.
-timeout_s: ${preset:{free_flight:3600, default:60}}
-
 min_altitude_m: 1.0  # an episode starts only above this height
 max_tilt_deg: 20  # an episode starts only under this tilt
 max_speed_m_s: 0.75  # an episode starts only under this speed, not counting free fall since the spawn

@@ -1,4 +1,4 @@
 # @package hydra.launcher
-# hydra/launcher=joblib: one single-threaded job on every core. RealFlight has only one aircraft.
-n_jobs: ${preset:{realflight:1, default:-1}}
+# hydra/launcher=joblib: one single-threaded job on every core. Jobs in RealFlight still run one at a time.
+n_jobs: -1
 batch_size: 1

@@ -13,15 +13,15 @@ from hydra.types import RunMode
 from omegaconf import DictConfig
 
 from hoverpilot.cli import command as commands
-from hoverpilot.cli import existing_runs, sweep, terminal
-from hoverpilot.cli.launcher import Launcher, with_launcher_defaults
-from hoverpilot.cli.process import guarded
+from hoverpilot.cli import sweep, terminal
 from hoverpilot.common import run_folder
 from hoverpilot.common.environment import environment
 from hoverpilot.config import named_files
-from hoverpilot.config.checking import as_job, build_plan
-from hoverpilot.config.compose import CONF, Composer
+from hoverpilot.config.checking import build_plan
+from hoverpilot.config.compose import CONF, Composer, as_job, project_conf
 from hoverpilot.config.overrides import literal, prepare
+from hoverpilot.engine import Launcher
+from hoverpilot.engine.process import guarded
 from hoverpilot.errors import ConfigError
 from hoverpilot.study import tracking
 
@@ -55,22 +55,22 @@ def _run(name: str, words: list[str]) -> None:
     if options.experimental_rerun:
         raise ConfigError("--experimental-rerun loads a pickle. Use rerun=DIR.")
     main_dir = Path(options.config_path).resolve() if options.config_path else CONF
-    composer = Composer(name, options.config_dir, main_dir, options.config_name)
+    composer = Composer(name, options.config_dir or project_conf(), main_dir, options.config_name)
     if options.cfg or options.info or options.resolve or options.hydra_help or options.shell_completion:
         return _show(composer, options, [word for word in words if word not in options.overrides])
-
     overrides = prepare(options.overrides, sweep=options.multirun)
-    typed = named_files.typed(overrides, ("resume", "runs"))
-    if "resume" in typed and (Path(typed["resume"]).expanduser() / run_folder.SWEEP).is_file():
-        return existing_runs.resume_sweep(composer, Path(typed["resume"]).expanduser(), overrides)
-    if "runs" in typed and name == "evaluate":
-        return existing_runs.evaluate_all(composer, Path(typed["runs"]).expanduser(), overrides)
+    resumed = named_files.typed(overrides).get("resume")
+    if name == "train" and resumed and ((out := Path(resumed).expanduser()) / run_folder.SWEEP).is_file():
+        overrides = sweep.resuming(out, overrides)
+        return sweep.run(composer, composer.compose(overrides, RunMode.MULTIRUN), out, overrides)
     config = composer.compose(overrides, RunMode.MULTIRUN)
     sweeping = options.multirun or config.hydra.mode == RunMode.MULTIRUN
     with as_job(config):
         folder = config.get("out") or config.get("resume") or config.hydra["sweep" if sweeping else "run"].dir
     out = Path(str(folder)).expanduser()
     with _same_store_after_chdir(config):
+        if sweeping and config.get("resume"):
+            raise ConfigError("resume= continues one run, or all of one sweep. Give that folder, without -m.")
         if sweeping:
             sweep.run(composer, config, out, prepare(options.overrides, sweep=True))
         else:
@@ -80,7 +80,7 @@ def _run(name: str, words: list[str]) -> None:
 def _run_one(composer: Composer, config: DictConfig, out: Path, overrides: list[str]) -> None:
     command, failures = commands.load(composer.command), list[Exception]()
     plan = build_plan(command.plan, composer, config, out)
-    more = [Launcher.chosen_in(composer, overrides, plan.out)] if command.launches else []
+    more = [Launcher.chosen_in(composer, overrides, plan.out)] if plan.launches else []
 
     def job(_: DictConfig) -> float | None:
         try:
@@ -98,8 +98,7 @@ def _run_one(composer: Composer, config: DictConfig, out: Path, overrides: list[
         finally:
             if failures:
                 raise failures[0]
-    if command.next_command:
-        words = command.next_command(plan)
+    if words := command.next_command and command.next_command(plan):
         if composer.config_dir and "--config-dir" not in words:
             words += ["--config-dir", str(composer.config_dir)]
         print("Next:", terminal.command_line(*words))
@@ -117,8 +116,7 @@ def _show(composer: Composer, options: argparse.Namespace, flags: list[str]) -> 
         with environment(COMP_LINE=line):
             return composer.run_hydra(print, [*flags, *options.overrides])
     overrides = prepare(options.overrides, sweep=options.multirun)
-    config = composer.compose(overrides, RunMode.MULTIRUN)
-    composer.run_hydra(print, [*with_launcher_defaults(config, overrides), *flags])
+    composer.run_hydra(print, [*composer.with_launcher_defaults(overrides), *flags])
 
 
 def _show_help(name: str) -> None:

@@ -1,76 +1,83 @@
-"""A sweep: every job is checked first, conf/ is frozen, Hydra launches the jobs, and failures are listed."""
+"""Turns Hydra's grid of overrides into checked plans, before any job starts."""
 
 import contextlib
-import functools
 import itertools
+import math
 from collections.abc import Sequence
-from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+from hydra._internal.callbacks import Callbacks
 from hydra.core.hydra_config import HydraConfig
 from hydra.core.override_parser.overrides_parser import OverridesParser
-from omegaconf import DictConfig, open_dict
+from omegaconf import DictConfig, OmegaConf, open_dict
 
+from hoverpilot import engine
 from hoverpilot.cli import command as commands
-from hoverpilot.cli.launcher import Job, Launcher, with_launcher_defaults
 from hoverpilot.common import limits, run_folder
 from hoverpilot.common.files import write_atomic
-from hoverpilot.config.checking import as_job, build_plan
-from hoverpilot.config.compose import Composer
+from hoverpilot.config.checking import build_plan
+from hoverpilot.config.compose import Composer, as_job
 from hoverpilot.config.overrides import as_typed, key_of, literal
-from hoverpilot.config.plans import Plan
-from hoverpilot.config.yaml_files import explained
+from hoverpilot.config.yaml_files import explained, read_yaml
 from hoverpilot.errors import ConfigError
-
-FROZEN = "conf"
-TOO_MANY = f"A sweep has from 1 job to the limit of {limits.JOBS:,}."
+from hoverpilot.study.plans import Plan
 
 
 def run(composer: Composer, config: DictConfig, out: Path, overrides: Sequence[str]) -> None:
     command, out = commands.load(composer.command), out.resolve()
-    if command.launches:
-        raise ConfigError(f"{composer.command} launches its own jobs, so it cannot be swept. Leave out -m.")
+    if config.get("out") and Path(config.out).expanduser().resolve() != out:
+        raise ConfigError("resume= continues a sweep in its own folder, so out= cannot apply.")
     overrides = [*(one for one in overrides if key_of(one) != "out"), f"hydra.sweep.dir={literal(out)}"]
-    is_grid, resumable = _is_grid(config), composer.command == "train"
-    with command.claim(out, [*command.plan.WRITES, run_folder.SWEEP, FROZEN]):
+    is_new, is_grid = not config.get("resume"), _is_grid(config)
+    with command.claim(out, [*command.plan.WRITES, run_folder.SWEEP, run_folder.PLANS] * is_new):
         plans = [
             _plan(composer, job, number) for number, job in enumerate(_grid(composer, config, overrides))
         ]
-        launcher = Launcher.chosen_in(composer, overrides, out)
-        check_together(plans, launcher)
-        if any(getattr(plan, "resume", None) for plan in plans):
-            raise ConfigError("resume= continues one run, or all of one sweep. Give that folder, without -m.")
-        frozen = _freeze(composer, overrides, plans, out / FROZEN)
-        launcher = replace(launcher, code_dirs=(*launcher.code_dirs, frozen.main_dir))
-        if resumable and is_grid and "job.id" not in str(config.hydra.sweep):
-            for plan in plans:  # so that resume= finds the jobs that never began
-                plan.save()
-                plan.save_sources()
-        print(f"{len(plans)} jobs, in {out}" if is_grid else f"The jobs are in {out}")
-        advice = f"Each job is saved; continue with resume={out}" if resumable else ""
-        with around(command, plans[0], out) as changes:
-
-            def task(_: DictConfig) -> float | None:
-                job = HydraConfig.get()
-                work = functools.partial(_run_job, frozen, job, changes)
-                return launcher.run_job(Job(" ".join(job.overrides.task), Path(job.runtime.output_dir), work))
-
-            arguments = with_launcher_defaults(config, overrides)
-            launcher.launch(frozen, task, arguments, len(plans) if is_grid else None, advice)
-        launcher.raise_failures(len(plans), advice)
+        if plans[0].launches:
+            raise ConfigError(
+                f"{composer.command} launches its own jobs, so it cannot be swept. Leave out -m."
+            )
+        if len({plan.out for plan in plans}) < len(plans):
+            raise ConfigError("hydra.sweep.subdir gives two jobs one folder. Add ${hydra.job.num} to it.")
+        launcher = engine.Launcher.chosen_in(composer, overrides, out).suited_to(plans)
+        if is_new:
+            write_atomic(out / run_folder.SWEEP, OmegaConf.to_yaml(launcher.config))
+        if not is_grid:
+            task = partial(_run_chosen_job, composer, launcher.worker())
+            return composer.run_hydra(task, ["--multirun", *composer.with_launcher_defaults(overrides)])
+        callbacks = Callbacks(launcher.config)
+        callbacks.on_multirun_start(launcher.config, config_name=composer.config_name)
+        if command.sweep:
+            command.sweep(plans, launcher)
+        else:
+            engine.run(plans, command.run, launcher)
+        callbacks.on_multirun_end(launcher.config, config_name=composer.config_name)
 
 
-def job_of(plan: Plan) -> Job:
-    return Job(str(plan.out), plan.out, functools.partial(commands.execute, plan))
+def resuming(sweep: Path, overrides: Sequence[str]) -> list[str]:
+    """The overrides that are new, and the sweep's launcher. Its other Hydra settings may name code."""
+    began = read_yaml(sweep / run_folder.SWEEP)["hydra"]
+    overrides = [one for one in overrides if one not in began["overrides"]["task"]]
+    if "hydra.launcher" in map(key_of, overrides):
+        return overrides
+    if (name := began["runtime"]["choices"]["hydra/launcher"]) not in ("basic", "joblib"):
+        raise ConfigError(f"This sweep ran on hydra/launcher={name}. Give that again, or another.")
+    return [*overrides, f"hydra/launcher={name}"]
 
 
-def _run_job(composer: Composer, job: Any, changes: dict[str, Any]) -> float | None:
-    """The job is composed again, as each may name files of its own."""
-    with contextlib.chdir(job.runtime.cwd):
-        overrides = [*as_typed(job.overrides.hydra), *as_typed(job.overrides.task)]
-        plan = _plan(composer, overrides, job.job.num, Path(job.runtime.output_dir))
-    return commands.execute(replace(plan, **changes))
+def _run_chosen_job(composer: Composer, worker: Any, _: DictConfig) -> float | None:
+    """A sweeper other than the grid chooses each job as it goes, so each is checked as it starts."""
+    job = HydraConfig.get()
+    overrides, folder = as_typed(job.overrides.task), Path(job.runtime.output_dir)
+
+    def work() -> float | None:
+        with contextlib.chdir(job.runtime.cwd):
+            plan = _plan(composer, [*as_typed(job.overrides.hydra), *overrides], job.job.num, folder)
+        return engine.run_alone(commands.load(composer.command).run, plan)
+
+    return worker.run(" ".join(overrides), folder, work)
 
 
 def _plan(composer: Composer, overrides: Sequence[str], number: int, out: Path | None = None) -> Plan:
@@ -83,32 +90,6 @@ def _plan(composer: Composer, overrides: Sequence[str], number: int, out: Path |
     return build_plan(commands.load(composer.command).plan, composer, config, out)
 
 
-def check_together(plans: Sequence[Any], launcher: Launcher) -> None:
-    if len({plan.out for plan in plans}) < len(plans):
-        raise ConfigError("hydra.sweep.subdir gives two jobs one folder. Add ${hydra.job.num} to it.")
-    simulators = {plan.simulator.name for plan in plans if hasattr(plan, "simulator")}
-    if launcher.has_workers and "realflight" in simulators:
-        raise ConfigError(
-            f"hydra/launcher={launcher.name} runs jobs at once, but RealFlight has one aircraft. "
-            "Add hydra/launcher=basic."
-        )
-
-
-def _freeze(composer: Composer, overrides: Sequence[str], plans: Sequence[Plan], folder: Path) -> Composer:
-    """Hydra reads conf/ again for each job, so the jobs get a copy that no edit can reach."""
-    scripts = composer.user_dir.glob("*.py") if composer.user_dir else ()
-    paths = composer.files(overrides) | {Path(path.name): path for path in scripts}
-    files = {place.as_posix(): path.read_bytes() for place, path in paths.items()}
-    files |= {place: text for plan in plans for place, text in plan.sources.items() if place.endswith(".py")}
-    for place, content in files.items():
-        write_atomic(folder / place, content)
-    return Composer(composer.command, composer.user_dir, folder, composer.config_name)
-
-
-def around(command: commands.Command, first: Plan, out: Path) -> contextlib.AbstractContextManager[Any]:
-    return command.around_sweep(first, out) if command.around_sweep else contextlib.nullcontext({})
-
-
 def _grid(composer: Composer, config: DictConfig, overrides: Sequence[str]) -> list[list[str]]:
     """Each job's overrides, as Hydra's basic sweeper gives them. Another sweeper chooses as it goes."""
     params = config.hydra.sweeper.get("params") if _is_grid(config) else None
@@ -119,17 +100,15 @@ def _grid(composer: Composer, config: DictConfig, overrides: Sequence[str]) -> l
             if not override.is_sweep_override():
                 axes[override.get_key_element()] = [str(override.input_line)]
             elif _is_grid(config):
-                axes[override.get_key_element()] = axis(override)
-    jobs = list(itertools.islice(itertools.product(*axes.values()), limits.JOBS + 1))
-    if not 0 < len(jobs) <= limits.JOBS:
-        raise ConfigError(TOO_MANY)
-    return [list(job) for job in jobs]
+                axes[override.get_key_element()] = _axis(override)
+    limits.require_jobs(math.prod(map(len, axes.values())))
+    return [list(job) for job in itertools.product(*axes.values())]
 
 
-def axis(override: Any) -> list[str]:
+def _axis(override: Any) -> list[str]:
     span = override.value()
-    if override.is_range_sweep() and abs(span.stop - span.start) > abs(span.step) * limits.JOBS:
-        raise ConfigError(TOO_MANY)
+    if override.is_range_sweep():
+        limits.require_jobs(abs(span.stop - span.start) / (abs(span.step) or 1))
     if not override.is_discrete_sweep():
         raise ConfigError(
             f"{override.input_line} needs another hydra/sweeper, as it is not a list of values."

@@ -15,12 +15,12 @@ from rich.text import Text
 from hoverpilot.common import shell
 from hoverpilot.common.validation import is_under
 from hoverpilot.config.overrides import key_of
-from hoverpilot.config.plans import Flying, Simulator, in_real_time
 from hoverpilot.link.channels import CENTRE
+from hoverpilot.study.estimate import RESET_S
+from hoverpilot.study.plans import Flying, Simulator, in_real_time
 
 # Given a title and a total, it yields `update(done, note="")`.
 Progress = Callable[[str, float], contextlib.AbstractContextManager[Callable[..., None]]]
-RESET_S = 10.0  # a closed throttle, a wreck, and the trainer's own delay
 _BLOCKS, _ASCII_BLOCKS = "▁▂▃▄▅▆▇█", "_.-:=+*#"
 
 

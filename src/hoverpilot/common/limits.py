@@ -4,6 +4,8 @@ from typing import Annotated
 
 from annotated_types import Gt, Le
 
+from hoverpilot.errors import ConfigError
+
 Aircraft = Annotated[int, Gt(0), Le(65_536)]  # flown at once
 Episodes = Annotated[int, Gt(0), Le(100_000)]
 ExamSeconds = Annotated[float, Gt(0), Le(3600)]
@@ -16,3 +18,8 @@ JOBS = 10_000  # of a sweep, a study or a search
 Jobs = Annotated[int, Gt(0), Le(JOBS)]
 LEGS = 1000  # of a routine
 YAML_BYTES, YAML_DEPTH, YAML_VALUES = 1_000_000, 40, 20_000
+
+
+def require_jobs(count: float) -> None:
+    if not 0 < count <= JOBS:
+        raise ConfigError(f"A study has from 1 job to the limit of {JOBS:,}.")

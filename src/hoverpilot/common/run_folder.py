@@ -33,7 +33,8 @@ FAILURES = "failures"  # a few failed flights of each exam
 SOURCE = "source"  # the YAML and the user's Python that a run began with
 TEACHER = "teacher"  # of a policy with memory
 AIRCRAFT = "aircraft.yaml"
-SWEEP = "multirun.yaml"  # Hydra's
+SWEEP = "multirun.yaml"  # as Hydra names it
+PLANS = "plans.json"  # the runs that a study wants
 _LOCK, _MISTAKE = ".hoverpilot.lock", ".mistake.json"
 
 
@@ -98,13 +99,10 @@ def _set_mistake_aside(out: Path, *, moving: bool) -> None:
 
 
 def containing(top: Path, name: str) -> list[Path]:
-    """The folders under `top` that hold a file of this name, apart from what failed runs left."""
+    """The folders under `top` that hold a file of this name, apart from copies and what failed runs left."""
     found = sorted(path.parent for path in top.rglob(name))
-    return [
-        one
-        for one in found
-        if not any(re.fullmatch(r"failed-\d+", part) for part in one.relative_to(top).parts)
-    ]
+    aside = re.compile(rf"(^|/)(failed-\d+|\.hydra|{SOURCE}/conf)(/|$)")
+    return [one for one in found if not aside.search(one.relative_to(top).as_posix())]
 
 
 def finished(folder: Path) -> bool:
@@ -116,7 +114,7 @@ def unfinish(folder: Path) -> None:
     for name in (METRICS, EPISODES, ONNX):
         (folder / name).unlink(missing_ok=True)
     if record(folder):
-        update_record(folder, policy_sha256=None)
+        update_record(folder, policy_sha256=None, design=None)
     for name in (FLIGHTS, FAILURES):
         shutil.rmtree(folder / name, ignore_errors=True)
 
@@ -129,10 +127,14 @@ def require_resumable(folder: Path) -> None:
         )
 
 
+def is_study(folder: Path) -> bool:
+    return (folder / PLANS).is_file() or (folder / SWEEP).is_file()
+
+
 def with_its_sweep(folder: Path) -> Path:
     """All that came with `folder`, if someone else made it."""
     folder = folder.resolve()
-    return next((parent for parent in folder.parents if (parent / SWEEP).is_file()), folder)
+    return next((parent for parent in folder.parents if is_study(parent)), folder)
 
 
 def record(folder: Path) -> Tree:
@@ -150,3 +152,13 @@ def mlflow_run_id(folder: Path) -> str | None:
 def fingerprint(folder: Path) -> str:
     """Identifies a policy wherever its folder is moved."""
     return hashlib.sha256((folder / WEIGHTS).read_bytes()).hexdigest()
+
+
+def has_its_weights(folder: Path) -> bool:
+    """False if the weights in a run's folder are not those that the run was examined with."""
+    examined = record(folder).get("policy_sha256")
+    return examined is None or ((folder / WEIGHTS).is_file() and examined == fingerprint(folder))
+
+
+def steps_trained(folder: Path) -> int:
+    return (read_json(folder / METRICS) if finished(folder) else record(folder)).get("steps", 0)

@@ -1,5 +1,6 @@
 """The ranges of settings, and the one function that turns plain data into checked dataclasses."""
 
+import copy
 import functools
 import operator
 import reprlib
@@ -60,6 +61,15 @@ def flatten(tree: dict[str, Any], prefix: str = "") -> dict[str, Any]:
     for key, value in tree.items():
         flat |= flatten(value, f"{prefix}{key}.") if isinstance(value, dict) else {f"{prefix}{key}": value}
     return flat
+
+
+def with_changes(tree: Tree, changes: Tree) -> Tree:
+    """A copy, with new values for these dotted keys."""
+    tree = copy.deepcopy(tree)
+    for key, value in changes.items():
+        *path, last = key.split(".")
+        functools.reduce(operator.getitem, path, tree)[last] = value
+    return tree
 
 
 def is_under(key: str, *prefixes: str) -> bool:

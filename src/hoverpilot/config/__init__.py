@@ -8,8 +8,8 @@ from typing import Any
 from hoverpilot.config.checking import build_plan
 from hoverpilot.config.compose import Composer
 from hoverpilot.config.overrides import prepare
-from hoverpilot.config.plans import Gym
 from hoverpilot.envs.settings import Task
+from hoverpilot.study.plans import Gym
 
 __all__ = ["load_plan", "load_task"]
 

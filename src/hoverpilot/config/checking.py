@@ -1,27 +1,25 @@
-"""Checks a composed config, and gives it back as a plan. Only what a named airframe holds is added."""
+"""Checks a composed config, and gives it back as a plan. Only what its named files hold is added."""
 
-import contextlib
 import math
 import os
-from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from hydra.core.hydra_config import HydraConfig
 from omegaconf import DictConfig, OmegaConf
 
-from hoverpilot.common import modules
+from hoverpilot.common import modules, run_folder
 from hoverpilot.common.validation import Tree, flatten, is_under, parse
-from hoverpilot.config import policies
-from hoverpilot.config.compose import Composer
+from hoverpilot.config import policies, resolvers
+from hoverpilot.config.compose import Composer, as_tree
 from hoverpilot.config.overrides import PATH_KEYS, as_typed, key_of
-from hoverpilot.config.plans import EmulatedSimulator, P, Unused
-from hoverpilot.config.yaml_files import explained, read_yaml
+from hoverpilot.config.yaml_files import read_yaml
 from hoverpilot.errors import ConfigError
 from hoverpilot.physics.aircraft import Aircraft
 from hoverpilot.physics.jsbsim.airframe import AIRFRAMES, Airframe
 from hoverpilot.study import records
+from hoverpilot.study.plans import EmulatedSimulator, Flying, P, Unused
+from hoverpilot.study.training_plan import TrainingPlan
 
 # A file of one of these groups may hold keys that only other commands or simulators use.
 _SHARED_GROUPS = ("simulator", "algo", "exam", "routine", "aircraft")
@@ -46,27 +44,20 @@ def build_plan(kind: type[P], composer: Composer, config: DictConfig, out: Path 
     sources |= {f"conf/{place}": text.encode() for place, text in composer.sources(overrides).items()}
     _refuse_unused(plan.unused(), composer, config)
     plan.check()
-    return replace(plan, sources=sources)
+    if isinstance(plan, TrainingPlan):
+        plan = replace(plan, why_steps=resolvers.why_steps(config))
+    return replace(_with_policy(plan), sources=sources)
 
 
-def as_tree(config: DictConfig, *, resolve: bool) -> Any:
-    """The job's part of the config, as plain data."""
-    job = OmegaConf.masked_copy(config, [str(key) for key in config if key != "hydra"])
-    with as_job(config):
-        return OmegaConf.to_container(job, resolve=resolve, throw_on_missing=resolve)
-
-
-@contextlib.contextmanager
-def as_job(config: DictConfig) -> Iterator[None]:
-    """So that `${hydra:...}` means what it will in the job."""
-    shared = HydraConfig.instance()
-    before = shared.cfg
-    shared.set_config(config)
-    try:
-        with explained(()):
-            yield
-    finally:
-        shared.cfg = before
+def _with_policy(plan: Any) -> Any:
+    """Which weights policy= or init= names. A resumed run keeps those that it began with."""
+    name = getattr(plan, "init", None) or getattr(plan, "policy", None)
+    if not (name and isinstance(plan, Flying)) or getattr(plan, "resume", None):
+        return plan
+    if not (folder := policies.folder(name)):
+        return plan
+    plan = replace(plan, policy_sha256=run_folder.fingerprint(folder))
+    return replace(plan, init_design=records.design_of(folder)) if isinstance(plan, TrainingPlan) else plan
 
 
 def reason_unused(key: str, unused: Unused) -> str | None:

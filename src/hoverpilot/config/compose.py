@@ -14,17 +14,19 @@ import hydra.version
 from hydra.core.config_loader import ConfigLoader
 from hydra.core.config_search_path import ConfigSearchPath
 from hydra.core.global_hydra import GlobalHydra
+from hydra.core.hydra_config import HydraConfig
 from hydra.core.plugins import Plugins
 from hydra.core.utils import JobRuntime
 from hydra.plugins.search_path_plugin import SearchPathPlugin
 from hydra.types import RunMode
-from omegaconf import DictConfig
+from omegaconf import DictConfig, OmegaConf
 
 from hoverpilot.common import user_code
 from hoverpilot.common.environment import environment
 from hoverpilot.common.files import require_small_yaml
+from hoverpilot.common.validation import Tree, flatten, with_changes
 from hoverpilot.config import named_files, resolvers
-from hoverpilot.config.overrides import key_of
+from hoverpilot.config.overrides import as_text, key_of
 from hoverpilot.config.yaml_files import explained
 from hoverpilot.errors import ConfigError
 
@@ -59,6 +61,16 @@ class Composer:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Composer, (self.command, self.user_dir, self.main_dir, self.config_name)
+
+    def for_command(self, command: str) -> "Composer":
+        return Composer(command, self.config_dir, self.main_dir)
+
+    def with_launcher_defaults(self, overrides: Sequence[str]) -> list[str]:
+        """Ours, from conf/hydra/preset/. No defaults list can depend on the choice of launcher."""
+        choices = self.compose(overrides, RunMode.MULTIRUN).hydra.runtime.choices
+        name = choices["hydra/launcher"]
+        has_some = "hydra/preset" in choices and (CONF / f"hydra/preset/{name}.yaml").exists()
+        return [f"hydra/preset={name}", *overrides] if has_some else list(overrides)
 
     def compose(self, overrides: Sequence[str], mode: RunMode = RunMode.RUN) -> DictConfig:
         """`overrides` have been through `prepare`."""
@@ -99,7 +111,7 @@ class Composer:
     def files(self, overrides: Sequence[str] = ()) -> dict[Path, Path]:
         """The YAML that Hydra may read, by its place in the search path."""
         found = {path.relative_to(self.main_dir): path for path in sorted(self.main_dir.rglob("*.yaml"))}
-        if self.user_dir is None or self.main_dir != CONF:
+        if self.user_dir is None:
             return found
         groups = {place.parts[0] for place in found} | {key_of(one).split(".")[0] for one in overrides}
         paths = [path for group in filter(None, groups) for path in (self.user_dir / group).rglob("*.yaml")]
@@ -123,7 +135,35 @@ class Composer:
     def _load(
         self, name: str, overrides: Sequence[str], names: named_files.Names, mode: RunMode = RunMode.RUN
     ) -> DictConfig:
-        named_files.offer(self.command, named_files.read(self.command, names))
+        tree = named_files.read(self.command, names)
+        presets = self._presets_behind(tree) if "rerun" in names and "algo" in tree else {}
+        return self._load_with(name, overrides, tree, mode, presets)
+
+    def _presets_behind(self, run: Tree) -> Tree:
+        """The settings of a stored run that came from a preset, which may give another value in a rerun."""
+        algo, typed = run["algo"]["name"], [key_of(one) for one in run.pop("overrides")]
+        chosen = [f"algo={algo}"] if Path(f"algo/{algo}.yaml") in self.files() else []
+        ways = {key: run[key] for key in ("simulator", "aircraft", "routine", "init")}
+        stock = self._load_with("train", chosen, ways, command="train")
+        written, values = (flatten(as_tree(stock, resolve=resolve)) for resolve in (False, True))
+        stored = flatten(run)
+        return {
+            key: text
+            for key, text in written.items()
+            if "${preset:" in str(text) and key in stored and stored[key] == values[key]
+            if key not in typed and not (key == "algo.steps" and "steps" in typed)
+        }
+
+    def _load_with(
+        self,
+        name: str,
+        overrides: Sequence[str],
+        from_files: Tree,
+        mode: RunMode = RunMode.RUN,
+        presets: Tree | None = None,
+        command: str | None = None,
+    ) -> DictConfig:
+        named_files.offer(command or self.command, with_changes(as_text(from_files), presets or {}))
         with self._as_the_only_app():
             return self.loader.load_configuration(name, list(overrides), mode)
 
@@ -153,14 +193,38 @@ class Composer:
                 hydra.version.VersionBase.instance().setbase(base)
 
 
+def project_conf() -> str | None:
+    """In a project that `hoverpilot new` began, its conf/ is the --config-dir unless another is given."""
+    is_project = Path("pipelines/study.yaml").is_file() and Path("conf").is_dir()
+    return "conf" if is_project and not Path("conf/train.yaml").is_file() else None
+
+
+def as_tree(config: DictConfig, *, resolve: bool) -> Any:
+    """The job's part of the config, as plain data."""
+    job = OmegaConf.masked_copy(config, [str(key) for key in config if key != "hydra"])
+    with as_job(config):
+        return OmegaConf.to_container(job, resolve=resolve, throw_on_missing=resolve)
+
+
+@contextlib.contextmanager
+def as_job(config: DictConfig) -> Iterator[None]:
+    """So that `${hydra:...}` means what it will in the job."""
+    shared = HydraConfig.instance()
+    before = shared.cfg
+    shared.set_config(config)
+    try:
+        with explained(()):
+            yield
+    finally:
+        shared.cfg = before
+
+
 class _UserFolder(SearchPathPlugin):
     """--config-dir. Hydra would put it after the built-ins, which would then hide a file of the same name."""
 
     def manipulate_search_path(self, search_path: ConfigSearchPath) -> None:
         if (composer := _active.get()) and composer.user_dir:
-            frozen = composer.main_dir != CONF  # a sweep's copy of both folders goes first
-            add = search_path.append if frozen else search_path.prepend
-            add("command-line", f"file://{composer.user_dir}")
+            search_path.prepend("command-line", f"file://{composer.user_dir}")
 
 
 def _check_user_dir(user_dir: Path, command: str) -> None:

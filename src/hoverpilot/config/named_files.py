@@ -4,7 +4,6 @@ Each becomes a config that Hydra composes like any other, so the user's files an
 """
 
 import logging
-import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -25,7 +24,7 @@ from hoverpilot.pilots.policy import Policy
 from hoverpilot.study import records, tracking
 
 log = logging.getLogger(__name__)
-KEYS = ("resume", "rerun", "init", "policy", "aircraft_file", "flights")
+KEYS = ("resume", "rerun", "init", "policy", "aircraft_file", "flights", "runs")
 FROM_FILE = "_from_file"  # the option of a group that a named file fills
 _GROUPS = (
     *("reward", "algo", "simulator", "aircraft", "exam", "scorecard", "pid", "routine", "search", "fit"),
@@ -54,6 +53,9 @@ def read(command: str, names: Names) -> Tree:
     tree: Tree = {}
     if "policy" in names and (folder := policies.folder(names["policy"])):
         tree = _of_policy(folder, with_reward=command == "fly")
+    if "runs" in names and command == "evaluate":  # the first stands for them all
+        first = records.finished_runs(Path(names["runs"]).expanduser())[0]
+        tree = _of_policy(first) | {"policy": str(first)}
     if "init" in names:
         folder = policies.folder(names["init"]) or Path(names["init"])
         body_axes = BODY_AXES in Policy.load(folder).description.layers
@@ -67,9 +69,9 @@ def read(command: str, names: Names) -> Tree:
     return tree
 
 
-def offer(command: str, tree: Tree) -> None:
+def offer(command: str, values: Tree) -> None:
     """Fill the `from_files` place in the command's defaults list. A group is replaced whole."""
-    store, values = ConfigStore.instance(), _as_text(tree)
+    store = ConfigStore.instance()
     defaults: list[Any] = ["_self_"]
     for group in _GROUPS:
         parent, _, key = group.rpartition("/")
@@ -116,13 +118,23 @@ def _reward_flown_with(flights: Path) -> Tree:
 
 
 def _run_to_resume(command: str, folder: Path) -> Tree:
+    """Of a sweep, its first run."""
     file = run_folder.plan_file(command)
-    if not (folder / file).is_file():
+    if (folder / file).is_file():
+        plan = records.read_plan(folder, file)
+    elif command == "train" and (folder / run_folder.SWEEP).is_file() and (runs := records.read_list(folder)):
+        plan = next(iter(runs.values()))
+    else:
         raise ConfigError(f"resume={folder} holds no {file}, so no such run began there.")
-    plan = records.read_plan(folder, file)
+    require_code(plan, folder)
+    plan["earlier_steps"] = [*plan.get("earlier_steps", ()), plan["steps"]]
+    return _as_config(plan, "overrides")
+
+
+def require_code(plan: Tree, folder: Path) -> None:
+    """That the user's Python, which a run to resume names, is there and may run."""
     with user_code.reading(run_folder.with_its_sweep(folder)):
         _find_code(plan, f"resume={folder}", folder / run_folder.SOURCE)
-    return _as_config(plan)
 
 
 def _run_to_repeat(run: str) -> Tree:
@@ -140,14 +152,11 @@ def _run_to_repeat(run: str) -> Tree:
     for path in records.edited_code(plan, source):
         log.warning("%s has changed since that run. --config-dir %s has it as it was.", path, source)
     # These follow from other keys, which an override may change.
-    plan["aircraft_file"] = None
     for key in ("twin_airframe", "jsbsim_airframe"):
         plan["simulator"].pop(key, None)
-    if not plan["routine_features"]:
-        del plan["routine_features"]
     if plan["body_axes"] == (plan["env"]["observation"]["name"] == "classic"):
         del plan["body_axes"]
-    return _as_config(plan)
+    return _as_config(plan, "aircraft_file", "init_design", "policy_sha256")
 
 
 def _find_code(plan: Tree, asked: str, source: Path) -> None:
@@ -162,16 +171,7 @@ def _find_code(plan: Tree, asked: str, source: Path) -> None:
         ) from None
 
 
-def _as_config(plan: Tree) -> Tree:
+def _as_config(plan: Tree, *left_out: str) -> Tree:
     """`steps` is left to follow `algo.steps`, so that either can be overridden."""
     plan["algo"]["steps"] = plan.pop("steps")
-    return {key: value for key, value in plan.items() if key not in ("out", "overrides", "resume")}
-
-
-def _as_text(value: Any) -> Any:
-    """A stored string is never an interpolation."""
-    if isinstance(value, dict):
-        return {key: _as_text(one) for key, one in value.items()}
-    if isinstance(value, list):
-        return [_as_text(one) for one in value]
-    return re.sub(r"(\\*)\$\{", r"\1\1\\${", value) if isinstance(value, str) else value
+    return {key: value for key, value in plan.items() if key not in ("out", "resume", *left_out)}

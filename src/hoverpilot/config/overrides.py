@@ -50,6 +50,15 @@ def literal(text: object) -> str:
     return QuotedString(str(text).replace("${", r"\${"), Quote.single).with_quotes()
 
 
+def as_text(value: Any) -> Any:
+    """Plain data for a config, in which no string is an interpolation."""
+    if isinstance(value, dict):
+        return {key: as_text(one) for key, one in value.items()}
+    if isinstance(value, list):
+        return [as_text(one) for one in value]
+    return re.sub(r"(\\*)\$\{", r"\1\1\\${", value) if isinstance(value, str) else value
+
+
 def key_of(override: str) -> str:
     """The dotted key that an override sets. A group's is the key that it fills."""
     return override.partition("=")[0].lstrip("+~").partition("@")[0].replace("/", ".")

@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from hoverpilot.config import policies
-from hoverpilot.config.plans import Flying, Unused
 from hoverpilot.errors import ConfigError
 from hoverpilot.pilots import Pilot
 from hoverpilot.pilots.custom import CustomPilot
 from hoverpilot.pilots.human import Human
 from hoverpilot.pilots.pid import PARAMETERS_USED, Gains, PidPilot
 from hoverpilot.pilots.policy import Policy
+from hoverpilot.study.plans import Flying, Unused
 from hoverpilot.task.routine import Routine
 
 log = logging.getLogger(__name__)

@@ -1,8 +1,6 @@
-"""The two functions that conf/ uses: `${preset:{case:value, ...}}` and `${file_name:group}`.
+"""The functions that conf/ uses. As interpolations, they give way to any plain value of the user's."""
 
-As interpolations, both lie beneath the user's files and overrides: any plain value replaces them.
-"""
-
+import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -12,24 +10,14 @@ from omegaconf import DictConfig, OmegaConf
 from hoverpilot.common import run_folder
 from hoverpilot.common.files import read_json
 from hoverpilot.config import policies
-from hoverpilot.config.named_files import FROM_FILE
 from hoverpilot.flight import CONTROLS
 from hoverpilot.task import features
 
 get = OmegaConf.select
 
 
-def _is_autotune(config: DictConfig) -> bool:
-    return "collect_conditions" in config
-
-
 def _link(config: DictConfig) -> bool:
-    """`autotune` trains in the twin, whatever its simulator."""
-    return get(config, "simulator.name", default="twin") != "twin" and not _is_autotune(config)
-
-
-def _fitted_aircraft(config: DictConfig) -> bool:
-    return bool(get(config, "aircraft.uncertainty"))
+    return get(config, "simulator.name", default="twin") != "twin" and not config.get("fits_first")
 
 
 def _teacher(config: DictConfig) -> bool:
@@ -44,8 +32,49 @@ def _routine_parts(config: DictConfig) -> list[DictConfig]:
     return [part for part in parts if isinstance(part, DictConfig)]
 
 
-def _classic_observation(config: DictConfig) -> bool:
-    observation, classic = config.env.observation, features.CLASSIC
+def _rolls(config: DictConfig) -> bool:
+    return any(part.get("spin_deg_s") for part in _routine_parts(config))
+
+
+# The ways of training: each one's name in a message, and when it holds.
+CASES: dict[str, tuple[str, Callable[[DictConfig], object]]] = {
+    "twin": ("the twin", lambda config: get(config, "simulator.name") == "twin"),
+    "link": ("the Link", _link),
+    "fit": ("a fit", lambda config: get(config, "aircraft.uncertainty") or config.get("fits_first")),
+    "routine": ("a routine", _routine_parts),
+    "rolling_routine": ("a routine that rolls", _rolls),
+    "teacher": ("a start from the generalist's teacher", _teacher),
+}
+
+
+def preset(values: Mapping[str, Any], *, _root_: DictConfig) -> Any:
+    """The value of the first case that holds, or else the default."""
+    if "default" not in values or values.keys() - {*CASES, "default"}:
+        raise ValueError(f"a preset needs a default, and its cases are: {', '.join(CASES)}")
+    return _as_node(values[_first_case([*values], _root_) or "default"])
+
+
+def _first_case(cases: list[str], config: DictConfig) -> str | None:
+    return next((case for case in cases if case in CASES and CASES[case][1](config)), None)
+
+
+def why_steps(config: DictConfig) -> str:
+    if not (OmegaConf.is_interpolation(config, "steps") and OmegaConf.is_interpolation(config.algo, "steps")):
+        return "as set"
+    written: Any = OmegaConf.to_container(config.algo, resolve=False)
+    case = _first_case(re.findall(r"(\w+):", written["steps"]), config)
+    return f"the preset for {CASES[case][0]}" if case else "the default"
+
+
+def either(condition: object, then: Any, otherwise: Any) -> Any:
+    return _as_node(then if condition else otherwise)
+
+
+def _as_node(value: Any) -> Any:
+    return OmegaConf.create(value) if isinstance(value, list) else value
+
+
+def begins_classic(observation: DictConfig) -> bool:
     given = observation.get("features") or []
     named = given.items() if isinstance(given, DictConfig) else [(None, one) for one in given]
     first = [
@@ -53,56 +82,21 @@ def _classic_observation(config: DictConfig) -> bool:
         for name, one in named
         if one is not None
     ]
-    unscaled = [(function.__name__, 1, False) for function in classic]
-    return first[: len(classic)] == unscaled and observation.get("limit") is None
+    unscaled = [(function.__name__, 1, False) for function in features.CLASSIC]
+    return first[: len(unscaled)] == unscaled and observation.get("limit") is None
 
 
-def _generalist_fits(config: DictConfig) -> bool:
+def generalist_fits(*, _root_: DictConfig) -> bool:
     """Whether the algorithm, the network, the controls and the rate are those of the generalist's teacher."""
-    algo, env = config.algo, config.env
+    algo, env = _root_.algo, _root_.env
+    if (algo.name, _choices(_root_)["env/observation"]) != ("ppo", "default"):
+        return False
+    network = algo.params.policy_kwargs
     return (
-        (algo.name, _choices(config)["env/observation"]) == ("ppo", "default")
-        and OmegaConf.is_interpolation(algo.params.policy_kwargs, "net_arch")
-        and algo.params.policy_kwargs.activation_fn == "ReLU"
+        (OmegaConf.is_interpolation(network, "net_arch") or network.net_arch == [128, 128])
+        and network.activation_fn == "ReLU"
         and (algo.action_repeat, env.rate_hz, len(env.controls)) == (4, 50, len(CONTROLS))
     )
-
-
-def _one_exam(config: DictConfig) -> bool:
-    return not config.scorecard or _choices(config)["exam"] not in ("default", FROM_FILE)
-
-
-CASES: dict[str, Callable[[DictConfig], object]] = {
-    "default": lambda config: True,
-    "twin": lambda config: get(config, "simulator.name") == "twin",
-    "realflight": lambda config: get(config, "simulator.name") == "realflight",
-    "link": _link,
-    "fly": lambda config: "view" in config,
-    "free_flight": lambda config: get(config, "coach.switch"),
-    "coach": lambda config: config.get("policy") == policies.COACH,
-    "has_target": lambda config: get(config, "env.target"),
-    "no_training": lambda config: "schedule" not in config,
-    "jsbsim": lambda config: get(config, "simulator.physics") == "jsbsim",
-    "fitted_aircraft": _fitted_aircraft,
-    "fit": lambda config: _fitted_aircraft(config) or _is_autotune(config),
-    "routine": _routine_parts,
-    "rolling_routine": lambda config: any(part.get("spin_deg_s") for part in _routine_parts(config)),
-    "init": lambda config: config.get("init"),
-    "local_policy": lambda config: policies.is_local(str(config.policy)),
-    "teacher": _teacher,
-    "classic_observation": _classic_observation,
-    "generalist_fits": _generalist_fits,
-    "one_exam": _one_exam,
-    "catch_exam": lambda config: "schedule" in config and get(config, "exam.conditions.catch"),
-}
-
-
-def preset(values: Mapping[str, Any], *, _root_: DictConfig) -> Any:
-    """The value of the first case that holds."""
-    if "default" not in values or values.keys() - CASES.keys():
-        raise ValueError(f"a preset needs a default, and its cases are: {', '.join(CASES)}")
-    value = next(value for case, value in values.items() if CASES[case](_root_))
-    return OmegaConf.create(value) if isinstance(value, list) else value
 
 
 def file_name(group: str, *, _parent_: DictConfig, _root_: DictConfig) -> str:
@@ -118,5 +112,14 @@ def _choices(config: DictConfig) -> Any:
 
 
 def register() -> None:
-    OmegaConf.register_new_resolver("preset", preset, replace=True)
-    OmegaConf.register_new_resolver("file_name", file_name, replace=True)
+    functions: dict[str, Callable[..., Any]] = {
+        "preset": preset,
+        "if": either,
+        "is": lambda value, *options: value in options,
+        "is_local": lambda policy: policies.is_local(str(policy)),
+        "file_name": file_name,
+        "begins_classic": begins_classic,
+        "generalist_fits": generalist_fits,
+    }
+    for name, function in functions.items():
+        OmegaConf.register_new_resolver(name, function, replace=True)

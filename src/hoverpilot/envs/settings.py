@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 
 from annotated_types import Ge, Le
 
+from hoverpilot.common.marks import MAY_CHANGE, NOT_EXAM
 from hoverpilot.common.ramp import ramped
 from hoverpilot.common.validation import IF_SET, Fraction, NonNegative, Positive, Stick
 from hoverpilot.flight import CONTROLS, Control
@@ -58,16 +59,16 @@ class Readiness:
 
 @dataclass(frozen=True)
 class EnvConfig:
-    observation: ObservationConfig
-    boundary: Boundary
-    readiness: Readiness
-    conditions: Conditions
+    observation: Annotated[ObservationConfig, NOT_EXAM]
+    boundary: Annotated[Boundary, NOT_EXAM]
+    readiness: Annotated[Readiness, NOT_EXAM, MAY_CHANGE]
+    conditions: Annotated[Conditions, NOT_EXAM]
     controls: tuple[Control, ...]
-    target: tuple[float, float, float] | None
+    target: Annotated[tuple[float, float, float] | None, NOT_EXAM]
     rate_hz: Rate
-    episode_s: Positive | None
-    routine: Routine = field(default_factory=Routine)
-    terminations: Annotated[dict[str, Ending], IF_SET] = field(default_factory=dict)
+    episode_s: Annotated[Positive | None, NOT_EXAM]
+    routine: Annotated[Routine, NOT_EXAM] = field(default_factory=Routine)
+    terminations: Annotated[dict[str, Ending], IF_SET, NOT_EXAM] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         for name in self.terminations:  # it becomes the key of a curve

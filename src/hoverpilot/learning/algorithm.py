@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 from annotated_types import Ge
 
 from hoverpilot.common import limits, user_code
+from hoverpilot.common.marks import MAY_CHANGE, NOT_TRAINING
 from hoverpilot.common.validation import IF_SET, Count, Fraction, NonNegative, Positive, parse
 
 Precision = Literal["highest", "medium"]
@@ -23,7 +24,7 @@ class Algorithm:
     name: str
     learner: str  # the class's import path
     envs: limits.Aircraft
-    steps: Count
+    steps: Annotated[Count, NOT_TRAINING, MAY_CHANGE]  # only a default for the plan's own
     action_repeat: limits.Repeats
     threads: limits.Repeats
     reward_scale: Positive
@@ -61,11 +62,11 @@ def _check(params: dict[str, Any], envs: int) -> None:
 class Schedule:
     """How often training logs, takes an exam and saves."""
 
-    curve_points: Count
+    curve_points: Annotated[Count, NOT_TRAINING]
     exams: Annotated[int, Ge(0)]
     exam_episodes: limits.Episodes
     keep: Literal["last", "best"]
-    checkpoint_every_s: NonNegative
+    checkpoint_every_s: Annotated[NonNegative, NOT_TRAINING]
 
     def __post_init__(self) -> None:
         if self.keep == "best" and not self.exams:

@@ -20,19 +20,19 @@ Examine = Callable[[Policy], Metrics]  # its `score` is what schedule.keep=best 
 
 class Training:
     def __init__(
-        self, learner: Learner, steps: int, schedule: Schedule, examine: Examine | None, out: Path
+        self, learner: Learner, budgets: list[int], schedule: Schedule, examine: Examine | None, out: Path
     ) -> None:
-        self._learner, self._steps, self._schedule, self._out = learner, steps, schedule, out
+        """It trains up to each of `budgets` in turn, as a run does that is resumed with each."""
+        self._learner, self._budgets, self._schedule, self._out = learner, budgets, schedule, out
         self._examine = examine if schedule.exams else None
         self.points: list[Point] = []
         self.best: dict[str, Any] | None = None
         self._note = ""
-        self._ramp_steps = steps  # as the run began, so that training on never winds a ramp back
+        self._ramp_steps = min(budgets)  # so that training on never winds a ramp back
         run_folder.require_resumable(out)
         if (out / run_folder.CHECKPOINT).exists():
             notes = checkpoint.restore(out / run_folder.CHECKPOINT, learner.model)
             self.points = [tuple(point) for point in notes["points"]]
-            self._ramp_steps = notes.get("ramp_steps", steps)
             if schedule.keep == "best" and (out / run_folder.WEIGHTS).exists():
                 Policy.load(out)  # it may stay the best, so find any damage before training
                 self.best = notes["best"]
@@ -52,8 +52,10 @@ class Training:
 
         try:
             try:
-                self._learner.learn(self._steps, between_rollouts)
-                self._record(finished=True)
+                for budget in self._budgets:
+                    self._steps = budget
+                    self._learner.learn(budget, between_rollouts)
+                    self._record(finished=True)
             except Diverged:
                 raise
             except BaseException:
@@ -92,7 +94,7 @@ class Training:
         self.points += [(key, v, step) for key, v in values.items() if v is not None and math.isfinite(v)]
 
     def _save(self, new_best: Metrics | None = None) -> None:
-        notes = {"points": self.points, "best": new_best or self.best, "ramp_steps": self._ramp_steps}
+        notes = {"points": self.points, "best": new_best or self.best}
         checkpoint.save(self._out / run_folder.CHECKPOINT, self._learner.model, notes)
         if new_best or self.best is None:
             self._learner.policy().save(self._out)

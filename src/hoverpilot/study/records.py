@@ -1,7 +1,5 @@
-"""Reads back the plan that a run stored, as plain data, so that none of the code that it names runs."""
+"""Reads back what a run stored, as plain data, so that none of the code that it names runs."""
 
-import hashlib
-import json
 import re
 from pathlib import Path
 
@@ -9,52 +7,61 @@ import yaml
 
 from hoverpilot import stored
 from hoverpilot.common import modules, run_folder
-from hoverpilot.common.files import require_small_yaml
+from hoverpilot.common.files import read_json, require_small_yaml, write_json
 from hoverpilot.common.validation import Tree
-from hoverpilot.errors import FormatError
+from hoverpilot.errors import ConfigError, FormatError
+from hoverpilot.study import keys
 
 
 def read_plan(folder: Path, name: str = run_folder.CONFIG) -> Tree:
     try:
         require_small_yaml(folder / name)
-        plan = stored.current_plan(yaml.load((folder / name).read_bytes(), yaml.CSafeLoader))
-        conditions(plan)
+        plan = yaml.load((folder / name).read_bytes(), yaml.CSafeLoader)
+        if "algo" in plan or name == run_folder.CONFIG:
+            keys.final_exams(stored.current_plan(plan, run_folder.record(folder)))
     except (OSError, yaml.YAMLError, KeyError, TypeError, AttributeError) as error:
         raise FormatError(f"Cannot read {folder / name}: {error!r}") from None
     return plan
 
 
-def place(plan: Tree) -> str:
-    """Names an exam's scores."""
-    return f"{plan['simulator']['name']}/{plan['exam']['name']}"
+def save_list(study: Path, plans: dict[Path, Tree]) -> None:
+    """The runs that a study wants, by their folders."""
+    write_json(study / run_folder.PLANS, {one.relative_to(study).as_posix(): plans[one] for one in plans})
 
 
-def conditions(plan: Tree) -> Tree:
-    """The part of a plan that decides how hard its exam was."""
-    flown = "aircraft" if plan["simulator"]["name"] == "twin" else "simulator"
-    draws = {} if plan.get("draws", "exam") == "exam" else {"draws": plan["draws"]}
-    exam = {key: value for key, value in plan["exam"].items() if key != "skip"}
-    return {"exam": stored.comparable(exam), flown: stored.comparable(plan[flown]), **draws}
+def read_list(study: Path) -> dict[Path, Tree]:
+    """With any other training run that is in the folder, such as one that was copied there."""
+    listed = read_json(study / run_folder.PLANS) if (study / run_folder.PLANS).is_file() else {}
+    plans = {study / name: stored.current_plan(plan, {}) for name, plan in listed.items()}
+    if outside := [folder for folder in plans if not folder.resolve().is_relative_to(study.resolve())]:
+        raise FormatError(f"{study / run_folder.PLANS} lists {outside[0]}, which is outside its folder.")
+    others = [one for one in run_folder.containing(study, run_folder.CONFIG) if one not in plans]
+    return plans | {folder: read_plan(folder) for folder in others}
 
 
-def final_exams(plan: Tree) -> dict[str, Tree]:
-    """The conditions of each exam that follows training, by its place."""
-    listed = [exam for exam in plan.get("scorecard", {}).values() if not exam.get("skip")]
-    each = [plan | {"exam": exam} for exam in (*listed, plan["exam"])]
-    return {place(one): conditions(one) for one in each}
+def finished_runs(study: Path) -> list[Path]:
+    if found := [one for one in run_folder.containing(study, run_folder.CONFIG) if run_folder.finished(one)]:
+        return found
+    raise ConfigError(f"runs={study} holds no finished training run.")
 
 
-def places(where: str, conditions: Tree) -> list[str]:
-    """Ever more exact names for an exam's scores: plain, with its aircraft, and with a digest of it all."""
-    simulator, _, exam = where.partition("/")
-    link = conditions.get("simulator", {})
-    flown = conditions.get("aircraft") or link.get(f"{link.get('physics')}_airframe") or {}
-    aircraft = re.sub(r"[^\w-]", "_", flown.get("name") or Path(link.get("airframe") or "other").stem)
-    return [where, f"{simulator}/{aircraft}/{exam}", f"{simulator}/{aircraft}-{digest(conditions)}/{exam}"]
+def kept_sources(folder: Path) -> dict[str, bytes]:
+    """The YAML and the user's Python that it began with, by place."""
+    source = folder / run_folder.SOURCE
+    kept = [path for path in source.rglob("*") if path.suffix in (".py", ".yaml")]
+    return {path.relative_to(source).as_posix(): path.read_bytes() for path in kept}
 
 
-def digest(data: object) -> str:
-    return hashlib.sha256(json.dumps(data, sort_keys=True).encode()).hexdigest()[:6]
+def design_of(policy: Path) -> str:
+    """The same for every seed of one design. A policy that no run of ours made is a design of its own."""
+    if not (policy / run_folder.CONFIG).is_file() or not run_folder.has_its_weights(policy):
+        return f"policy-{run_folder.fingerprint(policy)[:6]}"
+    if design := run_folder.record(policy).get("design"):  # a policy in MLflow comes without its sources
+        return design
+    plan = read_plan(policy)
+    return (
+        f"{plan['name'] or plan['reward']['name']}-{keys.digest(keys.training(plan, kept_sources(policy)))}"
+    )
 
 
 def functions(plan: Tree) -> list[str]:

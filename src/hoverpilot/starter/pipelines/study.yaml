@@ -1,7 +1,7 @@
 designs:  # a name, and any overrides of `hoverpilot train`
   balanced: [reward=balanced]
   mine: [reward=mine]
-seeds: [0, 1, 2]  # a new seed trains alone
+seeds: [0, 1, 2]
 
 # Each stage's simulator is twin, emulator or realflight.
 collect: null  # {simulator: realflight} fits the twin to your aircraft first

@@ -1,13 +1,13 @@
 """The changes that an ablation makes to a design."""
 
-import copy
 import inspect
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from hoverpilot.common.marks import NOT_TRAINING, marked
 from hoverpilot.common.validation import Tree, flatten, is_under
 from hoverpilot.errors import ConfigError
-from hoverpilot.study.identity import DOES_NOT_SHAPE_LEARNING
+from hoverpilot.study.training_plan import TrainingPlan
 from hoverpilot.task import RewardConfig, terms
 from hoverpilot.task.lookup import find_function
 
@@ -28,16 +28,6 @@ class Variant:
     @property
     def folder(self) -> str:
         return f"{self.subject}-x{self.factor:g}"
-
-    def applied_to(self, plan: Tree) -> Tree:
-        plan = copy.deepcopy(plan)
-        for key, value in self.changes.items():
-            *path, last = key.split(".")
-            part = plan
-            for name in path:
-                part = part[name]
-            part[last] = value
-        return plan | {"name": self.name}
 
 
 def each_term_off(design: RewardConfig) -> list[Variant]:
@@ -61,15 +51,19 @@ def each_at_levels(
                 f"vary: {key} must be a number other than 0, such as {next(iter(design.terms))}.weight. "
                 "Check its spelling, or give it a value first."
             )
-        if is_under(key, "exam", *DOES_NOT_SHAPE_LEARNING):
+        if is_under(key, "exam", *marked(TrainingPlan, NOT_TRAINING)):
             raise ConfigError(f"vary: {key} does not shape what is learnt. For the budget, vary `steps`.")
         counts, tried = isinstance(usual, int) and not whole.startswith(TERMS), [usual]
         ramp_from = f"{whole.removesuffix('.weight')}.ramp.from"
         for factor in sorted(levels):
             if (value := round(usual * factor) if counts else usual * factor) not in tried:
                 tried.append(value)
-                ramp = {ramp_from: settings[ramp_from] * factor} if ramp_from in settings else {}
-                variants.append(Variant(key, factor, {whole: value} | ramp))
+                changes: Tree = {whole: value}
+                if ramp_from in settings:
+                    changes[ramp_from] = settings[ramp_from] * factor
+                if key == "steps":
+                    changes["earlier_steps"] = [round(one * factor) for one in plan.get("earlier_steps", ())]
+                variants.append(Variant(key, factor, changes))
     return variants
 
 

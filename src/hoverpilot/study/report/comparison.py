@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -12,7 +12,7 @@ import numpy as np
 from hoverpilot.common import run_folder
 from hoverpilot.common.files import read_json
 from hoverpilot.errors import ConfigError
-from hoverpilot.study import identity
+from hoverpilot.study import keys
 from hoverpilot.study.exam.scores import LABELS, SCORECARD, Metrics
 from hoverpilot.study.report import names, runs, statistics
 from hoverpilot.study.report.runs import Run
@@ -80,10 +80,11 @@ class Comparison:
     ranked_by: str | None  # None if the runs share no exam
     metric: str  # `score`, unless some run has none
     places: tuple[str, ...]  # every exam that anyone took, as simulator/exam or simulator/aircraft/exam
-    others: dict[str, dict[str, Metrics]]
+    others: dict[str, dict[str, Metrics]]  # by pilot and place
     notes: tuple[str, ...]
     baseline: Design | None
     margin: float
+    is_fair: bool = True  # all took the exam that ranks under one exam key
 
     @property
     def reference(self) -> Design:
@@ -110,14 +111,17 @@ class Comparison:
             return None
         return statistics.effect_of(values, reference, metric, self.margin, self.confidence)
 
-    @property
-    def on_scorecard(self) -> bool:
-        return self.ranked_by == f"twin/{SCORECARD}"
-
-    @property
+    @cached_property
     def scorecard_exams(self) -> list[str]:
-        each = [run.conditions.get(f"twin/{SCORECARD}", ()) for one in self.designs for run in one.runs]
-        return [place for place in self.places if all(place in exams for exams in each)]
+        """Those of the scorecard that ranks, if one does."""
+        simulator, _, exam = (self.ranked_by or "").partition("/")
+        if exam != SCORECARD:
+            return []
+        every = [run for design in self.designs for run in design.runs]
+        listed = [place for place in self.places if runs.is_of(place, simulator)]
+        if simulator == "twin":  # where `evaluate` may have added more
+            return [one for one in listed if all(one in keys.final_exams(run.config) for run in every)]
+        return listed
 
     @property
     def differences(self) -> dict[str, list[object]]:
@@ -135,7 +139,8 @@ def load(
     found = runs.find(root, within or [root])
     designs = _grouped(found)
     kept = [run for design in designs for run in design.runs]
-    taken = dict.fromkeys([*(place for run in kept for place in run.scores), *found.others])
+    everyone = [*(run.scores for run in kept), *found.others.values()]
+    taken = dict.fromkeys(place for scores in everyone for place in scores)
     places = sorted(
         taken, key=lambda one: (not one.endswith(SCORECARD), one.count("/"), -_simulator_order(one))
     )
@@ -143,12 +148,15 @@ def load(
     where = _ranking_place(shared, rank_by)
     if where is None:
         found.notes.append("These runs took different exams, so their ranking is no fair comparison.")
-    if unequal := [
-        one for one in shared if any(run.conditions[one] != kept[0].conditions[one] for run in kept)
-    ]:
+    unequal = {
+        one: keys.differing([run.conditions[one] for run in kept])
+        for one in shared
+        if one in kept[0].conditions
+    }
+    if settings := names.telling(list(dict.fromkeys(key for one in unequal.values() for key in one))):
         found.notes.append(
-            f"In {', '.join(unequal)}, the runs differ in their aircraft or their exam's settings, "
-            "so some had an easier task."
+            f"In {', '.join(place for place in unequal if unequal[place])}, the runs differ in "
+            f"{', '.join(settings[:4])}, so some had an easier task."
         )
     metric = "score"
     if any("score" not in metrics for design in designs for metrics in design.metrics(where)):
@@ -161,15 +169,20 @@ def load(
 
     ranked = tuple(sorted(designs, key=worst_last))
     notes, start = tuple(found.notes), _named(baseline, designs) if baseline else None
-    return Comparison(root, ranked, where, metric, tuple(places), dict(found.others), notes, start, margin)
+    compared = Comparison(
+        root, ranked, where, metric, tuple(places), dict(found.others), notes, start, margin
+    )
+    is_fair = not any(unequal.get(place) for place in (where, *compared.scorecard_exams) if place)
+    return replace(compared, is_fair=is_fair and (where is not None or len(designs) == 1))
 
 
 def _grouped(found: runs.Found) -> list[Design]:
-    groups: dict[str, dict[tuple[int, str], Run]] = defaultdict(dict)
+    """A seed counts once in a design."""
+    groups: dict[str, dict[int, Run]] = defaultdict(dict)
     for run in found.runs:
-        seeds = groups[identity.key_of(run.design)]
-        if seeds.setdefault((run.config["seed"], run.weights), run) is not run:
-            found.notes.append(f"{run.name} repeats another run exactly, and is left out.")
+        first = groups[keys.spelling(run.design)].setdefault(run.config["seed"], run)
+        if first is not run:
+            found.notes.append(f"{run.name} has the design and the seed of {first.name}, and is left out.")
     members = [tuple(seeds[seed] for seed in sorted(seeds)) for seeds in groups.values()]
     settings = [group[0].design for group in members]
     return [*map(Design, names.names(settings), names.labels(settings), settings, members)]
@@ -189,12 +202,17 @@ def _simulator_order(place: str) -> int:
 
 
 def _ranking_place(shared: Sequence[str], rank_by: str | None) -> str | None:
-    """Without a scorecard, what happens over the Link matters more than what happens in the twin."""
-    ordered = sorted(
-        shared,
-        key=lambda one: (not one.endswith(SCORECARD), _simulator_order(one), not one.endswith("/calm")),
-    )
-    matching = [place for place in ordered if rank_by in (None, place, place.rpartition("/")[2])]
+    """Without the twin's scorecard, what happens over the Link matters more than what happens in the twin."""
+
+    def preference(place: str) -> tuple[object, ...]:
+        is_usual = place.endswith(SCORECARD), place.endswith("/calm")
+        return place == f"twin/{SCORECARD}", -_simulator_order(place), *is_usual
+
+    matching = [
+        place
+        for place in sorted(shared, key=preference, reverse=True)
+        if rank_by in (None, place, place.partition("/")[0], place.rpartition("/")[2])
+    ]
     if rank_by and not matching:
         raise ConfigError(
             f"rank_by={rank_by}: not every run has that. They share: {', '.join(shared) or 'none'}."

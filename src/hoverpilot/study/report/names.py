@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from hoverpilot.common.validation import Tree, is_under
+from hoverpilot.study.keys import differing
 
 SHORT = 28  # characters, past which a name is too long for a sentence or a legend
 
@@ -10,7 +11,7 @@ SHORT = 28  # characters, past which a name is too long for a sentence or a lege
 def differences(designs: Sequence[Tree]) -> dict[str, list[object]]:
     """Each design's value of the settings in which they differ. A term that one lacks has a weight of 0."""
     rows = {}
-    for key in _telling(_differing(designs), spelt_out="reward"):
+    for key in telling(differing(designs), spelt_out="reward"):
         term, _, part = key.rpartition(".")
         values = [design.get(key) for design in designs]
         with_the_term = [design.get(key) for design in designs if f"{term}.weight" in design]
@@ -52,24 +53,19 @@ def _base(design: Tree) -> str:
 
 def _apart(design: Tree, everyone: Sequence[Tree]) -> list[str]:
     namesakes = [other for other in everyone if _base(other) == _base(design)]
-    return sorted({key for other in namesakes for key in _telling(_differing([design, other]))})
+    return sorted({key for other in namesakes for key in telling(differing([design, other]))})
 
 
 def _vary(values: Sequence[object]) -> bool:
     return any(value != values[0] for value in values)
 
 
-def _differing(designs: Sequence[Tree]) -> list[str]:
-    keys = dict.fromkeys(key for design in designs for key in design)
-    return [key for key in keys if _vary([design.get(key) for design in designs])]
-
-
-def _telling(differing: Sequence[str], spelt_out: str = "") -> list[str]:
+def telling(keys: Sequence[str], spelt_out: str = "") -> list[str]:
     """Where a whole group differs, its name says it all; and an algorithm brings its own steps."""
-    groups = [key.removesuffix(".name") for key in differing if key.endswith(".name")]
+    groups = [key.removesuffix(".name") for key in keys if key.endswith(".name")]
     groups = [group for group in groups if group != spelt_out]
     implied = [*groups, "steps"] if "algo" in groups else groups
-    return [key for key in differing if key.endswith(".name") or not is_under(key, *implied)]
+    return [key for key in keys if key.endswith(".name") or not is_under(key, *implied)]
 
 
 def _short(key: str) -> str:

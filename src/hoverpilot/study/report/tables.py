@@ -1,16 +1,18 @@
-"""A comparison as files for programs: metrics.json, runs.csv, effects.csv, and the data of DVC's plots."""
+"""A comparison as tables: metrics.json, runs.csv, effects.csv, verdict.md, and the data of DVC's plots."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
 
 from hoverpilot.common import run_folder
-from hoverpilot.common.files import write_csv, write_json
+from hoverpilot.common.files import write_atomic, write_csv, write_json
 from hoverpilot.common.validation import Tree
+from hoverpilot.study.exam.scores import Metrics, show
 from hoverpilot.study.report.comparison import METRICS, Comparison, Design
 
-RUNS, EFFECTS = "runs.csv", "effects.csv"
+RUNS, EFFECTS, VERDICT = "runs.csv", "effects.csv", "verdict.md"
 
 
 def write_all(out: Path, compared: Comparison) -> list[Path]:
@@ -74,15 +76,59 @@ def _write_plots(folder: Path, compared: Comparison) -> None:
     ranking, learning, terms = list[Tree](), list[Tree](), list[Tree]()
     for design in compared.designs:
         row = {"design": design.name}
-        ranking.append(row | {"score": f"{design.means(compared.ranked_by)[compared.metric]:.4g}"})
+        ranking.append(row | {"score": _rounded(design.means(compared.ranked_by)[compared.metric] or 0)})
         learning += [
-            row | {"step": step, "score": f"{mean:.4g}"} for step, mean in mean_curve(design, "exam/score")
+            row | {"step": step, "score": _rounded(mean)} for step, mean in mean_curve(design, "exam/score")
         ]
         for key in [*design.curve_keys("reward/"), *design.curve_keys("measure/")]:
             every_other = mean_curve(design, key)[::-2][::-1]  # these are kept in git
             terms += [
-                row | {"curve": key, "step": step, "value": f"{mean:.4g}"} for step, mean in every_other
+                row | {"curve": key, "step": step, "value": _rounded(mean)} for step, mean in every_other
             ]
+    for pilot, scores in compared.others.items():
+        if metrics := scores.get(str(compared.ranked_by)):
+            ranking.append({"design": pilot, "score": _rounded(metrics.get(compared.metric) or 0)})
     write_csv(folder / "ranking.csv", ranking)
     write_csv(folder / "learning.csv", learning, ("design", "step", "score"))
     write_csv(folder / "terms.csv", terms, ("design", "curve", "step", "value"))
+
+
+def _rounded(value: float) -> float:
+    return float(f"{value:.4g}")
+
+
+def ranking(compared: Comparison, places: Sequence[str] = ()) -> tuple[str, list[str], list[list[str]]]:
+    """A title, a header, and a row for each design and each other pilot."""
+    places = places or compared.places
+    rows = [
+        [f"{rank}. {design.label}", *(_cell(design.means(place)) for place in places)]
+        for rank, design in enumerate(compared.designs, start=1)
+    ]
+    rows += [[pilot, *(_cell(one.get(place)) for place in places)] for pilot, one in compared.others.items()]
+    title = "Mean scores out of 100, each with its success rate or its ladder's limit"
+    return title, ["Design", *(place.removeprefix("twin/") for place in places)], rows
+
+
+def _cell(metrics: Metrics | None) -> str:
+    if not metrics:
+        return ""
+    beside = "limit" if "limit" in metrics else "success_rate"
+    return f"{show('score', metrics.get('score'))} ({show(beside, metrics[beside])})"
+
+
+def write_verdict(out: Path, compared: Comparison, headline: str, findings: Sequence[str]) -> None:
+    """As Markdown, which git can keep and show changes in."""
+    shown = [compared.ranked_by, *compared.scorecard_exams] if compared.ranked_by else []
+    title, header, rows = ranking(compared, shown)
+    table = [f"| {' | '.join(map(_markdown, row))} |" for row in (header, ["---"] * len(header), *rows)]
+    lines = [f"- {_markdown(line)}" for line in (*findings, *compared.notes)]
+    write_atomic(
+        out / VERDICT, "\n".join([f"# {_markdown(headline)}", "", *lines, "", f"{title}:", "", *table, ""])
+    )
+
+
+def _markdown(text: str) -> str:
+    """A user's name stays text. Our own commands are between backticks."""
+    parts = " ".join(text.split()).split("`")
+    parts[::2] = [re.sub(r"[\\<>\[\]|*&]", r"\\\g<0>", part) for part in parts[::2]]
+    return "`".join(parts)

@@ -21,9 +21,12 @@ def title(where: str | None) -> str:
         return "each run's own exam"
     simulator, *aircraft, exam = where.split("/")
     if exam == SCORECARD:
-        return "the scorecard"
-    simulator = "RealFlight" if simulator == "realflight" else f"the {simulator}"
-    return f"{exam} in {simulator}" + "".join(f", on {one}" for one in aircraft)
+        return "the scorecard" if simulator == "twin" else f"the exams in {_simulator(simulator)}"
+    return f"{exam} in {_simulator(simulator)}" + "".join(f", on {one}" for one in aircraft)
+
+
+def _simulator(name: str) -> str:
+    return "RealFlight" if name == "realflight" else f"the {name}"
 
 
 def headline(compared: Comparison) -> str:
@@ -33,6 +36,8 @@ def headline(compared: Comparison) -> str:
         return f"{first.label} scores {_score(compared, first)} on {where}."
     if not any(design.means(compared.ranked_by)["survival_rate"] for design in compared.designs):
         return "No design stays in the air."
+    if not compared.is_fair:
+        return "These designs did not have the same task, so their scores name no winner."
     if baseline := compared.baseline:
         if better := [design.label for design, reading in readings.items() if reading == "better"]:
             return f"{listed(better[:3])} beat{'s' * (len(better) == 1)} {baseline.label} on {where}."
@@ -59,46 +64,42 @@ def findings(compared: Comparison) -> list[str]:
     return lines + advice(compared)
 
 
-def own_code(compared: Comparison) -> list[str]:
-    """What a command that resumes these runs needs, to find the user's functions."""
-    if not any(design.settings["code"] for design in compared.designs):
-        return []
-    kept = [
-        compared.root / name for name in ("conf", run_folder.SOURCE)
-    ]  # by a sweep, or by any other command
-    return ["--config-dir", str(next((folder for folder in kept if folder.is_dir()), "DIR"))]
-
-
-def _resume(compared: Comparison, *words: str) -> str:
-    return shell.join("hoverpilot", "train", *words, f"resume={compared.root}", *own_code(compared))
+def resume_command(compared: Comparison, *words: str) -> str | None:
+    """The command that goes on with these runs, if one began them."""
+    root = compared.root
+    began = {"ablate": "ablate.yaml", "search": "plan.yaml", "train": run_folder.SWEEP}
+    commands = [command for command, file in began.items() if (root / file).is_file()]
+    if not commands and not (root / run_folder.CHECKPOINT).is_file():
+        return None
+    words = (*words, f"resume={root}")
+    if any(design.settings["code"] for design in compared.designs):
+        kept = root / run_folder.SOURCE
+        words += ("--config-dir", str(kept if kept.is_dir() else "DIR"))
+    return shell.join("hoverpilot", next(iter(commands), "train"), *words)
 
 
 def advice(compared: Comparison) -> list[str]:
     lines = []
-    is_sweep = (compared.root / run_folder.SWEEP).is_file()
     if any(effect.reading == "unknown" for effect in compared.effects.values()):
         seeds = max(2 * max(len(design.runs) for design in compared.designs), 5)
-        command = f": `{_resume(compared, '-m', f'seed=range({seeds})')}`" if is_sweep else ""
+        is_sweep = (compared.root / run_folder.SWEEP).is_file()
+        command = f": `{resume_command(compared, '-m', f'seed=range({seeds})')}`" if is_sweep else ""
         lines.append(f"More seeds would narrow the intervals{command}.")
     return lines + still_improving(compared)
 
 
 def still_improving(compared: Comparison) -> list[str]:
-    lines, root = [], compared.root
-    is_sweep = (root / run_folder.SWEEP).is_file()
-    if improving := [
-        design.label for design in compared.designs if (design.late_gain or 0) > STILL_IMPROVING
-    ]:
-        who = listed(improving) if len(improving) <= 3 else f"{len(improving)} of the designs"
-        steps = 4 * max(design.settings["steps"] for design in compared.designs)
-        how = f"`{_resume(compared, f'steps={steps}')}` trains on."
-        if not (is_sweep or (root / run_folder.CHECKPOINT).is_file()):
-            how = f"Train with steps={steps} to see where they end."
-        lines.append(
-            f"{who} {'was' if len(improving) == 1 else 'were'} still improving, by over {STILL_IMPROVING:g} "
-            f"points in the last quarter of training, so the ranking may change with more steps. {how}"
-        )
-    return lines
+    improving = [design.label for design in compared.designs if (design.late_gain or 0) > STILL_IMPROVING]
+    if not improving:
+        return []
+    who = listed(improving) if len(improving) <= 3 else f"{len(improving)} of the designs"
+    steps = 4 * max(design.settings["steps"] for design in compared.designs)
+    command = resume_command(compared, f"steps={steps}")
+    how = f"`{command}` trains on." if command else f"Train with steps={steps} to see where they end."
+    return [
+        f"{who} {'was' if len(improving) == 1 else 'were'} still improving, by over {STILL_IMPROVING:g} "
+        f"points in the last quarter of training, so the ranking may change with more steps. {how}"
+    ]
 
 
 def interval(compared: Comparison, effect: Effect) -> str:
@@ -161,7 +162,7 @@ def _against_reference(compared: Comparison, design: Design, effect: Effect) -> 
 def _gaps(compared: Comparison, design: Design) -> list[str]:
     """The exams in which it is shown to differ. Its own figure comes first."""
     gaps: dict[str, list[str]] = {"better": [], "worse": []}
-    for place in compared.scorecard_exams if compared.on_scorecard else ():
+    for place in compared.scorecard_exams:
         metric = "limit" if "limit" in design.means(place) else "success_rate"
         if (effect := compared.effect(design, place, metric)) and effect.reading in gaps:
             ours, theirs = (show(metric, one.means(place)[metric]) for one in (design, compared.reference))

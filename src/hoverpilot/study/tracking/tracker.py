@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import os
 import re
 import subprocess
 from collections.abc import Iterator, Mapping
@@ -16,6 +17,8 @@ from hoverpilot.common import run_folder
 from hoverpilot.errors import HoverPilotError
 from hoverpilot.study.tracking.run import FOLDER_TAG, Run
 from hoverpilot.study.tracking.store import advice_on, brief, prepare, sqlite_file, store_uri
+
+DEFAULT_EXPERIMENT = "hoverpilot"
 
 
 class Tracker:
@@ -83,6 +86,8 @@ class Tracker:
         return None
 
     def _find_experiment(self, name: str, artifacts: str | None) -> str:
+        if name == DEFAULT_EXPERIMENT and (number := os.environ.get("MLFLOW_EXPERIMENT_ID")):
+            name = self._client.get_experiment(number).name
         if (found := self._client.get_experiment_by_name(name)) is not None:
             if found.lifecycle_stage != "active":
                 raise HoverPilotError(

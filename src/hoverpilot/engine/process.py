@@ -10,7 +10,7 @@ from pathlib import Path
 
 import threadpoolctl
 
-from hoverpilot.cli import signals
+from hoverpilot.engine import signals
 from hoverpilot.errors import ConfigError, HoverPilotError, NotPassed
 
 

@@ -11,7 +11,8 @@ from pydantic import Discriminator
 
 from hoverpilot.common import run_folder
 from hoverpilot.common.files import write_atomic, write_yaml
-from hoverpilot.common.validation import Port, Positive, Seed, Tree, parse, plain
+from hoverpilot.common.marks import MAY_CHANGE, NO_KEY
+from hoverpilot.common.validation import IF_SET, Port, Positive, Seed, Tree, parse, plain
 from hoverpilot.emulator.settings import EmulatorConfig
 from hoverpilot.envs.settings import SPAWN_HEIGHT_M, EnvConfig, Task
 from hoverpilot.errors import ConfigError
@@ -38,7 +39,7 @@ class TwinSimulator:
 @dataclass(frozen=True)
 class EmulatedSimulator(EmulatorConfig):
     name: Literal["emulator"]
-    timeout_s: Positive
+    timeout_s: Annotated[Positive, NO_KEY]
     # What `airframe` names, as read when the config was checked.
     twin_airframe: Aircraft | None = None
     jsbsim_airframe: Airframe | None = None
@@ -48,9 +49,9 @@ class EmulatedSimulator(EmulatorConfig):
 @dataclass(frozen=True)
 class RealFlightSimulator:
     name: Literal["realflight"]
-    host: str
-    port: Port
-    timeout_s: Positive
+    host: Annotated[str, NO_KEY, MAY_CHANGE]
+    port: Annotated[Port, NO_KEY, MAY_CHANGE]
+    timeout_s: Annotated[Positive, NO_KEY]
     channels: Channels = CENTRED
 
 
@@ -64,13 +65,24 @@ def in_real_time(simulator: Simulator) -> bool:
 @dataclass(frozen=True, kw_only=True)
 class Plan:
     WRITES: ClassVar[tuple[str, ...]] = ()  # an out= folder that holds one of these is refused
-    out: Path
-    overrides: tuple[str, ...]  # as typed
-    sources: dict[str, bytes] = field(default_factory=dict)  # its YAML and the user's Python, by place
+    out: Annotated[Path, NO_KEY]
+    overrides: Annotated[tuple[str, ...], NO_KEY, MAY_CHANGE]  # as typed
+    # Its YAML and the user's Python, by place.
+    sources: Annotated[dict[str, bytes], NO_KEY] = field(default_factory=dict)
 
     @property
     def command(self) -> str:
         return type(self).__name__.lower()
+
+    @property
+    def launches(self) -> bool:
+        """Whether it has jobs of its own, so that its command also gets a Launcher."""
+        return False
+
+    @property
+    def label(self) -> str:
+        """Tells it from the other jobs of a study."""
+        return " ".join(self.overrides)
 
     def unused(self) -> Unused:
         """The keys that this plan takes no notice of. Changing one is refused."""
@@ -104,7 +116,7 @@ class Plan:
     def to_tree(self) -> Tree:
         """Laid out as the config is, and still true if the folder moves."""
         tree = plain(replace(self, sources={}))
-        for key in ("sources", "parent_run"):
+        for key in ("sources", "parent_run", "why_steps"):
             tree.pop(key, None)
         for key in ("boundary", "endings", "discount"):
             tree.get("reward", {}).pop(key, None)
@@ -146,8 +158,9 @@ class Flying(Plan):
     simulator: Simulator
     env: EnvConfig
     aircraft: Aircraft
-    aircraft_file: Path | None
-    seed: Seed
+    aircraft_file: Annotated[Path | None, NO_KEY]  # `aircraft` holds its content
+    seed: Annotated[Seed, NO_KEY]
+    policy_sha256: Annotated[str | None, IF_SET, NO_KEY] = None  # of the weights that policy= or init= names
 
     @property
     def task(self) -> Task:
