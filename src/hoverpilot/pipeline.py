@@ -31,7 +31,7 @@ from hoverpilot.config.compose import PACKAGE, Composer
 from hoverpilot.config.overrides import key_of
 from hoverpilot.config.stages import StageJob
 from hoverpilot.engine.process import guarded
-from hoverpilot.errors import ConfigError, HoverPilotError
+from hoverpilot.errors import ConfigError, FormatError, HoverPilotError
 from hoverpilot.study import estimate, keys, records, tracking
 
 PLAN = "plan"
@@ -85,7 +85,7 @@ def _write_plan(by_stage: dict[str, list[StageJob]], out: Path, *, may_change: b
     for name, jobs in by_stage.items():
         try:
             described[name], plans = _describe(jobs)
-        except ConfigError as error:
+        except (ConfigError, FormatError) as error:
             raise ConfigError(f"{name.replace('train/', 'designs.')}: {error}") from None
         if name.startswith("train/"):
             trainings += plans * len(jobs)

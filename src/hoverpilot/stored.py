@@ -74,6 +74,8 @@ def _from_1c1a4a4(plan: Tree) -> None:
     plan["env"]["routine"] = _HOLD
     _fill(plan, _PLAN)
     _fill(plan["env"]["conditions"], _CONDITIONS)
+    _fill(plan["env"]["readiness"], {"spawn_throttle": 0.85, "reposition_s": 12})
+    algo.setdefault("matmul_precision", "highest")
     _fill_exam(plan["exam"])
 
 
@@ -84,6 +86,7 @@ def _from_cbbfe83(plan: Tree) -> None:
     algo["normalize_reward"], plan["schedule"]["keep"] = False, "best"
     plan["routine"], plan["routine_features"] = env.pop("routine"), []  # its observation holds them
     plan["reward"].pop("boundary", None)
+    _fill(plan["aircraft"].get("family", {}), {"body_area": [0.7, 1.5]})
     for term in plan["reward"]["terms"].values():
         if term["kind"] == "terminal":  # these took no effect
             term.update(function=None, power=1.0, cap=None, params={})

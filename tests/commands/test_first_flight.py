@@ -54,7 +54,7 @@ def test_autotune_goes_on_from_each_stage_that_stopped(hoverpilot, monkeypatch):
     arguments, times = ("simulator.airframe=foamy", "seconds=25", *QUICK, "out=out"), []
     for stage, made in ((identify, "collect/flights"), (train, "identify"), (evaluate, "policy.json")):
         with monkeypatch.context() as patch:
-            patch.setattr(stage, "run", stop)
+            patch.setattr(stage, "examine" if stage is evaluate else "run", stop)
             assert "resume=out" in hoverpilot("autotune", *arguments, status=130)
         times.append((Path("out", made), Path("out", made).stat().st_mtime_ns))
         arguments = ("resume=out",)

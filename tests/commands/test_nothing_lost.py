@@ -126,4 +126,4 @@ def test_a_sweep_is_refused_a_runs_folder(run, hoverpilot):
 def test_after_a_run_that_came_to_nothing_the_same_out_works(mistake, hoverpilot):
     hoverpilot("train", *QUICK, *mistake, "out=run", status=1)
     hoverpilot("train", *QUICK, "out=run")
-    assert list(Path("run/failed-1").rglob("config.yaml"))
+    assert list(Path("run/failed-1").rglob("plans.json" if "-m" in mistake else "config.yaml"))

@@ -118,4 +118,4 @@ def test_the_users_pilot_scores_as_ours_does_and_is_named_in_a_ranking(untrained
         short = ("exam=recovery", "exam.duration_s=4", "exam.window_s=1", "episodes=5")
         hoverpilot("evaluate", f"policy={policy}", *short, f"out=all/{number}")
     assert read("all/1/metrics.json") == read("all/0/metrics.json")
-    assert {"same:make", "PID pilot"} == set(*comparison.load(Path("all")).others.values())
+    assert {"same:make", "PID pilot"} == set(comparison.load(Path("all")).others)

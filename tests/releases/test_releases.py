@@ -69,10 +69,8 @@ def test_the_designs_compose():
     Path("mine/reward").mkdir(parents=True)
     for design in Path("designs").iterdir():
         shutil.copy(design, f"mine/reward/old_{design.name}")
-        assert (
-            config.load_task([f"reward=old_{design.stem}"], "mine").reward.terms["position_penalty"].weight
-            > 0
-        )
+        terms = config.load_task([f"reward=old_{design.stem}"], "mine").reward.terms
+        assert terms.get("position_penalty", terms.get("near")).weight > 0
 
 
 @only_since_cbbfe83

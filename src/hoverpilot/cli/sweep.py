@@ -59,7 +59,7 @@ def run(composer: Composer, config: DictConfig, out: Path, overrides: Sequence[s
 def resuming(sweep: Path, overrides: Sequence[str]) -> list[str]:
     """The overrides that are new, and the sweep's launcher. Its other Hydra settings may name code."""
     began = read_yaml(sweep / run_folder.SWEEP)["hydra"]
-    overrides = [one for one in overrides if one not in began["overrides"]["task"]]
+    overrides = [one for one in overrides if one not in began["overrides"]["task"] or key_of(one) == "seed"]
     if "hydra.launcher" in map(key_of, overrides):
         return overrides
     if (name := began["runtime"]["choices"]["hydra/launcher"]) not in ("basic", "joblib"):
