@@ -43,7 +43,9 @@ routine_features: "${if:${init},[],${preset:{
   default: []}}}"
 schedule:
   curve_points: 40  # points in each logged curve
-  exams: ${preset:{link:0, default:4}}  # short scorecards during training, for the learning curve
-  exam_episodes: 30  # episodes in each exam during training
-  keep: last  # keep the `last` policy, or the `best` by its score during training
+  # Short exams during training, for the learning curve. Over the Link they take real time, so only fine-tuning has them.
+  exams: ${preset:{link:${if:${init},4,0}, default:4}}
+  exam_episodes: ${preset:{link:2, default:30}}  # episodes in each exam during training
+  # Keep the `last` policy, or the `best` by those exams. The best may be the init= policy, which is examined first.
+  keep: ${preset:{link:${if:${.exams},best,last}, default:last}}
   checkpoint_every_s: 15  # seconds between checkpoints

@@ -4,7 +4,7 @@ name: ${file_name:algo}  # the algorithm's name in MLflow and in reports
 learner: stable_baselines3.PPO  # the Stable-Baselines3 class
 envs: ${preset:{link:1, teacher:1024, fit:1024, routine:512, default:256}}  # aircraft that fly at once
 # Env steps to train for, summed over all aircraft.
-steps: ${preset:{link:60_000, teacher:3_000_000, fit:24_000_000, routine:12_000_000, default:1_000_000}}
+steps: ${preset:{link:${if:${oc.select:init,null},30_000,60_000}, teacher:3_000_000, fit:24_000_000, routine:12_000_000, default:1_000_000}}
 action_repeat: 4  # env steps for which the learner holds each decision
 threads: 1  # PyTorch's threads
 matmul_precision: ${preset:{teacher:medium, default:highest}}  # `medium` lets PyTorch multiply in bfloat16

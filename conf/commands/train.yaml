@@ -8,3 +8,5 @@ conditions:
   disturbance:
     wind_m_s: ${preset:{link:[0, 0], fit:[1.5, 2.3], default:[0.5, 2.3]}}
     gust_ratio: 0.25
+readiness:
+  timeout_s: ${if:${is:${simulator.name},realflight},3600,60}  # a long run must outlast a menu or a restart

@@ -31,7 +31,6 @@ from hoverpilot.common.validation import IF_SET, Positive, Tree, is_under, plain
 from hoverpilot.config import policies
 from hoverpilot.config.overrides import key_of
 from hoverpilot.config.pilots import Piloted
-from hoverpilot.envs.realflight import RealFlightEnv
 from hoverpilot.errors import ConfigError
 from hoverpilot.flight.flight import Flight
 from hoverpilot.flight.logs import FlightWriter
@@ -190,11 +189,8 @@ def take_exams(
             (only,) = exams
             opened = factory.open_link(plan.simulator, int(rngs().integers(2**32)), only.conditions)
             client, physics = stack.enter_context(opened)
-            # Every pilot is released alike where the true hover throttle is known.
-            aircraft = physics or plan.aircraft.parameters
-            link = LinkExam(pilot, only, aircraft.hover_throttle, aircraft.throttle_sign)
-            env = RealFlightEnv(only.set_up(plan.task), lambda: client)
-            flown = ((only, flight) for flight in link.fly(env, episodes))
+            link = LinkExam(pilot, only, physics or plan.aircraft.parameters)
+            flown = link.fly(plan.task, client, episodes)
         for done, (exam, unnamed) in enumerate(flown, start=1):
             flight = replace(unnamed, exam=exam.name, boundary=asdict(exam.boundary))
             so_far = marks[exam.name]

@@ -4,6 +4,7 @@
   hoverpilot train reward=aggressive algo=sac
   hoverpilot train -m reward=balanced,smooth seed=0,1,2   on every core
   hoverpilot train aircraft_file=fit/aircraft.yaml
+  hoverpilot train algo=sac simulator=realflight   learn in RealFlight, from nothing
   hoverpilot train simulator=realflight init=DIR   fine-tune a policy over the Link
   hoverpilot train resume=DIR                      continue a run or a sweep that was stopped
   hoverpilot train -m resume=SWEEP "seed=range(8)"  add the seeds that a sweep lacks
@@ -31,6 +32,7 @@ from hoverpilot.common.files import write_json
 from hoverpilot.common.validation import plain
 from hoverpilot.config import policies, resuming
 from hoverpilot.config.overrides import key_of
+from hoverpilot.envs.realflight import RealFlightEnv
 from hoverpilot.envs.recording import RecordFlights
 from hoverpilot.errors import ConfigError, JobsFailed, WriteError
 from hoverpilot.flight import CONTROLS
@@ -40,9 +42,9 @@ from hoverpilot.pilots.policy import Policy
 from hoverpilot.study import estimate, keys, records, tracking
 from hoverpilot.study.audit import checks, sample_flights
 from hoverpilot.study.exam import scores
-from hoverpilot.study.exam.flights import fly_exams
+from hoverpilot.study.exam.flights import LinkExam, fly_exams
 from hoverpilot.study.exam.rules import Draw
-from hoverpilot.study.plans import TRIMS, Unused
+from hoverpilot.study.plans import TRIMS, TwinSimulator, Unused
 from hoverpilot.study.report import pictures
 from hoverpilot.study.training_plan import TrainingPlan
 
@@ -76,9 +78,6 @@ class Train(TrainingPlan):
                 unused |= {f"scorecard.{key}": "that exam is skipped", f"scorecard.{key}.skip": None}
         if not self.schedule.exams:
             unused["schedule.exam_episodes"] = "schedule.exams is 0"
-        if self.simulator.name != "twin":
-            along_the_way = ("schedule.exams", "schedule.exam_episodes")
-            unused |= dict.fromkeys(along_the_way, "only the twin has time for exams along the way")
         return unused
 
     def check(self) -> None:
@@ -199,9 +198,12 @@ def rehearse(plan: Train) -> None:
 def _prepare_learning(plan: Train, stack: contextlib.ExitStack, watch: Watch | None) -> "Session":
     from hoverpilot.learning.session import Session  # PyTorch's 1.3 s would delay the word of a mistyped key
 
-    link = None
-    if plan.simulator.name != "twin":
-        env = stack.enter_context(factory.open_env(plan.simulator, plan.task, plan.seed))
+    link, client, physics = None, None, None
+    if not isinstance(plan.simulator, TwinSimulator):
+        client, physics = stack.enter_context(
+            factory.open_link(plan.simulator, plan.seed, plan.env.conditions)
+        )
+        env = RealFlightEnv(plan.task, lambda: client)
         link = stack.enter_context(RecordFlights(env, plan.out / "training_flights"))
     session = Session(plan.task, plan.algo, plan.seed, link, plan.student, plan.body_axes)
     if plan.init:
@@ -212,7 +214,11 @@ def _prepare_learning(plan: Train, stack: contextlib.ExitStack, watch: Watch | N
     def examine(policy: Policy) -> scores.Metrics:
         """The score that ranks, and the other metrics of `exam`."""
         episodes, marks = plan.schedule.exam_episodes, defaultdict(list)
-        for exam, flight in fly_exams(policy, plan.task, plan.exams, episodes, Draw.CHECKPOINT.rng):
+        flown = fly_exams(policy, plan.task, plan.exams, episodes, Draw.CHECKPOINT.rng)
+        if client:
+            over_link = LinkExam(policy, plan.exam, physics or plan.aircraft.parameters)
+            flown = over_link.fly(plan.task, client, episodes)
+        for exam, flight in flown:
             marks[exam.name].append(scores.score(flight, exam))
         by_exam = _with_scorecard(
             plan, {one.name: scores.metrics_of(marks[one.name], one) for one in plan.exams}
@@ -224,7 +230,7 @@ def _prepare_learning(plan: Train, stack: contextlib.ExitStack, watch: Watch | N
             "score": by_exam.get(scores.SCORECARD, first)["score"]
         }
 
-    session.schedule(plan.out, plan.budgets, plan.schedule, None if link else examine)
+    session.schedule(plan.out, plan.budgets, plan.schedule, examine)
     return session
 
 

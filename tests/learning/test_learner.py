@@ -7,7 +7,8 @@ from support import emulated, plan, task
 
 from hoverpilot.learning import checkpoint
 from hoverpilot.learning.learner import Learner
-from hoverpilot.learning.vec_env import LinkVecEnv, TwinVecEnv
+from hoverpilot.learning.link_env import LinkVecEnv
+from hoverpilot.learning.vec_env import TwinVecEnv
 from hoverpilot.pilots.policy import Policy
 from hoverpilot.study.exam.flights import fly_in_twin
 from hoverpilot.study.exam.rules import Draw

@@ -56,21 +56,26 @@ def test_recovery_holds_neutral_surfaces_until_three_seconds_or_twenty_degrees()
 
 
 def test_an_interrupted_episode_is_flown_again_and_counted():
-    exam = LinkExam(pid(), plan("train", "exam.duration_s=0.5", "exam.window_s=0.5").exam, 0.65, 1)
-    with emulated(env=("env.episode_s=0.5",)) as (env, emulator, _):
-        step, count = env.step, iter(range(999))
-        env.step = lambda action: (next(count) == 10 and emulator.trainer.spawn()) or step(action)
-        assert [len(flown) for flown in exam.fly(env, 2)] == [26, 26]
+    pilot, short = pid(), plan("train", "exam.duration_s=0.5", "exam.window_s=0.5").exam
+    exam = LinkExam(pilot, short, task().aircraft.parameters)
+    with emulated() as (env, emulator, _):
+        act, count = pilot.act, iter(range(999))
+        pilot.act = lambda step: (next(count) == 10 and emulator.trainer.spawn()) or act(step)
+        assert [len(flown) for _, flown in exam.fly(task(), env.client, 2)] == [26, 26]
     assert exam.interrupted == 1
 
 
 def test_a_reset_far_from_the_target_is_a_failure_and_not_a_second_try():
     climbing = pid()
-    climbing.act = lambda step: np.array([[0.78, 0.1, 1, 0.05]])
     with emulated() as (env, emulator, _):
-        step = env.step
-        env.step = lambda a: (env.current.state.altitude_m[0] > 3.5 and emulator.trainer.spawn()) or step(a)
-        (flown,) = LinkExam(climbing, CALM, 0.65, 1).fly(env, 1)
+
+        def climb(step):
+            if step.state.altitude_m[0] > 3.5:
+                emulator.trainer.spawn()
+            return np.array([[0.78, 0.1, 1, 0.05]])
+
+        climbing.act = climb
+        ((_, flown),) = LinkExam(climbing, CALM, task().aircraft.parameters).fly(task(), env.client, 1)
     assert (flown.terminated, flown.termination_reason) == (True, "trainer_reset")
 
 

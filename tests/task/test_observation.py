@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from support import step, task
+from support import flight, step, task
 
 from hoverpilot.envs.recording import as_flight
 from hoverpilot.envs.twin import TwinEnv
@@ -45,3 +45,13 @@ def test_accelerations_go_by_physics_time_and_are_zero_at_a_start():
     assert features.force_body(first)[0] == pytest.approx([0, 0, 0])
     assert features.force_body(later)[0] == pytest.approx([-10, 0, 0])
     assert features.angular_acceleration(later)[0] == pytest.approx([2, 0, 0])
+
+
+def test_the_spin_integral_leaks_is_limited_and_is_the_same_in_a_replay():
+    spinning = flight([0, 0, 0], spin=-2.0)
+    live = Step.start(spinning.states[:1], (0, 0, 2))
+    for row in (1, 2):
+        live = live.advance(spinning.states[row : row + 1], np.zeros((1, 4)))
+    expected = -0.5 * 0.02 * (1 - 0.02 / 8) - 0.5 * 0.02
+    assert features.spin_integral(live).item() == pytest.approx(expected)
+    assert features.spin_integral(Step.replay(spinning)).ravel() == pytest.approx([0, -0.01, expected])

@@ -1,8 +1,10 @@
 """What the commands show while they work, and when they are done."""
 
 import contextlib
+import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict
+from typing import Any
 
 import numpy as np
 from rich import box
@@ -16,11 +18,12 @@ from hoverpilot.common import shell
 from hoverpilot.common.validation import is_under
 from hoverpilot.config.overrides import key_of
 from hoverpilot.link.channels import CENTRE
-from hoverpilot.study.estimate import RESET_S
+from hoverpilot.study.estimate import RESET_S, duration
 from hoverpilot.study.plans import Flying, Simulator, in_real_time
 
 # Given a title and a total, it yields `update(done, note="")`.
 Progress = Callable[[str, float], contextlib.AbstractContextManager[Callable[..., None]]]
+LOG_EVERY_S = 60  # a file cannot show a progress bar, so it gets a line now and then
 _BLOCKS, _ASCII_BLOCKS = "▁▂▃▄▅▆▇█", "_.-:=+*#"
 
 
@@ -34,9 +37,19 @@ def progress(title: str, total: float) -> Iterator[Callable[..., None]]:
         TimeRemainingColumn(),
         note_column,
     )
-    with ProgressBar(*columns, console=Console(), transient=True, refresh_per_second=2) as bar:
+    console, said_at = Console(), time.monotonic()
+    options: dict[str, Any] = {"transient": True, "refresh_per_second": 2, "speed_estimate_period": 600}
+    with ProgressBar(*columns, console=console, **options) as bar:
         task = bar.add_task(title, total=total, note="")
-        yield lambda done, note="": bar.update(task, completed=done, note=note)
+
+        def update(done: float, note: str = "") -> None:
+            nonlocal said_at
+            bar.update(task, completed=done, note=note)
+            if not console.is_terminal and time.monotonic() - said_at > LOG_EVERY_S:
+                said_at, left = time.monotonic(), duration(bar.tasks[0].time_remaining or 0)
+                print(f"{title}: {done / total:.0%} done, about {left} left. {note}".strip())
+
+        yield update
 
 
 @contextlib.contextmanager

@@ -75,7 +75,10 @@ class Fleet:
         self._place(rows, same_aircraft)
         step = self.current
         memory = Memory(
-            step.memory.actions.copy("K"), step.memory.error_integral.copy("K"), step.memory.previous
+            step.memory.actions.copy("K"),
+            step.memory.error_integral.copy("K"),
+            step.memory.spin_integral.copy(),
+            step.memory.previous,
         )
         state, (target, motion) = self.twin.state(), self._command()
         self._forget(
@@ -163,7 +166,7 @@ class Fleet:
         """Make `step`, which nobody else holds yet, the current one, with no past for `rows`."""
         step.action[rows] = self._first_sticks[rows]
         step.memory.actions[rows] = self._first_sticks[rows, None]
-        step.memory.error_integral[rows] = 0.0
+        step.memory.error_integral[rows] = step.memory.spin_integral[rows] = 0.0
         self.current = step
 
     def _hanging(self, starts: Starts) -> Batch:

@@ -125,6 +125,11 @@ class Lifecycle:
     def home_m(self) -> float:
         return self.home[2] if self.home else SPAWN_HEIGHT_M
 
+    @property
+    def is_down(self) -> bool:
+        low = self.state is not None and self.state.m_altitudeAGL_MTR <= self._limits.wreck_altitude_m
+        return low or self.ground.on_ground or self.ground.still_s > AT_REST_S
+
     def see(self, state: FlightAxisState, throttle: float = 0.5) -> Event:
         """`throttle` is the stick that led to `state`."""
         self._event = classify(self.state, state, self._limits, self.ground.clear_m)
@@ -192,8 +197,7 @@ class Lifecycle:
             return Advice.PRESS_RESET
         if now - self._pressed_at < limits.reset_wait_s:
             return Advice.HOLD
-        low = state.m_altitudeAGL_MTR <= limits.wreck_altitude_m
-        if low or self.ground.on_ground or self.ground.still_s > AT_REST_S:
+        if self.is_down:
             # Reopen the throttle: a wreck will need it as it spawns, and a whole aircraft will lift off.
             self._down_at = now if self._down_at is None else self._down_at
             return Advice.HOLD

@@ -36,6 +36,7 @@ log = logging.getLogger(__name__)
 
 RETRY_S = 0.05
 REMIND_S = 10.0
+LANDING_S = 4.0  # long enough to fall from far above the boundary
 FRAME_RATE_KNOWN_AFTER = 25  # steps
 FLAG_LAG_FRAMES = 3  # the controller's flag may stay down for this long after an injection
 _GOING_ON = (
@@ -86,7 +87,7 @@ class RealFlightEnv(HoverEnv):
         check_options(options, "target")
         super().reset(seed=seed)
         self._flying = False
-        state = self._wait_until_ready()
+        state, waited_s = self._wait_until_ready()
         assert self._lifecycle.home is not None and self._lifecycle.start_reason
         north, east, altitude_m = self._lifecycle.home
         self.target_source.begin(
@@ -105,7 +106,9 @@ class RealFlightEnv(HoverEnv):
         target, motion = self._command(state)
         first = Step.start(self._convert(state), target, held, centre=(north, east), dt=dt)
         self.current = _with_transmitter(replace(first, motion=motion), state)
-        return self._started(self._lifecycle.start_reason, options)
+        observation, info = self._started(self._lifecycle.start_reason, options)
+        info["episode_lifecycle"] |= {"waited_s": waited_s, "spawn_altitude_m": altitude_m}
+        return observation, info
 
     def step(self, action: ArrayLike) -> tuple[Observation, float, bool, bool, Info]:
         self._require_episode()
@@ -147,10 +150,17 @@ class RealFlightEnv(HoverEnv):
         if self._steps_flown == FRAME_RATE_KNOWN_AFTER and (slow := too_slow(frame_s, 1 / period_s)):
             log.warning(slow)
 
-    def park(self) -> None:
-        """Leave the sticks at their hold position, before a long think between episodes."""
+    def land(self) -> None:
+        """Close the throttle and wait until the aircraft is down, before a long think between episodes."""
+        lifecycle, flown_s, self._flying = self._lifecycle, 0.0, False
+        heard_at = time.perf_counter()
         with contextlib.suppress(LinkDown, SoapFault):  # the next reset() deals with these
-            self._see(self._exchange(self._reset_pilot.hold))
+            while flown_s < LANDING_S and time.perf_counter() - heard_at < self._limits.pause_s:
+                closed = self._reset_pilot.sticks(Advice.CLOSE_THROTTLE, lifecycle.home_m, 0.0)
+                if (passed_s := self._poll(closed)) is not None:
+                    flown_s, heard_at = flown_s + passed_s, time.perf_counter()
+                if lifecycle.is_down:
+                    return
 
     def close(self) -> None:
         self._flying = self._connected = False
@@ -185,7 +195,8 @@ class RealFlightEnv(HoverEnv):
                 return newest, "paused"
             time.sleep(self._pacer.sleep_s(self._due_s, time.perf_counter()))
 
-    def _wait_until_ready(self) -> FlightAxisState:
+    def _wait_until_ready(self) -> tuple[FlightAxisState, float]:
+        """The first state, and the seconds that it took."""
         lifecycle = self._lifecycle
         began, flown_s, reminders = time.perf_counter(), 0.0, 1
         advice, advised_at, live = Advice.HOLD, -math.inf, lifecycle.never_repositions
@@ -206,7 +217,7 @@ class RealFlightEnv(HoverEnv):
                     if lifecycle.never_repositions and not live:
                         log.warning(_GOING_ON)
                     assert lifecycle.state is not None
-                    return lifecycle.state
+                    return lifecycle.state, max(time.perf_counter() - began, flown_s)
                 if advice is Advice.PRESS_RESET:
                     advice = Advice.HOLD
                     self._press_reset()

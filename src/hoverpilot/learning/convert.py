@@ -17,6 +17,8 @@ from hoverpilot.learning.vec_env import HoverVecEnv
 from hoverpilot.pilots import network
 from hoverpilot.pilots.policy import FORMAT_VERSION, WITH_MEMORY_OR_BODY_AXES, Description, Policy
 
+PREDICTOR = "predictor."
+
 
 class BodyAxes(BaseFeaturesExtractor):
     """Turns the 12 classic values into the aircraft's own axes. `height_m` is the target's."""
@@ -65,7 +67,11 @@ def load_weights(model: BaseAlgorithm, policy: Policy) -> None:
         raise ConfigError("This policy learnt under VecNormalize, so only `sb3.load_model` can train it on.")
     fixed = (network.HEIGHT, *network.STATISTICS)
     learnt = {name: torch.tensor(values) for name, values in policy.weights.items() if name not in fixed}
-    model.policy.load_state_dict(learnt)
+    # Only SAC over the Link has a predictor. It keeps its own, if the policy brings none.
+    own = model.policy.state_dict()
+    model.policy.load_state_dict(
+        {name: learnt.get(name, own[name]) if name.startswith(PREDICTOR) else learnt[name] for name in own}
+    )
 
 
 def normalised_as(policy: Policy, env: VecEnv) -> VecEnv:

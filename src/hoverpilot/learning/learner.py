@@ -21,7 +21,8 @@ from hoverpilot.errors import ConfigError
 from hoverpilot.learning import checkpoint, convert
 from hoverpilot.learning.adam import FusedAdam
 from hoverpilot.learning.algorithm import Algorithm
-from hoverpilot.learning.vec_env import HoverVecEnv, LinkVecEnv
+from hoverpilot.learning.link_env import LinkVecEnv
+from hoverpilot.learning.vec_env import HoverVecEnv
 from hoverpilot.pilots.policy import Policy
 
 
@@ -98,7 +99,10 @@ class Learner:
 
 
 def _shapes(policy: Policy) -> tuple[object, ...]:
-    return policy.description.layers, {name: values.shape for name, values in policy.weights.items()}
+    shapes = {
+        name: one.shape for name, one in policy.weights.items() if not name.startswith(convert.PREDICTOR)
+    }
+    return policy.description.layers, shapes
 
 
 def build(algorithm: Algorithm, env: HoverVecEnv, seed: int, network: dict[str, Any]) -> Any:

@@ -11,11 +11,12 @@ from hoverpilot.envs.settings import Task
 from hoverpilot.learning.algorithm import Algorithm, Schedule, Student
 from hoverpilot.learning.curves import Point
 from hoverpilot.learning.learner import Learner
+from hoverpilot.learning.link_env import LinkVecEnv
 from hoverpilot.learning.reward_units import learner_scale
 from hoverpilot.learning.student import Distillation
 from hoverpilot.learning.teaching import Teacher, TeacherVecEnv
 from hoverpilot.learning.training import Examine, Training
-from hoverpilot.learning.vec_env import LinkVecEnv, TwinVecEnv
+from hoverpilot.learning.vec_env import TwinVecEnv
 from hoverpilot.pilots.policy import Policy
 
 Progress = Callable[[str, float], AbstractContextManager[Callable[..., None]]]
@@ -33,6 +34,7 @@ class Session:
     ) -> None:
         """It learns in the twin, unless it is given an env over the Link."""
         self._task, self._student, self._seed = task, student, seed
+        self._is_given = False  # its first policy
         scale, repeat = learner_scale(task, algo), algo.action_repeat
         if link:
             self._learner = Learner(algo, LinkVecEnv(link, scale, repeat), seed, body_axes)
@@ -52,6 +54,7 @@ class Session:
         if policy.description.memory:
             policy = policy.specialised(self._task.aircraft.parameters)
         self._learner.start_from(policy)
+        self._is_given = True
 
     def skip_random_warm_up(self) -> None:
         self._learner.skip_random_warm_up()
@@ -64,7 +67,7 @@ class Session:
 
     def run(self, log: Callable[[list[Point]], None], progress: Progress, title: str) -> None:
         with progress(title, self._total_steps) as update:
-            self._training.run(log, update)
+            self._training.run(log, update, examine_first=self._is_given)
         if self._student and isinstance(self._learner, Teacher):
             points = self._training.points
             distillation = Distillation(self._learner, points, self._student, self._seed, self._out)

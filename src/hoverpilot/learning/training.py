@@ -3,6 +3,7 @@
 import math
 import time
 from collections.abc import Callable
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,7 @@ from hoverpilot.learning import checkpoint
 from hoverpilot.learning.algorithm import Schedule
 from hoverpilot.learning.curves import Point, write_curves
 from hoverpilot.learning.learner import Learner
+from hoverpilot.learning.link_env import LinkVecEnv, Logbook
 from hoverpilot.pilots.policy import Policy
 
 Metrics = dict[str, float | None]
@@ -33,6 +35,8 @@ class Training:
         if (out / run_folder.CHECKPOINT).exists():
             notes = checkpoint.restore(out / run_folder.CHECKPOINT, learner.model)
             self.points = [tuple(point) for point in notes["points"]]
+            if isinstance(learner.env, LinkVecEnv):
+                learner.env.logbook = Logbook(**notes.get("logbook", {}))
             if schedule.keep == "best" and (out / run_folder.WEIGHTS).exists():
                 Policy.load(out)  # it may stay the best, so find any damage before training
                 self.best = notes["best"]
@@ -40,18 +44,27 @@ class Training:
         self._seen_steps = learner.steps
         learner.env.ramp_to(learner.steps / self._ramp_steps)
 
-    def run(self, log: Callable[[list[Point]], None], progress: Callable[[int, str], None]) -> None:
-        """`log` gets the new points at each checkpoint."""
+    def run(
+        self,
+        log: Callable[[list[Point]], None],
+        progress: Callable[[int, str], None],
+        *,
+        examine_first: bool = False,
+    ) -> None:
+        """`log` gets the new points at each checkpoint. With `examine_first`, the start may stay the best."""
         self._log, self._saved_at = log, time.monotonic()
 
         def between_rollouts() -> None:
             self._record(finished=False)
-            progress(self._learner.steps, self._note)
+            env = self._learner.env
+            progress(self._learner.steps, str(env.logbook) if isinstance(env, LinkVecEnv) else self._note)
             if time.monotonic() - self._saved_at >= self._schedule.checkpoint_every_s:
                 self._save()
 
         try:
             try:
+                if examine_first and self._schedule.keep == "best":
+                    self._take_exam()
                 for budget in self._budgets:
                     self._steps = budget
                     self._learner.learn(budget, between_rollouts)
@@ -81,13 +94,17 @@ class Training:
         if due(self._schedule.curve_points):
             self._add({f"ramp/{name}": value for name, value in ramps.items()})
             self._add(learner.env.tally.drain() | learner.diagnostics())
-        if self._examine and due(self._schedule.exams):
-            checkpoint.require_sound(learner.model)
-            scores = self._examine(learner.policy())
-            self._add({f"exam/{name}": value for name, value in scores.items()})
-            self._note = f"score {scores['score']:.0f}"
-            if self._schedule.keep == "best" and (scores["score"] or 0) >= (self.best or {}).get("score", 0):
-                self._save(new_best=scores)
+        if due(self._schedule.exams) and self._examine:
+            self._take_exam()
+
+    def _take_exam(self) -> None:
+        assert self._examine
+        checkpoint.require_sound(self._learner.model)
+        scores = self._examine(self._learner.policy())
+        self._add({f"exam/{name}": value for name, value in scores.items()})
+        self._note = f"score {scores['score']:.0f}"
+        if self._schedule.keep == "best" and (scores["score"] or 0) >= (self.best or {}).get("score", 0):
+            self._save(new_best=scores)
 
     def _add(self, values: Metrics | dict[str, float]) -> None:
         step = self._learner.steps
@@ -95,6 +112,8 @@ class Training:
 
     def _save(self, new_best: Metrics | None = None) -> None:
         notes = {"points": self.points, "best": new_best or self.best}
+        if isinstance(env := self._learner.env, LinkVecEnv):
+            notes["logbook"] = asdict(env.logbook)
         checkpoint.save(self._out / run_folder.CHECKPOINT, self._learner.model, notes)
         if new_best or self.best is None:
             self._learner.policy().save(self._out)

@@ -1,7 +1,5 @@
 """The envs as Stable-Baselines3 wants them: -1..1 on each active control, and resets inside `step`."""
 
-from collections import Counter
-from collections.abc import Sequence
 from typing import Any
 
 import gymnasium
@@ -12,10 +10,10 @@ from stable_baselines3.common.vec_env import VecEnv
 from hoverpilot.common.validation import plain
 from hoverpilot.envs.base import STILL, Observation, check_options, observation_space
 from hoverpilot.envs.fleet import Fleet
-from hoverpilot.envs.realflight import RealFlightEnv
 from hoverpilot.envs.settings import Task
 from hoverpilot.errors import Diverged
 from hoverpilot.flight import Batch
+from hoverpilot.learning.tally import Tally
 from hoverpilot.task import Step, compute_reward, observe
 from hoverpilot.task.controls import clip_action
 from hoverpilot.task.reward import measures
@@ -27,30 +25,6 @@ _SETTING = "hoverpilot_setting"
 def setting_of(observations: gymnasium.Space[Any]) -> object:
     """The observation, rate, controls and action repeat of the env that a space came from, or None."""
     return getattr(observations, _SETTING, None)
-
-
-class Tally:
-    """Reward terms and episode endings since the last `drain`."""
-
-    def __init__(self, reasons: Sequence[str]) -> None:
-        self.reasons = reasons  # by termination code, where -1 is no failure
-        self.steps = 0
-        self.sums: Counter[str] = Counter()
-        self.endings: Counter[str] = Counter()
-
-    def add(self, steps: int, rewards: dict[str, Any], measured: dict[str, Any]) -> None:
-        self.steps += steps
-        self.sums.update({f"reward/{name}": value for name, value in rewards.items()})
-        self.sums.update({f"measure/{name}": value for name, value in measured.items()})
-
-    def drain(self) -> dict[str, float]:
-        """Each term's and each measure's mean a step, and each ending's share of the episodes."""
-        curves = {key: float(value) / self.steps for key, value in self.sums.items()}
-        if episodes := self.endings.total():
-            reasons = dict.fromkeys([*self.reasons, *self.endings])
-            curves |= {f"termination/{reason}": self.endings[reason] / episodes for reason in reasons}
-        self.steps, self.sums, self.endings = 0, Counter(), Counter()
-        return curves
 
 
 class HoverVecEnv(VecEnv):
@@ -122,6 +96,7 @@ class TwinVecEnv(HoverVecEnv):
         super().__init__(task, count, reward_scale, action_repeat)
         self.fleet, self._staggered = Fleet(task, count), staggered
         self._rng = np.random.default_rng()
+        self._lengths, self._returns = np.zeros((2, count))  # of each aircraft's episode so far
 
     def reset(self) -> Observation:
         fleet, options = self.fleet, self._options
@@ -130,6 +105,7 @@ class TwinVecEnv(HoverVecEnv):
             self._rng = np.random.default_rng(self._seeds[0])
             self._reset_seeds()
         fleet.start(self._rng)
+        self._lengths[:] = self._returns[:] = 0
         if self._staggered and self.task.env.episode_s is not None:
             fleet.steps[:] = np.arange(self.num_envs) * fleet.step_limits // self.num_envs
             fleet.restart(np.zeros(0, dtype=int))  # which brings each target up to its aircraft's time
@@ -164,6 +140,8 @@ class TwinVecEnv(HoverVecEnv):
                     "TimeLimit.truncated": not failed[row],
                 }
             self.tally.endings.update(self.tally.reasons[index] for index in code[ended])
+            self.tally.add_episodes(self._lengths[ended], self._returns[ended])
+            self._lengths[ended] = self._returns[ended] = 0
             fleet.restart(ended)
             observation = self._observe(ended)
         return observation, (reward * self._reward_scale).astype(np.float32), done, infos
@@ -188,57 +166,8 @@ class TwinVecEnv(HoverVecEnv):
             int(counted.sum()), *({name: one @ counted for name, one in part.items()} for part in parts)
         )
         reward = (breakdown.reward * counted).reshape(codes.shape).sum(axis=0)
+        self._lengths += counted.reshape(codes.shape).sum(axis=0)
+        self._returns += reward
         for name in self._potentials:
             reward += self._less_discounted @ (breakdown.terms[name] * counted).reshape(codes.shape)
         return reward, codes[failures.argmax(axis=0), np.arange(self.num_envs)]
-
-
-class LinkVecEnv(HoverVecEnv):
-    """One real-time aircraft. An episode that ends before an update is not followed until `begin_rollout`."""
-
-    def __init__(self, env: gymnasium.Env, reward_scale: float = 1.0, action_repeat: int = 1) -> None:
-        assert isinstance(env.unwrapped, RealFlightEnv)
-        super().__init__(env.unwrapped.task, 1, reward_scale, action_repeat)
-        self._env, self._link = env, env.unwrapped
-        self.advanced = True  # the last step reached a new state
-
-    def reset(self) -> Observation:
-        """SB3 calls this long before it flies, so the wait is left to `begin_rollout`."""
-        return np.zeros((1, self.task.env.observation.size), dtype=np.float32)
-
-    def _take(self, task: Task) -> None:
-        self.task = self._link.task = task
-
-    def begin_rollout(self, decisions: int | None) -> Observation:
-        """Wait for a fresh start. The rollout lasts `decisions`, or else one episode."""
-        self._decisions_left = decisions
-        return self._env.reset()[0][None]
-
-    def step_wait(self) -> Any:
-        total, self.advanced = 0.0, False
-        for less_discounted in self._less_discounted:
-            observation, reward, terminated, truncated, info = self._env.step(self._sticks[0])
-            terms = dict(info["reward_breakdown"])
-            measured = {name: one[0] for name, one in measures(self._link.current, self.task.reward).items()}
-            self.tally.add(1, {"total": terms.pop("reward"), **terms}, measured)
-            total += float(reward) + less_discounted * sum(terms[name] for name in self._potentials)
-            self.advanced |= info["episode_lifecycle"]["advanced"]
-            if terminated or truncated:
-                break
-        if self._decisions_left is not None:
-            self._decisions_left -= 1
-        done = terminated or truncated or self._decisions_left == 0
-        extras = {}
-        if done:
-            self.tally.endings[info["termination_reason"] or "time_limit"] += 1
-            extras = {"terminal_observation": observation, "TimeLimit.truncated": not terminated}
-            if self._decisions_left:
-                observation, _ = self._env.reset()
-            else:
-                self._link.park()
-        return (
-            observation[None],
-            np.array([total * self._reward_scale], np.float32),
-            np.array([done]),
-            [extras],
-        )

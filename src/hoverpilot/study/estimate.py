@@ -7,9 +7,10 @@ from collections.abc import Sequence
 from hoverpilot.study.plans import in_real_time
 from hoverpilot.study.training_plan import TrainingPlan
 
-RESET_S = 10.0  # in real time: a closed throttle, a wreck, and the trainer's own delay
+RESET_S = 6.0  # in real time: a closed throttle, a wreck, and the trainer's own delay
+FIRST_CRASHES = 50  # of a learner that starts from nothing
 START_S = 3.0  # the audit, and MLflow
-TWIN_CALL_S, TWIN_STEP_S, EMULATOR_STEP_S = 2e-4, 7e-7, 2e-3
+TWIN_CALL_S, TWIN_STEP_S, EMULATOR_STEP_S = 2e-4, 7e-7, 4e-3
 UPDATE_S, SAMPLE_S = 2.5e-3, 1.5e-6  # of one network, and for each sample in its batch
 MOST_LINES = 6
 
@@ -38,9 +39,13 @@ def duration(seconds: float) -> str:
 def seconds(plan: TrainingPlan) -> float:
     rate_hz = plan.env.rate_hz
     exam_steps = plan.episodes * sum(exam.duration_s for exam in plan.exams) * rate_hz
+    if plan.simulator.name != "twin":
+        along_the_way = plan.schedule.exams + (plan.schedule.keep == "best" and bool(plan.init))
+        exam_steps += along_the_way * plan.schedule.exam_episodes * plan.exam.duration_s * rate_hz
     if in_real_time(plan.simulator):
         air_s = (plan.steps + exam_steps) / rate_hz
-        flying_s = air_s + RESET_S * air_s / plan.exam.duration_s
+        flights = air_s / (plan.env.episode_s or air_s) + FIRST_CRASHES * (not plan.init)
+        flying_s = air_s + RESET_S * flights
     elif plan.simulator.name == "emulator":
         flying_s = (plan.steps + exam_steps) * EMULATOR_STEP_S
     else:
@@ -56,7 +61,7 @@ def _learning_s(plan: TrainingPlan) -> float:
     if "buffer_size" not in params:  # it learns on-policy
         updates = decisions * params.get("n_epochs", 1) / batch
     elif (each := params.get("gradient_steps", 1)) < 0:
-        updates = 3 * decisions  # of an actor and two critics
+        updates = 6 * decisions  # of its several networks, and of its predicted flights
     else:
         updates = 3 * decisions * each / plan.algo.envs
     if student := plan.student:  # whose updates run through whole rollouts

@@ -17,6 +17,11 @@ def error_integral_body(step: Step) -> Batch:
     return step.state.to_body(step.memory.error_integral)
 
 
+def spin_integral(step: Step) -> Batch:
+    """Lets a policy find the aileron's trim, on an aircraft whose torque it has not met."""
+    return step.memory.spin_integral[:, None]
+
+
 def velocity_body(step: Step) -> Batch:
     """Relative to the target, so that to a policy that only holds, a moving one feels like wind."""
     return step.state.to_body(step.velocity_error)

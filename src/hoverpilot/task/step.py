@@ -13,10 +13,11 @@ from hoverpilot.flight import Batch, FlightState
 from hoverpilot.flight.flight import Flight
 from hoverpilot.flight.state import ACCELERATION, MOTION_SIZE, SPIN, VELOCITY, frozen
 
-# Saved policies observe the memory, so these three are part of the policy format.
+# Saved policies observe the memory, so these four are part of the policy format.
 HISTORY = 7
 INTEGRAL_LEAK_S = 8.0
 INTEGRAL_INPUT_LIMIT_M = 0.15  # a long way home must not wind the integral up
+SPIN_INPUT_LIMIT_RAD_S = 0.5
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,7 @@ class Memory:
 
     actions: Batch  # (n, HISTORY, 4): those before the step's own, newest first
     error_integral: Batch  # (n, 3) north-east-down, metre seconds
+    spin_integral: Batch  # (n,) of the roll rate's error, in radians
     previous: FlightState | None = None  # a row that is no earlier than the step's own means nothing
     before: "Step | None" = None  # all of that step, for a potential; it has no `before` of its own
 
@@ -61,7 +63,7 @@ class Step:
             return np.broadcast_to(np.asarray(values, dtype=float), (len(state), width)).copy(order="F")
 
         actions, targets = each(action, 4), each(target, 3)
-        memory = Memory(_stacked(*[actions[:, None]] * HISTORY), np.zeros_like(targets))
+        memory = Memory(_stacked(*[actions[:, None]] * HISTORY), np.zeros_like(targets), np.zeros(len(state)))
         return cls(state, actions, targets, memory, each(targets[:, :2] if centre is None else centre, 2), dt)
 
     def advance(
@@ -75,6 +77,7 @@ class Step:
         memory = Memory(
             _stacked(self.action[:, None], self.memory.actions[:, :-1]),
             self.next_error_integral(),
+            _integrate(self.memory.spin_integral, self.spin_error, self.dt, SPIN_INPUT_LIMIT_RAD_S),
             self.state,
             replace(self, memory=replace(self.memory, before=None)),
         )
@@ -89,17 +92,23 @@ class Step:
         """A whole flight as one batch, with the memory that it had at each row."""
         rows = cls.start(flight.states, flight.targets, flight.actions, centre=flight.centre)
         dt = 1 / flight.rate_hz
-        integral = np.zeros((len(flight), 3))
+        motion = None if flight.commands is None else flight.motion
+        errors = np.column_stack([rows.position_error, replace(rows, motion=motion).spin_error])
+        integral, limits = (
+            np.zeros_like(errors),
+            np.array([*[INTEGRAL_INPUT_LIMIT_M] * 3, SPIN_INPUT_LIMIT_RAD_S]),
+        )
         for row in range(1, len(flight)):
-            integral[row] = _integrate(integral[row - 1], rows.position_error[row - 1], dt)
+            integral[row] = _integrate(integral[row - 1], errors[row - 1], dt, limits)
         earlier = np.arange(len(flight))[:, None] - np.arange(1, HISTORY + 1)
         earlier = np.maximum(earlier, 0)
-        memory = Memory(flight.actions[earlier], integral, flight.states[earlier[:, 0]])
+        memory = Memory(
+            flight.actions[earlier], integral[:, :3], integral[:, 3], flight.states[earlier[:, 0]]
+        )
         last = np.arange(len(flight)) == len(flight) - 1
         moved, grounded = (
             last & (flight.termination_reason == why) for why in ("trainer_reset", "altitude_too_low")
         )
-        motion = None if flight.commands is None else flight.motion
         steps = cls(
             flight.states, flight.actions, rows.target, memory, rows.centre, dt, moved, grounded, motion
         )
@@ -108,9 +117,16 @@ class Step:
     @classmethod
     def concatenate(cls, steps: Sequence["Step"], *, with_before: bool = False) -> "Step":
         """Several twin steps as one batch."""
-        action, target, centre, actions, integral = (
+        action, target, centre, actions, integral, spun = (
             np.concatenate([operator.attrgetter(name)(step) for step in steps])
-            for name in ("action", "target", "centre", "memory.actions", "memory.error_integral")
+            for name in (
+                "action",
+                "target",
+                "centre",
+                "memory.actions",
+                "memory.error_integral",
+                "memory.spin_integral",
+            )
         )
         state = FlightState.concatenate([step.state for step in steps])
         flags = [step.grounded for step in steps if step.grounded is not None]
@@ -119,14 +135,14 @@ class Step:
         motion = np.concatenate([step.target_motion for step in steps]) if moving else None
         previous = FlightState.concatenate([step.memory.previous or step.state for step in steps])
         before = cls.concatenate([step.memory.before or step for step in steps]) if with_before else None
-        memory = Memory(actions, integral, previous, before)
+        memory = Memory(actions, integral, spun, previous, before)
         return cls(state, action, target, memory, centre, steps[0].dt, None, grounded, motion)
 
     def __getitem__(self, rows: Any) -> "Step":
         """Select aircraft by slice, list or mask."""
         old = self.memory
         earlier = old.previous and old.previous[rows], old.before and old.before[rows]
-        memory = Memory(old.actions[rows], old.error_integral[rows], *earlier)
+        memory = Memory(old.actions[rows], old.error_integral[rows], old.spin_integral[rows], *earlier)
         optional = (self.repositioned, self.grounded, self.motion, self.transmitter, self.channels)
         rest: list[Any] = [None if values is None else values[rows] for values in optional]
         return Step(
@@ -200,6 +216,8 @@ def _stacked(*actions: Batch) -> Batch:
     return np.concatenate([part.transpose(1, 2, 0) for part in actions]).transpose(2, 0, 1)
 
 
-def _integrate(integral: Batch, error: Batch, dt: float) -> Batch:
-    limited = np.minimum(np.maximum(error, -INTEGRAL_INPUT_LIMIT_M), INTEGRAL_INPUT_LIMIT_M)
+def _integrate(
+    integral: Batch, error: Batch, dt: float, limit: Batch | float = INTEGRAL_INPUT_LIMIT_M
+) -> Batch:
+    limited = np.minimum(np.maximum(error, -limit), limit)
     return integral * (1 - dt / INTEGRAL_LEAK_S) + limited * dt

@@ -5,16 +5,18 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-import gymnasium
 import numpy as np
 
 from hoverpilot.envs.fleet import Episodes, Fleet
+from hoverpilot.envs.realflight import Client, RealFlightEnv
 from hoverpilot.envs.recording import as_flight, in_the_air
 from hoverpilot.envs.settings import Task
 from hoverpilot.errors import HoverPilotError
 from hoverpilot.flight import Batch
 from hoverpilot.flight.flight import Flight
 from hoverpilot.flight.state import THROTTLE
+from hoverpilot.physics.aircraft import Parameters
+from hoverpilot.physics.single import Physics
 from hoverpilot.pilots import Pilot, Rows
 from hoverpilot.pilots.flying import fly_episode, fly_fleet
 from hoverpilot.pilots.policy import Policy
@@ -120,12 +122,13 @@ def _fly_together(
 class LinkExam:
     """Episodes that a pause or an outage cuts short are flown again, and counted."""
 
-    def __init__(self, pilot: Pilot, exam: Exam, hover_throttle: float, throttle_sign: int) -> None:
-        self._pilot = _Released(pilot, [exam], np.array([hover_throttle]), throttle_sign)
-        self.interrupted = 0
+    def __init__(self, pilot: Pilot, exam: Exam, aircraft: Physics | Parameters) -> None:
+        """Every pilot is released alike where `aircraft` has the true hover throttle."""
+        self._pilot = _Released(pilot, [exam], np.array([aircraft.hover_throttle]), aircraft.throttle_sign)
+        self._exam, self.interrupted = exam, 0
 
-    def fly(self, env: gymnasium.Env, episodes: int) -> Iterator[Flight]:
-        flown = 0
+    def fly(self, task: Task, client: Client, episodes: int) -> Iterator[tuple[Exam, Flight]]:
+        env, flown = RealFlightEnv(self._exam.set_up(task), lambda: client), 0
         while flown < episodes:
             rows = list(fly_episode(env, self._pilot))
             ending = rows[-1][1]
@@ -135,7 +138,7 @@ class LinkExam:
             )
             if terminated or reason == "time_limit":
                 steps = [step for step, info in rows if info["episode_lifecycle"].get("advanced", True)]
-                yield as_flight(in_the_air(steps, ending), reason, terminated)
+                yield self._exam, as_flight(in_the_air(steps, ending), reason, terminated)
                 flown += 1
                 continue
             self.interrupted += 1
