@@ -19,6 +19,9 @@ defaults:
 
 aircraft_file: null  # an aircraft.yaml from `identify`, in place of aircraft=
 seed: 0  # seeds the network and the training episodes
+# For a sweep: the seeds of each design, counted up from seed=. `auto` adds seeds until the verdict is settled.
+seeds: null
+max_runs: 100  # with seeds=auto, the most runs to train in all
 steps: ${algo.steps}  # env steps to train for, summed over all aircraft
 episodes: ${preset:{twin:100, default:10}}  # episodes in each final exam
 init: null  # a policy to start from; `generalist` starts from the shipped pilot's teacher

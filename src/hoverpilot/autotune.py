@@ -59,7 +59,7 @@ class Autotune(train.Train):
                 in_training[key] = why
             elif key.startswith("env.conditions") and "cold_room_m" not in key:
                 in_training[key.replace("env.conditions", "collect_conditions")] = why
-        return in_training
+        return in_training | {"seeds": "autotune trains one policy"}
 
     def check(self) -> None:
         self.check_learning(in_twin=True)

@@ -10,6 +10,7 @@ report.html and reward/found.yaml, for `train --config-dir better reward=found`.
 """
 
 import contextlib
+import itertools
 import threading
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
@@ -20,12 +21,11 @@ import optuna
 
 from hoverpilot import cli, compare, engine, train
 from hoverpilot.common import limits, run_folder
-from hoverpilot.common.files import write_atomic
 from hoverpilot.common.marks import MAY_CHANGE
 from hoverpilot.config import resuming
 from hoverpilot.errors import ConfigError, Diverged, HoverPilotError
 from hoverpilot.learning.reward_units import unit_of
-from hoverpilot.study import estimate, tracking
+from hoverpilot.study import design_file, estimate, tracking
 from hoverpilot.study.audit import checks, sample_flights
 from hoverpilot.study.exam import scores
 from hoverpilot.study.plans import Unused
@@ -82,7 +82,7 @@ class Search(Train):
         return base + (self.seed * SEEDS_A_SEARCH + number) % TRIAL_SEEDS
 
     def unused(self) -> Unused:
-        unused = super().unused() | {"draws": "a search has draws of its own"}
+        unused = super().unused() | {"draws": "a search has draws of its own", "seeds": "it has final_seeds="}
         for name in self.search.helpers_in(self.reward):
             for part in ("power", "cap", "params"):
                 unused[f"search.helpers.{name}.{part}"] = "the start has such a term, and keeps its own shape"
@@ -153,8 +153,7 @@ def run_trials(plan: Search, worker: int) -> None:
             design = space.changed(plan.start, values)
             audit = checks.examine(design, flights, plan.exam, plan.algo.gamma)
             if not audit.passed:
-                trial.report(journal.how_hopeless(audit), 0)
-                book.tell(trial, "rejected")
+                book.reject(trial, journal.how_hopeless(audit))
         name = f"trial{trial.number}"
         if audit.passed:
             seed, out = plan.seed_of(TRIAL_SEEDS, trial.number), plan.out / TRIALS / str(trial.number)
@@ -186,15 +185,19 @@ def _train_trial(
     With a goal, none is: a design that keeps the limits may well score low.
     """
     halfway: list[scores.Metrics] = []
+    taken = itertools.count(1)
 
     def prune_if_poor(by_exam: dict[str, scores.Metrics]) -> None:
-        if not halfway and plan.schedule.exams > 1:
+        if next(taken) == plan.schedule.exams // 2 and not goal:
             halfway.append(by_exam[rank_by])
             trial.report(journal.cost(halfway[0]), 1)
             if trial.should_prune():
                 raise _Pruned
 
-    plan = replace(plan, schedule=replace(plan.schedule, exams=0 if goal else min(plan.schedule.exams, 2)))
+    if plan.schedule.keep == "last":  # or its exams along the way choose the policy
+        plan = replace(
+            plan, schedule=replace(plan.schedule, exams=0 if goal else min(plan.schedule.exams, 2))
+        )
     try:
         by_exam = train.train(plan, watch=prune_if_poor, briefly=True).by_exam
     except (_Pruned, Diverged):
@@ -248,11 +251,7 @@ def _report(plan: Search, book: Journal, finals: list[Train], mlflow: "tracking.
     design = next(final.reward for final in finals if final.name == winner.name)
     if added := [name for name in design.terms if name not in plan.reward.terms]:
         conclusion += f" It adds {verdict.listed(added)}, which {plan.design} lacks."
-    text = findings.design_file(design, [f"Found by `hoverpilot search`. {conclusion}"])
-    write_atomic(plan.out / FOUND, text)
-    for place, content in plan.sources.items():
-        if place.endswith(".py"):  # so that `--config-dir` on this folder finds the design's terms
-            write_atomic(plan.out / place, content)
+    text = design_file.write(plan, FOUND, design, f"Found by `hoverpilot search`. {conclusion}")
     mlflow.log_files([plan.out / FOUND])
 
     found = plan.search.extended(design)

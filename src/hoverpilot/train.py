@@ -3,6 +3,7 @@
   hoverpilot train                               PPO on the balanced reward, in the twin
   hoverpilot train reward=aggressive algo=sac
   hoverpilot train -m reward=balanced,smooth seed=0,1,2   on every core
+  hoverpilot train -m reward=balanced,smooth seeds=auto   until the verdict is settled
   hoverpilot train aircraft_file=fit/aircraft.yaml
   hoverpilot train algo=sac simulator=realflight   learn in RealFlight, from nothing
   hoverpilot train simulator=realflight init=DIR   fine-tune a policy over the Link
@@ -17,15 +18,15 @@ reward.terms.<name>.weight= algo.params.<name>=
 """
 
 import contextlib
-import itertools
 import logging
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
 
-from hoverpilot import cli, compare, engine, evaluate, factory
+from hoverpilot import cli, compare, engine, evaluate, factory, rounds
 from hoverpilot.cli import terminal
 from hoverpilot.common import run_folder
 from hoverpilot.common.files import write_json
@@ -36,17 +37,18 @@ from hoverpilot.envs.realflight import RealFlightEnv
 from hoverpilot.envs.recording import RecordFlights
 from hoverpilot.errors import ConfigError, JobsFailed, WriteError
 from hoverpilot.flight import CONTROLS
+from hoverpilot.flight.flight import Flight
 from hoverpilot.learning.curves import read_points
 from hoverpilot.learning.reward_units import unit_of
 from hoverpilot.pilots.policy import Policy
 from hoverpilot.study import estimate, keys, records, tracking
 from hoverpilot.study.audit import checks, sample_flights
 from hoverpilot.study.exam import scores
-from hoverpilot.study.exam.flights import LinkExam, fly_exams
-from hoverpilot.study.exam.rules import Draw
+from hoverpilot.study.exam.flights import LinkExam, fly_snapshots
+from hoverpilot.study.exam.rules import Draw, Exam
 from hoverpilot.study.plans import TRIMS, TwinSimulator, Unused
-from hoverpilot.study.report import pictures
-from hoverpilot.study.training_plan import TrainingPlan
+from hoverpilot.study.report import comparison, pictures
+from hoverpilot.study.training_plan import MAX_RUNS, TrainingPlan
 
 if TYPE_CHECKING:
     from hoverpilot.learning.session import Session
@@ -76,6 +78,8 @@ class Train(TrainingPlan):
                 unused[f"scorecard.{key}"] = f"exam={exam.name} takes its place. Set the key under `exam`"
             elif exam.skip:
                 unused |= {f"scorecard.{key}": "that exam is skipped", f"scorecard.{key}.skip": None}
+        if self.seeds != "auto":
+            unused["max_runs"] = "only seeds=auto adds runs"
         if not self.schedule.exams:
             unused["schedule.exam_episodes"] = "schedule.exams is 0"
         return unused
@@ -211,26 +215,31 @@ def _prepare_learning(plan: Train, stack: contextlib.ExitStack, watch: Watch | N
     if plan.init and not (plan.out / run_folder.CHECKPOINT).exists():
         session.start_from(Policy.load(policies.folder(plan.init) or plan.init))
 
-    def examine(policy: Policy) -> scores.Metrics:
-        """The score that ranks, and the other metrics of `exam`."""
-        episodes, marks = plan.schedule.exam_episodes, defaultdict(list)
-        flown = fly_exams(policy, plan.task, plan.exams, episodes, Draw.CHECKPOINT.rng)
-        if client:
-            over_link = LinkExam(policy, plan.exam, physics or plan.aircraft.parameters)
-            flown = over_link.fly(plan.task, client, episodes)
-        for exam, flight in flown:
-            marks[exam.name].append(scores.score(flight, exam))
-        by_exam = _with_scorecard(
-            plan, {one.name: scores.metrics_of(marks[one.name], one) for one in plan.exams}
-        )
-        if watch:
-            watch(by_exam)
-        first = by_exam[plan.exam.name]
-        return {name: first[name] for name in scores.LABELS} | {
-            "score": by_exam.get(scores.SCORECARD, first)["score"]
-        }
+    def fly(policies: Sequence[Policy]) -> Iterator[tuple[int, Exam, Flight]]:
+        episodes = plan.schedule.exam_episodes
+        if not client:
+            yield from fly_snapshots(policies, plan.task, plan.exams, episodes, Draw.CHECKPOINT.rng)
+            return
+        for index, policy in enumerate(policies):
+            exam = LinkExam(policy, plan.exam, physics or plan.aircraft.parameters)
+            yield from ((index, *flown) for flown in exam.fly(plan.task, client, episodes))
 
-    session.schedule(plan.out, plan.budgets, plan.schedule, examine)
+    def examine(policies: Sequence[Policy]) -> list[scores.Metrics]:
+        """For each, the score that ranks, and the other metrics of `exam`."""
+        marks, results = defaultdict(list), []
+        for index, exam, flight in fly(policies):
+            marks[index, exam.name].append(scores.score(flight, exam))
+        for index in range(len(policies)):
+            each = {one.name: scores.metrics_of(marks[index, one.name], one) for one in plan.exams}
+            by_exam, first = _with_scorecard(plan, each), each[plan.exam.name]
+            if watch:
+                watch(by_exam)
+            ranking = by_exam.get(scores.SCORECARD, first)["score"]
+            results.append({name: first[name] for name in scores.LABELS} | {"score": ranking})
+        return results
+
+    can_wait = not (link or watch or plan.schedule.keep == "best")
+    session.schedule(plan.out, plan.budgets, plan.schedule, examine, can_wait)
     return session
 
 
@@ -289,15 +298,25 @@ def next_command(plan: Train) -> list[str]:
 
 def sweep(asked: list[Train], launcher: engine.Launcher) -> None:
     """Its runs go under one MLflow run, and it ends with their ranking."""
-    out, plans = launcher.out, asked
-    if asked[0].resume:
-        seeds = [plan.seed for plan in asked if "seed" in map(key_of, plan.overrides)]
-        plans = with_seeds(resuming.runs_of_sweep(asked[0]), seeds, out)
-        if set(keys.differing([plan.to_tree() for plan in asked])) - {"seed", "overrides"}:
-            raise ConfigError("With resume=, only seed= can take several values.")
+    first, out, plans = asked[0], launcher.out, asked
+    varied = set(keys.differing([plan.to_tree() for plan in asked])) - {"overrides"}
+    if varied & {"seeds", "max_runs"} or (first.seeds and "seed" in varied):
+        raise ConfigError("seeds= counts up from one seed=, and is the same for the whole sweep.")
+    if first.resume and varied - {"seed"}:
+        raise ConfigError("With resume=, only seed= can take several values.")
+    if first.resume:
+        plans = resuming.runs_of_sweep(first)
+    plans = [replace(plan, seeds=None, max_runs=MAX_RUNS) for plan in plans]
+    folder, advice = rounds.numbered(out, plans), f"Continue with resume={out}"
+    if first.resume and "seed" in map(key_of, first.overrides):
+        plans = rounds.with_seeds(plans, [plan.seed for plan in asked], folder)
+    plans = rounds.first_round(first, plans, folder, launcher.width)
+    if first.seeds == "auto":
+        advice += f" seeds=auto max_runs={first.max_runs}"
     with grouped(plans, out, "sweep", launcher.width) as (plans, mlflow):
         try:
-            engine.run(plans, run, launcher, f"Continue with resume={out}")
+            train_all = partial(engine.run, work=run, launcher=launcher, advice=advice)
+            rounds.until_settled(first, plans, folder, train_all, lambda _: comparison.load(out))
         except JobsFailed:
             compare.rank_sweep(out, mlflow)
             raise
@@ -312,23 +331,6 @@ def grouped(
     print(estimate.of_runs([plan for plan in plans if not engine.is_done(plan)], at_once))
     with tracking.Tracker(plans[0].experiment).group(out, command) as mlflow:
         yield [replace(plan, parent_run=mlflow.id) for plan in plans], mlflow
-
-
-def with_seeds(plans: Sequence[Train], seeds: Sequence[int], out: Path) -> list[Train]:
-    """These plans, and one more for each of `seeds` that a design lacks."""
-    designs: dict[str, dict[int, Train]] = defaultdict(dict)
-    for plan in plans:
-        designs[keys.spelling(keys.training(plan.to_tree(), plan.sources))][plan.seed] = plan
-    taken = {plan.out for plan in plans}
-    numbered = (out / str(number) for number in itertools.count())
-    free = (folder for folder in numbered if folder not in taken and not folder.exists())
-    more = [
-        replace(next(iter(has.values())), seed=seed, out=next(free), resume=None)
-        for seed in dict.fromkeys(seeds)
-        for has in designs.values()
-        if seed not in has
-    ]
-    return [*plans, *more]
 
 
 COMMAND = cli.Command(Train, run, next_command, sweep)

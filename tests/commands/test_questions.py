@@ -16,7 +16,7 @@ from support import QUICK, ROOT, assert_reads_well, plan, write
 
 from hoverpilot.study.ablation.answers import Answers
 from hoverpilot.study.ablation.variants import Variant
-from hoverpilot.study.report.statistics import effect_of
+from hoverpilot.study.report.statistics import Judge
 from hoverpilot.study.search.goal import Goal
 
 SERIAL = (*QUICK, "hydra/launcher=basic")
@@ -54,6 +54,10 @@ def test_each_term_goes_off_in_turn_and_any_number_can_vary(hoverpilot):
     assert [one.steps for one in plan("ablate", "vary=[steps]", "levels=[0.5]").variants.values()] == [
         500_000
     ]
+    typed = ("algo.params.learning_rate=1", "vary=[algo.params.learning_rate,algo.params.n_epochs]")
+    levels = plan("ablate", *typed, "levels=[0.25,0.5]").variants
+    assert [one.algo.params["learning_rate"] for one in levels.values()] == [0.25, 0.5, 1, 1]
+    assert [variant.name for variant in levels][2:] == ["algo.n_epochs = 1", "algo.n_epochs = 2"]
     for key in ("algo.steps", "exam.max_position_rms_m"):
         assert "does not shape" in hoverpilot("ablate", f"vary=[{key}]", status=2)
     assert "Check its spelling" in hoverpilot("ablate", "vary=[position_penalty.wieght]", status=2)
@@ -74,9 +78,7 @@ def test_each_answer_is_one_plain_sentence(gains, words):
 
     usual, variants = [70, 70.5, 71, 70, 71], [Variant("x", factor, {}) for factor in gains]
     effects = {
-        Design(name=one.name): effect_of(
-            [score + gains[one.factor] for score in usual], usual, "score", 3, 0.99
-        )
+        Design(name=one.name): Judge(1, 3).between([[score + gains[one.factor] for score in usual]], [usual])
         for one in variants
     }
     compared = SimpleNamespace(designs=list(effects), effects=effects, margin=3, metric="score")
@@ -95,8 +97,10 @@ def test_a_search_says_plainly_when_no_trial_met_its_limits(hoverpilot):
     goal = "{minimize: calm/position_rms_m, at_most: {calm/stick_movement: 1e-6}}"
     write("mine/search/gentle.yaml", f"defaults: [weights, _self_]\ngoal: {goal}")
     search = ("search", "-cd", "mine", "search=gentle", *SERIAL, "trials=2", "finalists=1", "final_seeds=1")
+    search += ("schedule.keep=best",)
     assert "No trial met the limits." in hoverpilot(*search, "out=out")
     assert "the line is the front" in Path("out/report.html").read_text("utf-8")
+    assert "from 0 to 1" in hoverpilot(*search, "+search.goal.at_least={calm/success_rate:95}", status=2)
     assert "is not measured" in hoverpilot(*search, "search.goal.minimize=storm/score", status=2)
 
 

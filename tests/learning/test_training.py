@@ -16,7 +16,9 @@ def training(out, rollouts, examine=None, *overrides):
     asked = plan("train", *QUICK, *overrides)
     learner = Learner(asked.algo, TwinVecEnv(asked.task, asked.algo.envs, action_repeat=4), seed=0)
     schedule = replace(asked.schedule, exams=rollouts, checkpoint_every_s=0)
-    return learner, Training(learner, [rollouts * ROLLOUT], schedule, examine, out)
+    return learner, Training(
+        learner, [rollouts * ROLLOUT], schedule, examine and (lambda each: [*map(examine, each)]), out
+    )
 
 
 @pytest.mark.parametrize(("overrides", "kept"), [([], 3), (["schedule.keep=best"], 1)])

@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 from support import emulated, flight, pid, plan, task
 
-from hoverpilot.study.exam.flights import LinkExam, fly_in_twin
+from hoverpilot.pilots.policy import Policy
+from hoverpilot.study.exam.flights import LinkExam, fly_exams, fly_in_twin, fly_snapshots
 from hoverpilot.study.exam.rules import Draw
 from hoverpilot.study.exam.scores import score, summarise
 from hoverpilot.task import Step
@@ -88,3 +89,14 @@ def test_in_a_batch_the_pid_pilot_learns_nothing_while_it_is_held():
         alone = pid()
         alone.reset()
         assert flown.actions[row + 1] == pytest.approx(alone.act(Step.replay(flown)[[row]])[0], abs=1e-6)
+
+
+def test_snapshots_that_fly_together_fly_as_each_would_alone(trained, untrained):
+    policies = [Policy.load(folder) for folder in (untrained, trained)]
+    short = ("exam.duration_s=1", "exam.window_s=1")
+    asked = plan("train", *short)
+    exams = [asked.exam, plan("train", "exam=gusts", *short).exam]
+    together = list(fly_snapshots(policies, asked.task, exams, 3, Draw.CHECKPOINT.rng))
+    for index, policy in enumerate(policies):
+        alone = [flown.actions for _, flown in fly_exams(policy, asked.task, exams, 3, Draw.CHECKPOINT.rng)]
+        np.testing.assert_equal([flown.actions for number, _, flown in together if number == index], alone)

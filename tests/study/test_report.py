@@ -71,7 +71,8 @@ def test_the_scorecard_ranks_unless_an_exam_is_named(study):
 def test_the_verdict_says_who_wins_how_and_at_what_price(study):
     for words in (
         "bold beats steady on the scorecard.",
-        "bold scores 90.8, 12.5 points more than steady (99% interval +10.6 to +14.4)",
+        "bold, at 90.8, scores 12.5 points more than steady (95% interval +10.3 to +14.7)",
+        "None of its 4 seeds failed, and up to 53% of all seeds might.",
         "stick_movement_penalty.weight is 0 against 2",
         "The price is 49% more stick movement",
     ):
@@ -81,11 +82,38 @@ def test_the_verdict_says_who_wins_how_and_at_what_price(study):
         said(study, baseline="brave")
 
 
-def test_the_intervals_of_many_designs_are_not_called_certain(add_run):
-    for design in range(15):  # 105 pairs share the 5%
+def test_what_is_settled_comes_first_and_a_useless_interval_is_not_shown(add_run):
+    for name, scores in {"first": (69, 69.2, 69.4), "near": (60, 60.2, 60.4), "wild": (30, 56, 80)}.items():
+        for seed, score in enumerate(scores):
+            add_run(name, seed, calm=score, recovery=score)
+    assert said("runs").startswith(
+        "first beats near on the scorecard. These seeds cannot tell first from wild."
+    )
+    assert "(its seeds are too far apart for a useful interval). 1 of its 3 seeds failed" in said("runs")
+
+
+@pytest.mark.parametrize(
+    ("smooth_with_sac", "answer"),
+    [
+        (50, "The best reward is the same throughout: with algo=ppo, balanced; with algo=sac, balanced."),
+        (75, "The best reward is not the same throughout: with algo=ppo, balanced; with algo=sac, smooth."),
+    ],
+)
+def test_a_sweep_over_two_things_is_read_as_two_things(add_run, smooth_with_sac, answer):
+    scores = {
+        ("balanced", "ppo"): 80,
+        ("smooth", "ppo"): 60,
+        ("balanced", "sac"): 66,
+        ("smooth", "sac"): smooth_with_sac,
+    }
+    for (reward, algo), score in scores.items():
         for seed in range(3):
-            add_run(f"design{design}", seed, recovery=50 + design + 10 * seed)
-    assert "(99.95% interval" in said("runs")
+            add_run(f"{reward}-{algo}", seed, [f"reward={reward}", f"algo={algo}"], score + seed / 4, score)
+    gap = (80 + 66 - 60 - smooth_with_sac) / 2
+    assert f"Of reward, on average over algo: smooth scores {gap:.1f} points less than balanced" in said(
+        "runs"
+    )
+    assert answer in said("runs")
 
 
 def test_two_seeds_settle_nothing(study):
@@ -98,14 +126,14 @@ def test_two_seeds_settle_nothing(study):
 
 @pytest.mark.parametrize(
     ("on_windows", "words"),
-    [(False, "'seed=range(5)' 'resume=my runs'"), (True, '"seed=range(5)" "resume=my runs"')],
+    [(False, "'resume=my runs'"), (True, '"resume=my runs"')],
 )
 def test_the_command_for_more_seeds_is_quoted_for_the_users_shell(add_run, monkeypatch, on_windows, words):
     monkeypatch.setattr(shell, "ON_WINDOWS", on_windows)
     add_run("one", 0)
     add_run("other", 0, ["reward=smooth"])
     Path("runs", run_folder.SWEEP).touch()
-    assert f"`hoverpilot train -m {words}`" in said(Path("runs").rename("my runs"))
+    assert f"`hoverpilot train seeds=auto {words}`" in said(Path("runs").rename("my runs"))
 
 
 def test_designs_within_the_margin_are_the_same(add_run):

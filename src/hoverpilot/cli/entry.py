@@ -65,6 +65,7 @@ def _run(name: str, words: list[str]) -> None:
         return sweep.run(composer, composer.compose(overrides, RunMode.MULTIRUN), out, overrides)
     config = composer.compose(overrides, RunMode.MULTIRUN)
     sweeping = options.multirun or config.hydra.mode == RunMode.MULTIRUN
+    sweeping |= name == "train" and bool(config.get("seeds"))
     with as_job(config):
         folder = config.get("out") or config.get("resume") or config.hydra["sweep" if sweeping else "run"].dir
     out = Path(str(folder)).expanduser()

@@ -59,7 +59,8 @@ def run(composer: Composer, config: DictConfig, out: Path, overrides: Sequence[s
 def resuming(sweep: Path, overrides: Sequence[str]) -> list[str]:
     """The overrides that are new, and the sweep's launcher. Its other Hydra settings may name code."""
     began = read_yaml(sweep / run_folder.SWEEP)["hydra"]
-    overrides = [one for one in overrides if one not in began["overrides"]["task"] or key_of(one) == "seed"]
+    again = [one for one in began["overrides"]["task"] if key_of(one) not in ("seed", "seeds", "max_runs")]
+    overrides = [one for one in overrides if one not in again]
     if "hydra.launcher" in map(key_of, overrides):
         return overrides
     if (name := began["runtime"]["choices"]["hydra/launcher"]) not in ("basic", "joblib"):

@@ -31,7 +31,11 @@ def require_same_run(plan: Any) -> None:
 
 def require_no_less(plan: Any, *names: str) -> None:
     for name in names:
-        if getattr(plan, name) < (before := _stored(plan)[name]):
+        if (
+            isinstance(before := _stored(plan).get(name), int)
+            and isinstance(now := getattr(plan, name), int)
+            and now < before
+        ):
             raise ConfigError(f"resume={plan.resume} has {name}={before}, which can only grow.")
 
 

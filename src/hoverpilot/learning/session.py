@@ -59,11 +59,13 @@ class Session:
     def skip_random_warm_up(self) -> None:
         self._learner.skip_random_warm_up()
 
-    def schedule(self, out: Path, budgets: list[int], schedule: Schedule, examine: Examine | None) -> None:
+    def schedule(
+        self, out: Path, budgets: list[int], schedule: Schedule, examine: Examine, exams_can_wait: bool
+    ) -> None:
         """It goes on from the checkpoint in `out`, if there is one."""
         self._out, self._total_steps = out, budgets[-1]
         folder = out / run_folder.TEACHER if self._student else out
-        self._training = Training(self._learner, budgets, schedule, examine, folder)
+        self._training = Training(self._learner, budgets, schedule, examine, folder, exams_can_wait)
 
     def run(self, log: Callable[[list[Point]], None], progress: Progress, title: str) -> None:
         with progress(title, self._total_steps) as update:

@@ -17,14 +17,24 @@ from hoverpilot.learning.link_env import LinkVecEnv, Logbook
 from hoverpilot.pilots.policy import Policy
 
 Metrics = dict[str, float | None]
-Examine = Callable[[Policy], Metrics]  # its `score` is what schedule.keep=best goes by
+Examine = Callable[[list[Policy]], list[Metrics]]  # each `score` is what schedule.keep=best goes by
 
 
 class Training:
     def __init__(
-        self, learner: Learner, budgets: list[int], schedule: Schedule, examine: Examine | None, out: Path
+        self,
+        learner: Learner,
+        budgets: list[int],
+        schedule: Schedule,
+        examine: Examine | None,
+        out: Path,
+        exams_can_wait: bool = False,
     ) -> None:
-        """It trains up to each of `budgets` in turn, as a run does that is resumed with each."""
+        """It trains up to each of `budgets` in turn, as a run does that is resumed with each.
+
+        Exams that can wait are flown together before the next checkpoint, which takes under half as long.
+        """
+        self._exams_can_wait, self._snapshots = exams_can_wait, dict[int, Policy]()
         self._learner, self._budgets, self._schedule, self._out = learner, budgets, schedule, out
         self._examine = examine if schedule.exams else None
         self.points: list[Point] = []
@@ -92,25 +102,37 @@ class Training:
 
         ramps = learner.env.ramp_to(now / self._ramp_steps)
         if due(self._schedule.curve_points):
-            self._add({f"ramp/{name}": value for name, value in ramps.items()})
-            self._add(learner.env.tally.drain() | learner.diagnostics())
+            self._add({f"ramp/{name}": value for name, value in ramps.items()}, now)
+            self._add(learner.env.tally.drain() | learner.diagnostics(), now)
         if due(self._schedule.exams) and self._examine:
             self._take_exam()
 
     def _take_exam(self) -> None:
-        assert self._examine
         checkpoint.require_sound(self._learner.model)
-        scores = self._examine(self._learner.policy())
-        self._add({f"exam/{name}": value for name, value in scores.items()})
-        self._note = f"score {scores['score']:.0f}"
-        if self._schedule.keep == "best" and (scores["score"] or 0) >= (self.best or {}).get("score", 0):
-            self._save(new_best=scores)
+        self._snapshots[self._learner.steps] = self._learner.policy()
+        if not self._exams_can_wait:
+            (scores,) = self._examine_snapshots()
+            if self._schedule.keep == "best" and (scores["score"] or 0) >= (self.best or {}).get("score", 0):
+                self._save(new_best=scores)
 
-    def _add(self, values: Metrics | dict[str, float]) -> None:
-        step = self._learner.steps
+    def _examine_snapshots(self) -> list[Metrics]:
+        waiting, self._snapshots = self._snapshots, {}
+        results = self._examine(list(waiting.values())) if waiting and self._examine else []
+        for step, scores in zip(waiting, results, strict=True):
+            self._add({f"exam/{name}": value for name, value in scores.items()}, step)
+            self._note = f"score {scores['score']:.0f}"
+        return results
+
+    def _add(self, values: Metrics | dict[str, float], step: int) -> None:
         self.points += [(key, v, step) for key, v in values.items() if v is not None and math.isfinite(v)]
 
     def _save(self, new_best: Metrics | None = None) -> None:
+        try:
+            self._examine_snapshots()
+        finally:  # so that Ctrl-C during those exams loses no training
+            self._write(new_best)
+
+    def _write(self, new_best: Metrics | None) -> None:
         notes = {"points": self.points, "best": new_best or self.best}
         if isinstance(env := self._learner.env, LinkVecEnv):
             notes["logbook"] = asdict(env.logbook)

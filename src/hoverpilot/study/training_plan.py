@@ -14,6 +14,8 @@ from hoverpilot.study.exam.rules import Exam, ScorecardExam
 from hoverpilot.study.plans import Flying
 from hoverpilot.task import Feature, RewardConfig
 
+MAX_RUNS = 100
+
 
 @dataclass(frozen=True, kw_only=True)
 class TrainingPlan(Flying):
@@ -23,6 +25,9 @@ class TrainingPlan(Flying):
     steps: Annotated[Count, NOT_EXAM, MAY_CHANGE]
     # The budgets that it had before resume= gave it `steps`. Each has a learning-rate schedule of its own.
     earlier_steps: Annotated[tuple[Count, ...], IF_SET, NOT_EXAM, MAY_CHANGE] = ()
+    # Of a sweep or an ablation, and never of its runs.
+    seeds: Annotated[limits.Jobs | Literal["auto"] | None, IF_SET, NO_KEY, MAY_CHANGE] = None
+    max_runs: Annotated[limits.Jobs, NO_KEY, MAY_CHANGE] = MAX_RUNS
     schedule: Annotated[Schedule, NOT_EXAM]
     routine_features: Annotated[tuple[Feature, ...], NOT_EXAM]
     body_axes: Annotated[bool, NOT_EXAM]

@@ -1,17 +1,19 @@
 """An ablation's answer for each term or key: one sentence, and a curve."""
 
-from collections import defaultdict
+import math
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 import numpy as np
 from matplotlib.figure import Figure
 
 from hoverpilot.study.ablation.variants import Variant
-from hoverpilot.study.report import statistics, verdict
+from hoverpilot.study.report import verdict
 from hoverpilot.study.report.comparison import Comparison, Design
 from hoverpilot.study.report.drawing import colour, panel
-from hoverpilot.study.report.statistics import Effect
+from hoverpilot.study.report.statistics import Effect, Reading
 
+_GROUPS: dict[Reading, str] = {"worse": "needed", "better": "harmful", "same": "idle", "unknown": "open"}
 _FACTORS = {0: "zero", 0.25: "a quarter as much", 0.5: "half as much", 2: "twice as much"}
 
 
@@ -23,20 +25,44 @@ class Answers:
         for variant in variants:
             self._tried[variant.subject][variant.factor] = designs[variant.name]
 
+    def headline(self) -> str:
+        compared = self._compared
+        if not compared.has_learnt:
+            return f"Neither {compared.reference.label} nor any change to it has learnt to hover."
+        score = compared.reference.means(compared.ranked_by)[compared.metric]
+        said = f"{compared.reference.label} scores {score:.1f} on {verdict.title(compared.ranked_by)}."
+        readings = Counter(
+            self._off(term).reading for term, tried in self._tried.items() if list(tried) == [0]
+        )
+        groups = [f"{readings[one]} {word}" for one, word in _GROUPS.items() if readings[one]]
+        return f"{said} Its terms: {verdict.listed(groups)}." if groups else said
+
+    def _off(self, term: str) -> Effect:
+        return self._compared.effects[self._tried[term][0]]
+
+    def spare(self) -> list[str]:
+        """Terms that were left out in turn were never off together, so only one can be shown to be spare."""
+        free = [
+            term
+            for term in self._tried
+            if self._off(term).is_no_loss and self._off(term).reading != "unknown"
+        ]
+        return sorted(free, key=lambda term: -self._off(term).effect)[:1]
+
     def sentences(self) -> list[str]:
         said = []
         for subject, tried in self._tried.items():
             effects = {factor: self._compared.effects[design] for factor, design in tried.items()}
             answer = self._when_off(effects[0]) if list(effects) == [0] else self._at_levels(effects)
-            said.append(f"{subject} {answer}.")
-        return said
+            said.append(([*_GROUPS].index(effects[0].reading) if 0 in effects else 0, f"{subject} {answer}."))
+        return [sentence for _, sentence in sorted(said, key=lambda pair: pair[0])]
 
     def _when_off(self, effect: Effect) -> str:
         return {
             "worse": f"is needed: without it, the design {self._scores(effect)}",
             "better": f"does harm: without it, the design {self._scores(effect)}",
             "same": f"makes no difference, {self._within} ({self._interval(effect)})",
-            "unknown": f"needs more seeds to judge ({self._interval(effect)})",
+            "unknown": f"is still open ({self._interval(effect)})",
         }[effect.reading]
 
     def _at_levels(self, effects: dict[float, Effect]) -> str:
@@ -54,7 +80,10 @@ class Answers:
         parts = [f"{_words([factor])} {self._scores(effects[factor])}" for factor in read("worse")]
         if same := read("same"):
             parts.append(f"{_words(same)} {'is' if len(same) == 1 else 'are'} {self._within}")
-        if unknown := read("unknown"):
+        unknown = read("unknown")
+        if no_gain := [one for one in unknown if (effects[one].high or math.inf) <= effects[one].margin]:
+            parts.append(f"{_words(no_gain)} would gain at most {self._compared.margin:g} points")
+        if unknown := [factor for factor in unknown if factor not in no_gain]:
             parts.append(f"there are too few seeds to judge {_words(unknown)}")
         finding = "may be the right size" if unknown else "is the right size"
         return f"{finding}: {'; '.join(parts)}"
@@ -69,7 +98,7 @@ class Answers:
         return verdict.interval(self._compared, effect)
 
     def curves(self) -> dict[str, Figure]:
-        """For each key at several levels: every seed's score, and the mean with its 95% interval."""
+        """For each key at several levels: every seed's score, and the mean with its effect's interval."""
         compared, figures = self._compared, {}
         for subject, tried in self._tried.items():
             if list(tried) == [0]:
@@ -79,15 +108,28 @@ class Answers:
             title = subject.replace(".params.", ".").replace("_penalty.", " ")
             figures[subject], axes = panel(title, "times the design's own value", "score")
             axes.title.set_fontsize(8.5)
-            means, halves = [np.mean(one) for one in seeds], [statistics.half_width(one) for one in seeds]
+            means = [np.mean(one) for one in seeds]
+            halves = np.transpose([self._reach(design) for design in designs.values()])
             axes.errorbar(
                 range(len(seeds)), means, halves, color=colour(0), marker="o", markersize=4, capsize=3
             )
             for place, values in enumerate(seeds):
                 axes.plot([place + 0.12] * len(values), values, ".", color="#8a95a3", markersize=3)
-            axes.set_xticks(range(len(designs)), [f"{factor:g}" for factor in designs])
+            axes.set_xticks(range(len(designs)), [f"{factor:.3g}" for factor in designs])
         return figures
+
+    def _reach(self, design: Design) -> tuple[float, float]:
+        """How far its interval goes under its mean, and over it."""
+        effect = self._compared.effects.get(design)
+        if (
+            not effect
+            or effect.low is None
+            or effect.high is None
+            or not verdict.is_useful(self._compared, effect)
+        ):
+            return math.nan, math.nan
+        return effect.effect - effect.low, effect.high - effect.effect
 
 
 def _words(factors: Sequence[float]) -> str:
-    return verdict.listed([_FACTORS.get(factor, f"{factor:g} times as much") for factor in factors])
+    return verdict.listed([_FACTORS.get(factor, f"{factor:.3g} times as much") for factor in factors])

@@ -1,6 +1,8 @@
 """The changes that an ablation makes to a design."""
 
 import inspect
+import pkgutil
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -19,10 +21,13 @@ class Variant:
     subject: str  # the term that is switched off, or the key that is varied
     factor: float  # on its value
     changes: Tree  # by dotted key
+    count: float | None = None  # the value of a key that takes only whole numbers, which its name then gives
 
     @property
     def name(self) -> str:
         subject = self.subject.replace(".params.", ".")
+        if self.count is not None:
+            return f"{subject} = {self.count}"
         return f"{subject} × {self.factor:g}" if self.factor else f"without {subject}"
 
     @property
@@ -30,9 +35,13 @@ class Variant:
         return f"{self.subject}-x{self.factor:g}"
 
 
+def switched_off(term: str) -> Tree:
+    return {f"{TERMS}{term}.weight": 0, f"{TERMS}{term}.ramp": None}
+
+
 def each_term_off(design: RewardConfig) -> list[Variant]:
     return [
-        Variant(name, 0, {f"{TERMS}{name}.weight": 0, f"{TERMS}{name}.ramp": None})
+        Variant(name, 0, switched_off(name))
         for name, term in design.terms.items()
         if term.weight or term.ramp
     ]
@@ -53,18 +62,29 @@ def each_at_levels(
             )
         if is_under(key, "exam", *marked(TrainingPlan, NOT_TRAINING)):
             raise ConfigError(f"vary: {key} does not shape what is learnt. For the budget, vary `steps`.")
-        counts, tried = isinstance(usual, int) and not whole.startswith(TERMS), [usual]
+        counts, tried = _takes_whole_numbers(plan, whole, usual), [usual]
         ramp_from = f"{whole.removesuffix('.weight')}.ramp.from"
-        for factor in sorted(levels):
-            if (value := round(usual * factor) if counts else usual * factor) not in tried:
+        for level in sorted(levels):
+            if (value := round(usual * level) if counts else usual * level) not in tried:
                 tried.append(value)
                 changes: Tree = {whole: value}
                 if ramp_from in settings:
-                    changes[ramp_from] = settings[ramp_from] * factor
+                    changes[ramp_from] = settings[ramp_from] * level
                 if key == "steps":
-                    changes["earlier_steps"] = [round(one * factor) for one in plan.get("earlier_steps", ())]
-                variants.append(Variant(key, factor, changes))
+                    changes["earlier_steps"] = [round(one * level) for one in plan.get("earlier_steps", ())]
+                variants.append(
+                    Variant(key, value / usual if counts else level, changes, value if counts else None)
+                )
     return variants
+
+
+def _takes_whole_numbers(plan: Tree, key: str, usual: float) -> bool:
+    """A plan holds its own floats as floats, but a keyword argument just as it was typed."""
+    if is_under(key, "algo.params"):
+        declared = inspect.signature(pkgutil.resolve_name(plan["algo"]["learner"])).parameters
+        annotation = getattr(declared.get(key.removeprefix("algo.params.")), "annotation", "")
+        return isinstance(usual, int) and bool(re.search(r"\bint\b", str(annotation)) or "n_critics" in key)
+    return isinstance(usual, int) and ".params." not in key
 
 
 def _default_param(design: RewardConfig, key: str) -> object:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -91,12 +91,56 @@ def fly_exams(
     pilot: Pilot, task: Task, exams: Sequence[Exam], episodes: int, rngs: Callable[[], np.random.Generator]
 ) -> Iterator[tuple[Exam, Flight]]:
     """In the twin. Exams of one length share a fleet, as a step costs little more for more aircraft."""
+    for group in _groups(exams):
+        yield from _fly_together(pilot, task, group, episodes, [rngs() for _ in group])
+
+
+@dataclass(repr=False)
+class _Snapshots(Policy):
+    """One network with several sets of weights, each for an equal share of the aircraft."""
+
+    each: Sequence[dict[str, np.ndarray]] = ()
+
+    def _decide(self, xp: Any, weights: Any, observation: Batch, last: Batch | None) -> Batch:
+        size, decide = len(observation) // len(self.each), super()._decide
+        shares = [slice(first, first + size) for first in range(0, len(observation), size)]
+        return np.concatenate(
+            [
+                decide(xp, its_weights, observation[rows], None if last is None else last[rows])
+                for its_weights, rows in zip(self.each, shares, strict=True)
+            ]
+        )
+
+
+def fly_snapshots(
+    policies: Sequence[Policy],
+    task: Task,
+    exams: Sequence[Exam],
+    episodes: int,
+    rngs: Callable[[], np.random.Generator],
+) -> Iterator[tuple[int, Exam, Flight]]:
+    """The flights of `fly_exams` for each policy of one learner, with its index. They share fleets too."""
+    for group in _groups(exams):
+        rows = len(group) * group[0].duration_s * task.env.rate_hz * episodes
+        at_once = 1 if _flies_alone(group[0]) or episodes > BATCH else max(int(BATCH_ROWS / rows), 1)
+        for first in range(0, len(policies), at_once):
+            some = policies[first : first + at_once]
+            pilot = _Snapshots(some[0].description, some[0].weights, [one.weights for one in some])
+            every = group * len(some)
+            flown = _fly_together(pilot, task, every, episodes, [rngs() for _ in every])
+            for number, (exam, flight) in enumerate(flown):
+                yield first + number // (len(group) * episodes), exam, flight
+
+
+def _groups(exams: Sequence[Exam]) -> list[list[Exam]]:
     groups = defaultdict(list)
     for exam in exams:
-        flies_alone = exam.routine or exam.conditions.cold or exam.conditions.catch
-        groups[exam.name if flies_alone else exam.duration_s].append(exam)
-    for group in groups.values():
-        yield from _fly_together(pilot, task, group, episodes, [rngs() for _ in group])
+        groups[exam.name if _flies_alone(exam) else exam.duration_s].append(exam)
+    return list(groups.values())
+
+
+def _flies_alone(exam: Exam) -> bool:
+    return bool(exam.routine or exam.conditions.cold or exam.conditions.catch)
 
 
 def _fly_together(

@@ -34,9 +34,9 @@ def forest(compared: Comparison) -> Figure:
     axes.axvline(0, color="#8a95a3", linewidth=0.8)
     for row, (design, effect) in enumerate(compared.effects.items()):
         ink = colour(compared.designs.index(design))
-        if effect.low is not None and effect.high is not None:
+        if effect.low is not None and effect.high is not None and verdict.is_useful(compared, effect):
             ends = [verdict.points(compared, end) for end in (effect.low, effect.high)]
-            axes.plot(ends, [row, row], color=ink, linewidth=2)
+            axes.plot(ends, [row, row], color=ink, linewidth=2, solid_capstyle="butt")
         axes.plot(verdict.points(compared, effect.effect), row, "o", color=ink, markersize=5)
     return figure
 

@@ -1,5 +1,6 @@
 """Finished runs, grouped into designs and ranked by their mean score."""
 
+import math
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -53,6 +54,10 @@ class Design:
     def curve_keys(self, prefix: str = "") -> list[str]:
         return list(dict.fromkeys(key for run in self.runs for key in run.curves if key.startswith(prefix)))
 
+    @property
+    def has_learnt(self) -> bool:
+        return any(run.has_learnt for run in self.runs)
+
     @cached_property
     def late_gain(self) -> float | None:
         """The points that its score gained over the last quarter of training."""
@@ -91,11 +96,30 @@ class Comparison:
         """What the others are compared with."""
         return self.baseline or self.designs[0]
 
+    @cached_property
+    def axes(self) -> dict[str, dict[str, list[Design]]]:
+        """If the designs are every combination of two settings or more: those with each value of each."""
+        found = names.axes([design.settings for design in self.designs]) if not self.baseline else {}
+        return {
+            axis: {value: [self.designs[row] for row in rows] for value, rows in values.items()}
+            for axis, values in found.items()
+        }
+
     @property
-    def confidence(self) -> float:
+    def judge(self) -> statistics.Judge:
         """A leader is picked by the data, so with no baseline every pair counts as a comparison."""
         count = len(self.designs)
-        return statistics.confidence(count - 1 if self.baseline else count * (count - 1) // 2)
+        pairs = sum(math.comb(size, 2) for size in (count, *map(len, self.axes.values())))
+        return statistics.Judge(count - 1 if self.baseline else pairs, self.margin, self.metric)
+
+    @property
+    def as_run(self) -> "Comparison":
+        """With each run in just one design."""
+        return self
+
+    @property
+    def has_learnt(self) -> bool:
+        return any(design.has_learnt for design in self.designs)
 
     @cached_property
     def effects(self) -> dict[Design, Effect]:
@@ -106,10 +130,16 @@ class Comparison:
         }
 
     def effect(self, design: Design, place: str | None, metric: str) -> Effect | None:
-        values, reference = design.seeds(place, metric), self.reference.seeds(place, metric)
-        if not (values and reference):
+        return self.between([design], [self.reference], place, metric)
+
+    def between(
+        self, ours: Sequence[Design], theirs: Sequence[Design], place: str | None, metric: str
+    ) -> Effect | None:
+        values, reference = ([design.seeds(place, metric) for design in side] for side in (ours, theirs))
+        if not all((*values, *reference)):
             return None
-        return statistics.effect_of(values, reference, metric, self.margin, self.confidence)
+        effect = replace(self.judge, metric=metric).between(values, reference)
+        return if_any_has_learnt(effect, [*ours, *theirs])
 
     @cached_property
     def scorecard_exams(self) -> list[str]:
@@ -126,6 +156,12 @@ class Comparison:
     @property
     def differences(self) -> dict[str, list[object]]:
         return names.differences([design.settings for design in self.designs])
+
+
+def if_any_has_learnt(effect: Effect, designs: Sequence[Design]) -> Effect:
+    """Designs that never hover score alike, whatever their rewards are worth."""
+    is_empty = effect.reading == "same" and not any(design.has_learnt for design in designs)
+    return replace(effect, reading="unknown") if is_empty else effect
 
 
 def load(

@@ -1,5 +1,6 @@
 """Names designs by the settings in which they differ."""
 
+import math
 from collections.abc import Sequence
 
 from hoverpilot.common.validation import Tree, is_under
@@ -41,6 +42,24 @@ def labels(designs: Sequence[Tree]) -> list[str]:
         base = [_base(design)] if _vary([_base(other) for other in designs]) or not parts else []
         short.append(", ".join([*base, *parts]))
     return short if len(set(short)) == len(short) else whole
+
+
+def axes(designs: Sequence[Tree]) -> dict[str, dict[str, list[int]]]:
+    """If they are every combination of two settings or more: the rows with each value of each setting."""
+    found: dict[str, dict[str, list[int]]] = {}
+    for key in sorted(telling(differing(designs)), key=lambda key: key == "name"):
+        values: dict[str, list[int]] = {}
+        for row, design in enumerate(designs):
+            values.setdefault(setting(design.get(key)), []).append(row)
+        goes_with_another = any([*values.values()] == [*other.values()] for other in found.values())
+        if len(values) < len(designs) and not goes_with_another:
+            found[_short(key)] = values
+    combinations = {
+        tuple(value for values in found.values() for value in values if row in values[value])
+        for row in range(len(designs))
+    }
+    is_grid = len(combinations) == len(designs) == math.prod(map(len, found.values()))
+    return found if is_grid and len(found) > 1 else {}
 
 
 def setting(value: object) -> str:

@@ -28,7 +28,7 @@ def write_table(out: Path, compared: Comparison) -> Path:
     lines = [
         r"\begin{tabular}{lrrrrl}",
         r"\hline",
-        r"Design & Seeds & Score & Effect & Interval & Reading \\",
+        r"Design & Seeds & Score & Effect & 95\% interval & Reading \\",
         r"\hline",
     ]
     for design in (compared.reference, *compared.effects):
@@ -48,11 +48,12 @@ def write_table(out: Path, compared: Comparison) -> Path:
                 for end in (effect.low, effect.high)
                 if end is not None
             ]
-            interval = rf"$[{', '.join(ends)}]$ at {verdict.percent(effect.confidence)}\%" if ends else ""
+            interval = f"$[{', '.join(ends)}]$" if ends else ""
             cells[3:] = f"${verdict.points(compared, effect.effect):+z.1f}$", interval, effect.reading
         lines.append(" & ".join(cells) + r" \\")
     note = (
-        "% Score is the mean and standard deviation over seeds. Effect is its difference from the baseline's."
+        "% Score is the mean and standard deviation over runs. Effect is the difference from the baseline.\n"
+        "% All the intervals hold together."
     )
     write_atomic(out / TABLE, "\n".join([note, *lines, r"\hline", r"\end{tabular}", ""]))
     return out / TABLE

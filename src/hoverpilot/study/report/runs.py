@@ -37,6 +37,11 @@ class Run:
         return run_folder.fingerprint(self.folder)
 
     @property
+    def has_learnt(self) -> bool:
+        """It has passed an episode of some exam."""
+        return any(metrics.get("success_rate") for metrics in self.scores.values())
+
+    @property
     def steps_to_pass(self) -> int | None:
         """At the first exam along the way that it passed nine times in ten."""
         curve = self.curves.get("exam/success_rate", {"step": [], "value": []})

@@ -1,4 +1,8 @@
-"""Compares two designs by their seeds' means, so that a seed that crashes counts against its design."""
+"""Compares designs by their seeds' means, so that a seed that crashes counts against its design.
+
+Every reading comes from one interval. A study's intervals all hold together with CONFIDENCE, also if seeds
+are added until they settle, so a study makes any false claim at most that rarely.
+"""
 
 import math
 from collections.abc import Sequence
@@ -8,10 +12,16 @@ from typing import Literal
 import numpy as np
 import scipy  # which loads `stats` on first use: a single training run never needs it
 
+CONFIDENCE = 0.95
+# Looking again as seeds come in multiplies the chance of a miss by up to this, in simulations.
+# Welch's interval is looked at more often, and from three seeds on, where it is too narrow if spreads differ.
+WELCH_LOOKS, REGRESSION_LOOKS = 10, 4
 MIN_SEEDS = 3  # two lucky seeds agree too often to trust their spread
-SAME_CONFIDENCE = 0.9  # the usual test of equivalence: two one-sided tests, each at 5%
+LEAST_SPREAD = 0.5  # points; seeds that agree more closely than this do so by chance
+FAILED_UNDER = 0.5  # of its design's best seed
 HIGHER_IS_BETTER = ("score", "limit", "success_rate", "survival_rate")
 Reading = Literal["better", "worse", "same", "unknown"]
+Seeds = Sequence[float]
 
 
 @dataclass(frozen=True)
@@ -23,49 +33,109 @@ class Effect:
     high: float | None
     margin: float  # a difference within this is too small to matter
     reading: Reading
-    confidence: float  # of the interval
+    confidence: float = CONFIDENCE  # of all the study's intervals together
+
+    @property
+    def is_no_loss(self) -> bool:
+        return self.low is not None and self.low >= -self.margin
 
 
-def confidence(comparisons: int) -> float:
-    """Of each interval. All of them hold together at least 95% of the time (Bonferroni)."""
-    return 1 - min(0.01, 0.05 / max(comparisons, 1))
+@dataclass(frozen=True)
+class Judge:
+    """Reads the effects of a study that makes so many comparisons."""
+
+    comparisons: int
+    margin: float  # in points of the score
+    metric: str = "score"
+
+    def quantile(self, freedom: float, looks: int) -> float:
+        """Of Student's t, with the chance of a miss shared among the comparisons and the looks."""
+        miss = (1 - CONFIDENCE) / (looks * max(self.comparisons, 1))
+        return float(scipy.special.stdtrit(freedom, 1 - miss / 2))
+
+    def in_units(self, points: float, reference: float) -> float:
+        """So many points of the score, as many of a rate, and for the margin a tenth of anything else."""
+        if self.metric == "score":
+            return points
+        return points / 100 if self.metric.endswith("_rate") else abs(reference) / 10 * points / self.margin
+
+    def read(self, effect: float, low: float, high: float, reference: float) -> Effect:
+        margin, most = self.in_units(self.margin, reference), self.in_units(100, reference)
+        if self.metric == "score" or self.metric.endswith("_rate"):  # which cannot differ by more
+            low, high = max(low, -most), min(high, most)
+        reading: Reading = "unknown"
+        if -margin <= low and high <= margin:
+            reading = "same"
+        elif low > 0 or high < 0:
+            reading = "better" if (low > 0) == (self.metric in HIGHER_IS_BETTER) else "worse"
+        return Effect(effect, low, high, margin, reading)
+
+    def between(self, ours: Sequence[Seeds], theirs: Sequence[Seeds]) -> Effect:
+        """The mean of some designs less the mean of others, by Welch's interval. Each has its own spread."""
+        reference = _mean(theirs)
+        effect = _mean(ours) - reference
+        if min(map(len, (*ours, *theirs))) < MIN_SEEDS:
+            return Effect(effect, None, None, self.in_units(self.margin, reference), "unknown")
+        least = self.in_units(LEAST_SPREAD, reference)
+        high, low = self._at_most(ours, theirs, least), -self._at_most(theirs, ours, least)
+        return self.read(effect, min(low, effect), max(high, effect), reference)
+
+    def _at_most(self, ours: Sequence[Seeds], theirs: Sequence[Seeds], least: float) -> float:
+        """The interval's upper end.
+
+        A seed that failed widens the spread, and so would hide that its design is worse. Raising it to the
+        next seed's score can only raise that design's mean, so an upper end found that way holds too.
+        """
+        raised = [_with_failures_raised(one) if self.metric == "score" else one for one in ours]
+        both = (
+            [ours] if all(one is seeds for one, seeds in zip(raised, ours, strict=True)) else [ours, raised]
+        )
+        return min(self._welchs_upper_end(one, theirs, least) for one in both)
+
+    def _welchs_upper_end(self, ours: Sequence[Seeds], theirs: Sequence[Seeds], least: float) -> float:
+        parts = [
+            (max(float(np.var(seeds, ddof=1)), least**2, 1e-30) / len(seeds) / len(side) ** 2, len(seeds) - 1)
+            for side in (ours, theirs)
+            for seeds in side
+        ]
+        total = sum(variance for variance, _ in parts)
+        freedom = 1 / sum((variance / total) ** 2 / its_freedom for variance, its_freedom in parts)
+        return _mean(ours) - _mean(theirs) + self.quantile(freedom, WELCH_LOOKS) * math.sqrt(total)
+
+    def of_regression(self, columns: np.ndarray, values: np.ndarray, contrast: np.ndarray) -> Effect:
+        """A weighted sum of the columns' effects, by least squares. Runs may differ in their spread (HC2)."""
+        design = np.column_stack([columns, np.ones(len(values))])
+        inverse, reference = np.linalg.pinv(design), float(np.mean(values))
+        weights = np.append(contrast, 0) @ inverse  # of each run
+        effect, freedom = float(weights @ values), len(values) - design.shape[1]
+        if freedom < MIN_SEEDS or np.linalg.matrix_rank(design) < design.shape[1]:
+            return Effect(effect, None, None, self.in_units(self.margin, reference), "unknown")
+        residuals, leverage = values - design @ (inverse @ values), np.einsum("ij,ji->i", design, inverse)
+        robust = weights**2 @ (residuals**2 / np.maximum(1 - leverage, 1e-9))
+        usual = max(residuals @ residuals / freedom, self.in_units(LEAST_SPREAD, reference) ** 2)
+        half = self.quantile(freedom, REGRESSION_LOOKS) * math.sqrt(max(robust, usual * weights @ weights))
+        return self.read(effect, effect - half, effect + half, reference)
 
 
-def margin_of(metric: str, points: float, reference: Sequence[float]) -> float:
-    """`points` of the score, as many points of a rate, and a tenth of anything else."""
-    if metric == "score":
-        return points
-    return points / 100 if metric.endswith("_rate") else abs(float(np.mean(reference))) / 10
+def _mean(designs: Sequence[Seeds]) -> float:
+    return float(np.mean([np.mean(seeds) for seeds in designs]))
 
 
-def effect_of(
-    values: Sequence[float], reference: Sequence[float], metric: str, points: float, level: float
-) -> Effect:
-    """Welch's interval, which lets the two designs vary by different amounts."""
-    effect, margin = float(np.mean(values) - np.mean(reference)), margin_of(metric, points, reference)
-    if min(len(values), len(reference)) < MIN_SEEDS:
-        return Effect(effect, None, None, margin, "unknown", level)
-    variances = [float(np.var(seeds, ddof=1)) / len(seeds) for seeds in (values, reference)]
-    freedom, total = 1.0, sum(variances)
-    if total:
-        shares = zip(variances, (values, reference), strict=True)
-        freedom = 1 / sum((variance / total) ** 2 / (len(seeds) - 1) for variance, seeds in shares)
-    narrow, wide = (
-        float(scipy.stats.t.ppf((1 + one) / 2, freedom)) * math.sqrt(total)
-        for one in (SAME_CONFIDENCE, level)
-    )
-    if abs(effect) + narrow <= margin:
-        return Effect(effect, effect - narrow, effect + narrow, margin, "same", SAME_CONFIDENCE)
-    reading: Reading = "unknown"
-    if abs(effect) > wide:
-        reading = "better" if (effect > 0) == (metric in HIGHER_IS_BETTER) else "worse"
-    return Effect(effect, effect - wide, effect + wide, margin, reading, level)
+def _with_failures_raised(seeds: Seeds) -> Seeds:
+    """Those that lie far under the rest, and are fewer than a third."""
+    ordered = np.sort(seeds)
+    for count in range((len(seeds) - 1) // 3, 0, -1):
+        rest = ordered[count:]
+        if len(rest) >= MIN_SEEDS and rest[0] - ordered[count - 1] > max(rest[-1] - rest[0], 10):
+            return np.maximum(seeds, rest[0]).tolist()
+    return seeds
 
 
-def half_width(values: Sequence[float]) -> float:
-    """Of the 95% interval of their mean. With too few seeds, it is NaN."""
-    return (
-        float(scipy.stats.t.ppf(0.975, len(values) - 1) * scipy.stats.sem(values))
-        if len(values) >= MIN_SEEDS
-        else math.nan
-    )
+def failed(scores: Seeds) -> int:
+    return int(np.sum(np.asarray(scores) < FAILED_UNDER * max(scores)))
+
+
+def failure_rate_at_most(scores: Seeds) -> float:
+    """The highest share of failed seeds that these cannot rule out."""
+    test = scipy.stats.binomtest(failed(scores), len(scores), alternative="less")
+    return float(test.proportion_ci(CONFIDENCE).high)

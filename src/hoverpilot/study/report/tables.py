@@ -53,6 +53,7 @@ def _means(compared: Comparison) -> Tree:
 
 
 def _run_rows(compared: Comparison) -> Iterator[Tree]:
+    compared = compared.as_run
     differences = compared.differences
     for index, design in enumerate(compared.designs):
         for run in design.runs:

@@ -8,11 +8,13 @@ import numpy as np
 
 from hoverpilot.common import run_folder, shell
 from hoverpilot.study.exam.scores import ENDED, MISSED, SCORECARD, show
-from hoverpilot.study.report import names
+from hoverpilot.study.report import axes, names, statistics
 from hoverpilot.study.report.comparison import Comparison, Design
 from hoverpilot.study.report.statistics import MIN_SEEDS, Effect
+from hoverpilot.study.training_plan import MAX_RUNS
 
 MOST_SETTINGS, MOST_LINES = 4, 6
+WIDEST = 40  # points; an open interval that is wider tells nobody anything
 STILL_IMPROVING = 2.0  # points, over the last quarter of training
 
 
@@ -30,38 +32,86 @@ def _simulator(name: str) -> str:
 
 
 def headline(compared: Comparison) -> str:
-    first, where = compared.designs[0], title(compared.ranked_by)
-    readings = {design: effect.reading for design, effect in compared.effects.items()}
-    if not readings:
+    """What is settled comes first."""
+    first, where, reference = compared.designs[0], title(compared.ranked_by), compared.reference
+    by_reading: dict[str, list[str]] = {"better": [], "worse": [], "same": [], "unknown": []}
+    for design, effect in compared.effects.items():
+        by_reading[effect.reading].append(design.label)
+    better, worse, same, unknown = by_reading.values()
+    if not compared.effects:
         return f"{first.label} scores {_score(compared, first)} on {where}."
-    if not any(design.means(compared.ranked_by)["survival_rate"] for design in compared.designs):
-        return "No design stays in the air."
     if not compared.is_fair:
         return "These designs did not have the same task, so their scores name no winner."
-    if baseline := compared.baseline:
-        if better := [design.label for design, reading in readings.items() if reading == "better"]:
-            return f"{listed(better[:3])} beat{'s' * (len(better) == 1)} {baseline.label} on {where}."
-        if "unknown" in readings.values():
-            return f"No design is shown to beat {baseline.label} on {where}."
-        return f"No design beats {baseline.label} on {where}."
-    for design, reading in readings.items():
-        if reading == "unknown":
-            return f"{first.label} leads on {where}, but these seeds cannot tell it from {design.label}."
-    if level := [design.label for design, reading in readings.items() if reading == "same"]:
-        group = listed([first.label, *level]) if len(level) < 3 else f"{first.label} and {len(level)} more"
-        return f"{group} score the same on {where}, within {compared.margin:g} points."
-    return f"{first.label} wins on {where}."
+    if not compared.has_learnt:
+        return "No design has learnt to hover, so these runs cannot tell them apart."
+    if compared.baseline:
+        if better:
+            return f"{_some(better)} beat{'s' * (len(better) == 1)} {reference.label} on {where}."
+        return f"No design {'is shown to beat' if unknown else 'beats'} {reference.label} on {where}."
+    if not (same or unknown):
+        return f"{first.label} wins on {where}."
+    if not (same or worse):
+        return f"{first.label} leads on {where}, but these seeds cannot tell it from {_some(unknown)}."
+    settled = f"{first.label} beats {_some(worse)} on {where}."
+    if same:
+        settled = (
+            f"{_some([first.label, *same])} score the same on {where}, within {compared.margin:g} points."
+        )
+    return f"{settled} These seeds cannot tell {first.label} from {_some(unknown)}." if unknown else settled
+
+
+def _some(labels: Sequence[str]) -> str:
+    return listed(labels if len(labels) <= 3 else [*labels[:2], f"{len(labels) - 2} more"])
 
 
 def findings(compared: Comparison) -> list[str]:
-    """One paragraph a design, and then what to do next."""
-    reference, effects = compared.reference, list(compared.effects.items())
-    lines = [" ".join([f"{reference.label} scores {_score(compared, reference)}.", *_flaws(reference)])]
+    """What each axis of a grid does, one paragraph a design, and then what to do next."""
+    reference = compared.reference
+    effects = sorted(compared.effects.items(), key=lambda pair: pair[1].reading == "unknown")
+    first = [f"{reference.label} scores {_score(compared, reference)}.", *reliability(compared, reference)]
+    lines = [*_of_axes(compared), " ".join([*first, *_flaws(reference)])]
     lines += [_against_reference(compared, design, effect) for design, effect in effects[:MOST_LINES]]
     if rest := Counter(effect.reading for _, effect in effects[MOST_LINES:]):
         counts = listed([f"{count} {reading}" for reading, count in rest.items()])
         lines.append(f"The other {rest.total()} designs are in the tables: {counts}.")
     return lines + advice(compared)
+
+
+def _of_axes(compared: Comparison) -> list[str]:
+    lines = []
+    for ranking in axes.overall(compared) if compared.has_learnt else ():
+        others = listed([axis for axis in compared.axes if axis != ranking.axis])
+        each = [
+            f"{value} {_finding(compared, effect, ranking.best)}"
+            for value, effect in list(ranking.effects.items())[:MOST_LINES]
+        ]
+        lines.append(f"Of {ranking.axis}, on average over {others}: {'; '.join(each)}.")
+    if lines and (rankings := list(axes.within_each(compared))):
+        lines.append(_whether_the_best_holds(rankings))
+    return lines
+
+
+def _whether_the_best_holds(rankings: Sequence[axes.Ranking]) -> str:
+    axis, each = rankings[0].axis, []
+    for ranking in rankings:
+        level, unknown = listed([ranking.best, *ranking.reading("same")]), ranking.reading("unknown")
+        each.append(f"with {ranking.among}, {level}{f' or perhaps {listed(unknown)}' if unknown else ''}")
+    possible = set.intersection(*({one.best, *one.reading("same", "unknown")} for one in rankings))
+    answer = f"These seeds cannot say whether the best {axis} is the same throughout"
+    if not possible:
+        answer = f"The best {axis} is not the same throughout"
+    elif not any(one.reading("unknown") for one in rankings):
+        answer = f"The best {axis} is the same throughout"
+    return f"{answer}: {'; '.join(each)}."
+
+
+def reliability(compared: Comparison, design: Design) -> list[str]:
+    """No test can see a failure that did not occur, so this says how many the seeds leave room for."""
+    scores = design.seeds(compared.ranked_by, compared.metric)
+    if len(scores) < MIN_SEEDS or not design.has_learnt:
+        return []
+    failed, most = statistics.failed(scores), statistics.failure_rate_at_most(scores)
+    return [f"{failed or 'None'} of its {len(scores)} seeds failed, and up to {most:.0%} of all seeds might."]
 
 
 def resume_command(compared: Comparison, *words: str) -> str | None:
@@ -79,13 +129,29 @@ def resume_command(compared: Comparison, *words: str) -> str | None:
 
 
 def advice(compared: Comparison) -> list[str]:
+    if not compared.has_learnt:
+        return [needs_steps(compared)]
     lines = []
-    if any(effect.reading == "unknown" for effect in compared.effects.values()):
-        seeds = max(2 * max(len(design.runs) for design in compared.designs), 5)
+    if axes.open_designs(compared):
         is_sweep = (compared.root / run_folder.SWEEP).is_file()
-        command = f": `{resume_command(compared, '-m', f'seed=range({seeds})')}`" if is_sweep else ""
-        lines.append(f"More seeds would narrow the intervals{command}.")
+        command = f": `{more_seeds(compared)}`" if is_sweep else ""
+        lines.append(f"More seeds would settle what is open{command}.")
     return lines + still_improving(compared)
+
+
+def more_seeds(compared: Comparison) -> str | None:
+    runs = len({run.folder for design in compared.designs for run in design.runs})
+    return resume_command(compared, "seeds=auto", *([f"max_runs={2 * runs}"] if runs >= MAX_RUNS / 2 else []))
+
+
+def needs_steps(compared: Comparison) -> str:
+    return f"No run passes an episode, so it needs more steps, and not more seeds. {_train_on(compared)}"
+
+
+def _train_on(compared: Comparison) -> str:
+    steps = 4 * max(design.settings["steps"] for design in compared.designs)
+    command = resume_command(compared, f"steps={steps}")
+    return f"`{command}` trains on." if command else f"Train with steps={steps} to see where they end."
 
 
 def still_improving(compared: Comparison) -> list[str]:
@@ -93,12 +159,10 @@ def still_improving(compared: Comparison) -> list[str]:
     if not improving:
         return []
     who = listed(improving) if len(improving) <= 3 else f"{len(improving)} of the designs"
-    steps = 4 * max(design.settings["steps"] for design in compared.designs)
-    command = resume_command(compared, f"steps={steps}")
-    how = f"`{command}` trains on." if command else f"Train with steps={steps} to see where they end."
     return [
         f"{who} {'was' if len(improving) == 1 else 'were'} still improving, by over {STILL_IMPROVING:g} "
-        f"points in the last quarter of training, so the ranking may change with more steps. {how}"
+        f"points in the last quarter of training, so the ranking may change with more steps. "
+        + _train_on(compared)
     ]
 
 
@@ -107,13 +171,14 @@ def interval(compared: Comparison, effect: Effect) -> str:
     if effect.low is None or effect.high is None:
         return f"an interval needs {MIN_SEEDS} seeds of each"
     low, high = (points(compared, value) for value in (effect.low, effect.high))
-    return f"{percent(effect.confidence)}% interval {low:+.1f} to {high:+.1f}"
+    if not is_useful(compared, effect):
+        return "its seeds are too far apart for a useful interval"
+    return f"{effect.confidence:.0%} interval {low:+.1f} to {high:+.1f}"
 
 
-def percent(confidence: float) -> str:
-    """Rounds the chance of a miss, so that 99.98 is not shown as 100."""
-    miss = float(f"{100 * (1 - confidence):.1g}")
-    return f"{100 - miss:g}"
+def is_useful(compared: Comparison, effect: Effect) -> bool:
+    """Whether its interval is worth showing."""
+    return effect.reading != "unknown" or points(compared, (effect.high or 0) - (effect.low or 0)) <= WIDEST
 
 
 def points(compared: Comparison, value: float) -> float:
@@ -139,17 +204,24 @@ def _score(compared: Comparison, design: Design) -> str:
     return show(compared.metric, design.means(compared.ranked_by)[compared.metric])
 
 
-def _against_reference(compared: Comparison, design: Design, effect: Effect) -> str:
-    reference, size = compared.reference, abs(points(compared, effect.effect))
+def _finding(compared: Comparison, effect: Effect, reference: str) -> str:
+    size = abs(points(compared, effect.effect))
     finding = {
-        "better": f"{size:.1f} points more than {reference.label}",
-        "worse": f"{size:.1f} points less than {reference.label}",
-        "same": f"the same as {reference.label} within {compared.margin:g} points",
-        "unknown": f"with too few seeds to say how it compares with {reference.label}",
+        "better": f"scores {size:.1f} points more than {reference}",
+        "worse": f"scores {size:.1f} points less than {reference}",
+        "same": f"scores the same as {reference} within {compared.margin:g} points",
+        "unknown": f"cannot yet be told from {reference}",
     }[effect.reading]
+    return f"{finding} ({interval(compared, effect)})"
+
+
+def _against_reference(compared: Comparison, design: Design, effect: Effect) -> str:
+    reference = compared.reference
     sentences = [
-        f"{design.label} scores {_score(compared, design)}, {finding} ({interval(compared, effect)})."
+        f"{design.label}, at {_score(compared, design)}, {_finding(compared, effect, reference.label)}."
     ]
+    if effect.reading == "better" or statistics.failed(design.seeds(compared.ranked_by, compared.metric)):
+        sentences += reliability(compared, design)
     if not design.means(compared.ranked_by)["survival_rate"]:
         sentences.append("It never stays in the air.")
     elif effect.reading in ("better", "worse"):  # otherwise, any of these could be chance

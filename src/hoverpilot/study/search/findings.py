@@ -4,46 +4,15 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
-import yaml
 from matplotlib.figure import Figure
 
-from hoverpilot.common.validation import plain
 from hoverpilot.study.report import comparison, verdict
 from hoverpilot.study.report.drawing import colour, panel
 from hoverpilot.study.search.journal import Trial
 from hoverpilot.study.search.space import Range, value_of
 from hoverpilot.task import RewardConfig
 
-_USUAL: dict[str, Any] = {"kind": "penalty", "function": None, "params": {}}
-_ONE_LINE: dict[str, Any] = {
-    "default_flow_style": True,
-    "sort_keys": False,
-    "width": 10_000,
-    "allow_unicode": True,
-}
 _INKS = {"finished": colour(0), "pruned": "#8a95a3", "rejected": colour(1)}
-
-
-def design_file(design: RewardConfig, comments: Sequence[str]) -> str:
-    """One line a term. It inherits nothing, so it works wherever it is copied."""
-    lines = [f"# {' '.join(comment.split())}" for comment in comments] + ["terms:"]
-    for name, term in design.terms.items():
-        whole = plain(term)
-        keys = (
-            ("kind", "weight")
-            if term.kind == "terminal"
-            else ("function", "kind", "weight", "power", "cap", "params")
-        )
-        parts = {
-            key: _whole_if_it_is(whole[key]) for key in keys if key not in _USUAL or whole[key] != _USUAL[key]
-        }
-        parts |= {key: whole[key] for key in ("width", "ramp") if key in whole}
-        lines.append("  " + yaml.safe_dump({name: parts}, **_ONE_LINE).strip()[1:-1])
-    return "\n".join(lines) + "\n"
-
-
-def _whole_if_it_is(value: Any) -> Any:
-    return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
 def weights_table(
@@ -91,6 +60,8 @@ def scatter(
 
 def conclusion(compared: comparison.Comparison) -> str:
     best, start, where = compared.designs[0], compared.reference, verdict.title(compared.ranked_by)
+    if not compared.has_learnt:
+        return "No design that it tried has learnt to hover. Give it more steps=, or a better start."
     if best is start:
         return (
             f"No design that it tried is better than {start.name} on {where}, so the weights are unchanged."

@@ -1,5 +1,6 @@
 """What a user wants from a search, in place of the best score."""
 
+import math
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
@@ -21,6 +22,10 @@ class Goal:
     def __post_init__(self) -> None:
         if bool(self.minimize) == bool(self.maximize):
             raise ValueError("a goal has one of minimize and maximize")
+        for key, _, limit in self.limits:
+            most = 1 if key.endswith("_rate") else 100 if key.endswith("/score") else math.inf
+            if not 0 <= limit <= most:
+                raise ValueError(f"{key} is from 0 to {most:g}, so a limit of {limit:g} means nothing")
 
     @property
     def objective(self) -> str:

@@ -7,7 +7,9 @@ from pathlib import Path
 from typing import Any
 
 import filelock
+import numpy as np
 import optuna
+import scipy
 from optuna.distributions import BaseDistribution, CategoricalDistribution, FloatDistribution
 from optuna.storages.journal import JournalFileBackend, JournalStorage
 from optuna.trial import FrozenTrial, TrialState
@@ -15,11 +17,13 @@ from optuna.trial import FrozenTrial, TrialState
 from hoverpilot import stored
 from hoverpilot.study.audit import checks
 from hoverpilot.study.exam import scores
+from hoverpilot.study.report.statistics import CONFIDENCE
 from hoverpilot.study.search.goal import Goal
 from hoverpilot.study.search.space import Range, value_of
 from hoverpilot.task import RewardConfig
 
 FILE = "optuna.log"
+ADAPTS = 4  # the sampler follows early luck, which makes chance look stronger than among random trials
 STRONG = 3.0  # times a helper's usual weight
 MIN_TRIALS_FOR_IMPORTANCE = 8
 optuna.logging.set_verbosity(optuna.logging.ERROR)
@@ -95,11 +99,22 @@ class Journal:
         trial = self.study.ask(self.distributions)
         return trial, self._values(trial.params)
 
-    def tell(self, trial: optuna.Trial, outcome: str, metrics: scores.Metrics | None = None) -> None:
+    def reject(self, trial: optuna.Trial, hopeless: float) -> None:
+        """With a goal, the sampler ranks the trials that miss it by their constraints alone."""
+        trial.report(hopeless, 0)
+        self.tell(trial, "rejected", also_misses_by=hopeless)
+
+    def tell(
+        self,
+        trial: optuna.Trial,
+        outcome: str,
+        metrics: scores.Metrics | None = None,
+        also_misses_by: float = 0,
+    ) -> None:
         trial.set_user_attr("outcome", outcome)
         trial.set_user_attr("metrics", metrics)
         for number, violation in enumerate(self._goal.violations(metrics or {}) if self._goal else ()):
-            trial.set_constraint(str(number), violation)
+            trial.set_constraint(str(number), violation + also_misses_by)
         if outcome == "finished" and metrics:
             self.study.tell(trial, self._goal.cost(metrics) if self._goal else cost(metrics))
         else:
@@ -116,20 +131,24 @@ class Journal:
         )
 
     def importances(self) -> dict[str, float]:
-        """Each dimension's share, by PED-ANOVA. Rejected and pruned trials count, as the worst."""
-        ranked = optuna.create_study()
-        ended = {trial.number: trial for trial in self.trials() if trial.outcome != "running"}
-        order = sorted({trial.rank_key for trial in ended.values()})
-        for trial in self.study.trials:
-            if ended_trial := ended.get(trial.number):
-                value = order.index(ended_trial.rank_key)
-                ranked.add_trial(
-                    optuna.create_trial(params=trial.params, distributions=trial.distributions, value=value)
-                )
-        if len(ranked.trials) < MIN_TRIALS_FOR_IMPORTANCE:
+        """The rank correlation of each dimension with the trials' order, where chance cannot explain it.
+
+        It counts a best value in the middle of the range too. Rejected and pruned trials count, as the worst.
+        """
+        ended = [trial for trial in self.trials() if trial.outcome != "running"]
+        if len(self.best()) < MIN_TRIALS_FOR_IMPORTANCE:
             return {}
-        evaluator = optuna.importance.PedAnovaImportanceEvaluator(target_quantile=0.25)
-        return optuna.importance.get_param_importances(ranked, evaluator=evaluator)
+        order = sorted({trial.rank_key for trial in ended})
+        ranks = scipy.stats.rankdata([order.index(trial.rank_key) for trial in ended])
+        found: dict[str, float] = {}
+        for key in self._dimensions:
+            places = scipy.stats.rankdata([trial.values[key] or 0 for trial in ended])
+            for shape in (places, np.abs(places - places.mean())):
+                if np.ptp(shape) and np.ptp(ranks):
+                    test = scipy.stats.spearmanr(shape, ranks)
+                    if test.pvalue < (1 - CONFIDENCE) / (2 * len(self._dimensions) * ADAPTS):
+                        found[key] = max(found.get(key, 0), abs(float(test.statistic)))
+        return found
 
     def _read(self, trial: FrozenTrial) -> Trial:
         outcome = trial.user_attrs.get("outcome") if trial.state.is_finished() else "running"

@@ -1,0 +1,134 @@
+"""seeds=auto, with scores that are written in place of training, so that the right answer is known."""
+
+import csv
+import shutil
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+import pytest
+from support import QUICK, read
+
+from hoverpilot import config
+from hoverpilot.common.files import write_json
+from hoverpilot.engine import Launcher
+from hoverpilot.study.search.goal import Goal
+from hoverpilot.study.search.journal import Journal
+from hoverpilot.study.search.space import Range
+
+
+@pytest.fixture
+def scoring(untrained, monkeypatch):
+    """Given a function from a plan to its score, it returns the list of the plans that train."""
+
+    def use(score_of, passes=1):
+        trained = []
+
+        def pretend(plan):
+            trained.append(plan)
+            plan.save()
+            for name in ("curves.json", "policy.safetensors", "checkpoint.safetensors"):
+                shutil.copy(untrained / name, plan.out)
+            marks = {key: value for key, value in read(untrained / "metrics.json").items() if "/" not in key}
+            write_json(plan.out / "metrics.json", marks | {"score": score_of(plan), "success_rate": passes})
+
+        monkeypatch.setattr(Launcher, "launch", lambda _, jobs, __: [pretend(job.plan) for job in jobs])
+        return trained
+
+    return use
+
+
+def effects(folder):
+    with Path(folder, "effects.csv").open(encoding="utf-8") as file:
+        return {row["design"]: row["reading"] for row in csv.DictReader(file) if row["score"] == "calm/score"}
+
+
+def test_a_sweep_adds_seeds_only_to_what_is_open(scoring, hoverpilot):
+    rng, means = np.random.default_rng(0), {"balanced": 70, "aggressive": 69.5, "smooth": 40}
+    trained = scoring(lambda plan: rng.normal(means[plan.design], 1.5))
+    printed = hoverpilot(
+        "train", "-m", *QUICK, "reward=balanced,aggressive,smooth", "seeds=auto", "out=sweep"
+    )
+    seeds = Counter(plan.design for plan in trained)
+    assert seeds["smooth"] == 4 < seeds["balanced"] == seeds["aggressive"] < 20
+    assert "stops at 100 runs. That would take about" in printed
+    assert "score the same on calm in the twin" in printed
+    hoverpilot("train", "resume=sweep", "seeds=auto")
+    assert len(trained) == seeds.total()
+
+
+def test_a_sweep_stops_at_max_runs_or_when_nothing_learns(scoring, hoverpilot):
+    trained, sweep = scoring(lambda plan: 60 + 20 * (plan.seed % 2)), ("train", "-m", *QUICK, "name=a,b")
+    hoverpilot(*sweep, "seeds=auto", "max_runs=11")
+    assert len(trained) == 11
+    trained = scoring(lambda plan: 1, passes=0)
+    printed = hoverpilot(*sweep, "seeds=auto")
+    assert (len(trained), "needs more steps, and not more seeds" in printed) == (8, True)
+    assert "only seeds=auto" in hoverpilot(*sweep, "seeds=2", "max_runs=9", status=2)
+    assert "from one seed=" in hoverpilot(*sweep, "seeds=2", "seed=0,1", status=2)
+
+
+def test_an_ablation_screens_switches_and_writes_the_smallest_design(scoring, hoverpilot):
+    rng, worth = np.random.default_rng(0), {"position_penalty": 50, "terminal_penalty": -6}
+
+    def score(plan):
+        return rng.normal(65, 0.6) - sum(
+            worth.get(name, 0) for name, one in plan.reward.terms.items() if not one.weight
+        )
+
+    trained = scoring(score)
+    printed = hoverpilot("ablate", *QUICK, "reward=classic", "out=out")
+    assert effects("out") == {
+        "without position_penalty": "worse",
+        "without terminal_penalty": "better",
+        **{f"without {term}_penalty": "same" for term in ("altitude", "attitude", "boundary_proximity")},
+    }
+    assert "Its terms: 1 needed, 1 harmful and 3 idle." in printed
+    assert "The 3 idle terms can all go at once" in printed
+    assert list(config.load_task(["reward=smallest"], "out").reward.terms) == ["position_penalty"]
+    assert len(Path("out/runs.csv").read_text("utf-8").splitlines()) - 1 == len(trained) < 45
+    assert "0 jobs" in hoverpilot("ablate", "resume=out")
+
+
+def test_a_number_of_seeds_leaves_each_term_out_in_turn(scoring, hoverpilot):
+    trained = scoring(lambda plan: 1, passes=0)
+    printed = hoverpilot("ablate", *QUICK, "reward=classic", "seeds=3", "seed=5", "out=out")
+    runs = {(sum(not one.weight for one in plan.reward.terms.values()), plan.seed) for plan in trained}
+    assert (len(trained), runs) == (18, {(off, seed) for off in (0, 1) for seed in (5, 6, 7)})
+    assert set(effects("out").values()) == {"unknown"}  # as nothing flies
+    assert "makes no difference" not in printed
+
+
+def searched(folder, trials, outcome, seed, goal=None):
+    folder.mkdir()
+    book = Journal(folder, {name: Range(0.01, 100) for name in "abc"}, seed, goal)
+    for _ in range(trials):
+        outcome(book, *book.ask())
+    return book
+
+
+def test_a_search_gives_an_importance_only_where_chance_would_not(tmp_path):
+    rng = np.random.default_rng(0)
+
+    def importances(name, trials, score_of):
+        def finish(book, trial, values):
+            book.tell(trial, "finished", {"score": score_of(values), "success_rate": 1})
+
+        return searched(tmp_path / name, trials, finish, int(rng.integers(999))).importances()
+
+    assert sum(bool(importances(f"chance{n}", 10, lambda _: rng.uniform(0, 99))) for n in range(20)) <= 1
+    assert list(importances("real", 20, lambda values: 50 + np.log(values["b"]))) == ["b"]
+    assert importances("few", 2, lambda values: values["b"]) == {}
+
+
+def test_a_search_with_a_goal_finds_its_way_out_of_the_audits_rejections(tmp_path):
+    def outcome(book, trial, values):
+        if (hopeless := sum(abs(np.log10(value) - 1) for value in values.values())) > 0.6:
+            book.reject(trial, hopeless)
+        else:
+            book.tell(trial, "finished", {"score": 50, "success_rate": 1, "calm/score": 50})
+
+    books = [
+        searched(tmp_path / str(seed), 40, outcome, seed, Goal(maximize="calm/score")) for seed in range(5)
+    ]
+    assert sum(bool(book.best()) for book in books) == 5
