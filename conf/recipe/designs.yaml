@@ -1,8 +1,8 @@
 # @package _global_
-# `train recipe=designs`: three designs, with enough seeds to settle their ranking.
+# `train recipe=designs`: three designs, on five seeds.
+seeds: 5
 hydra:
   mode: MULTIRUN
   sweeper:
     params:
       reward: balanced,aggressive,smooth
-      seed: range(5)

@@ -24,7 +24,7 @@ from hoverpilot.config import resuming
 from hoverpilot.config.checking import reason_unused
 from hoverpilot.errors import ConfigError
 from hoverpilot.learning.reward_units import unit_of
-from hoverpilot.study import design_file, tracking
+from hoverpilot.study import design_file, records, tracking
 from hoverpilot.study.ablation import switched, variants
 from hoverpilot.study.ablation.answers import Answers
 from hoverpilot.study.ablation.screening import Screening, Trial
@@ -114,6 +114,9 @@ def run(plan: Ablate, launcher: engine.Launcher) -> None:
 class _Ablation:
     def __init__(self, plan: Ablate, launcher: engine.Launcher) -> None:
         self._plan, self._launcher = plan, launcher
+        # If it began with a number of seeds, `auto` goes on from all of those.
+        before = records.read_plan(plan.out, run_folder.plan_file("ablate"))["seeds"] if plan.resume else 1
+        self._seeds = run_folder.record(plan.out).get("seeds", 1) if before == "auto" else before
 
     def change_in_turn(self, tried: dict[Variant, Train], notes: list[str]) -> None:
         plan = self._plan
@@ -124,6 +127,7 @@ class _Ablation:
         def beside(run: TrainingPlan, seed: int) -> Path:
             return run.out.with_name(f"seed{seed}")
 
+        runs = rounds.with_seeds(runs, range(plan.seed, plan.seed + self._seeds), beside)
         runs = rounds.first_round(plan, runs, beside, self._launcher.width)
         with self._begun(runs) as mlflow:
             runs = rounds.until_settled(plan, runs, beside, self._train, self._compare)
@@ -133,7 +137,9 @@ class _Ablation:
     def switch_terms(self, tried: list[Variant], notes: list[str]) -> None:
         plan, runs = self._plan, dict[Trial, Run]()
         screening = Screening([variant.subject for variant in tried], plan.margin)
-        every_round = screening.rounds(plan.max_runs, lambda some: any(runs[one].has_learnt for one in some))
+        every_round = screening.rounds(
+            plan.max_runs, lambda some: any(runs[one].has_learnt for one in some), self._seeds
+        )
         plans = {trial: self._run_without(trial) for trial in next(every_round)}
         rounds.announce(plan, [*plans.values()], self._launcher.width)
         with self._begun([*plans.values()]) as mlflow:
@@ -161,6 +167,7 @@ class _Ablation:
 
     @contextlib.contextmanager
     def _begun(self, first: list[Train]) -> Iterator["tracking.Run"]:
+        run_folder.update_record(self._plan.out, seeds=self._seeds)
         self._plan.save()
         with train.grouped(first, self._plan.out, "ablate", self._launcher.width) as (_, mlflow):
             self._parent_run = mlflow.id
@@ -189,7 +196,9 @@ class _Ablation:
         if not compared.has_learnt:
             findings = [verdict.needs_steps(compared)]
         elif any(effect.reading == "unknown" for effect in compared.effects.values()):
-            findings.append(f"More runs would settle what is open: `{verdict.more_seeds(compared)}`.")
+            findings.append(
+                f"More runs would settle what is open: `{verdict.more_seeds(compared, plan.max_runs)}`."
+            )
         figures = {"effects": charts.forest(compared), "scores": charts.seeds(compared)} | curves
         mlflow.log_files([paper.write_table(plan.out, compared)])
         mlflow.log_folder(paper.write_figures(plan.out, figures))

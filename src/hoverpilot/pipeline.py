@@ -33,9 +33,9 @@ from hoverpilot.config.stages import StageJob
 from hoverpilot.engine.process import guarded
 from hoverpilot.errors import ConfigError, FormatError, HoverPilotError
 from hoverpilot.study import estimate, keys, records, tracking
+from hoverpilot.study.plans import in_real_time
 
 PLAN = "plan"
-KEPT = "realflight"  # DVC clears a stage's folder before it runs, so what is flown in RealFlight lives here
 _HEADLINE = ("score", "success_rate", "position_rms_m")
 
 
@@ -55,7 +55,9 @@ def run(arguments: Sequence[str]) -> int:
     if (root := os.environ.get("DVC_ROOT")) and workspace.is_relative_to(Path(root, ".dvc")):
         with contextlib.chdir(workspace := Path(root)):  # or the runs would be deleted with DVC's copy
             os.environ["MLFLOW_TRACKING_URI"] = tracking.store_uri()
-    return guarded(lambda: _run(options.study, options.out, options.stage, workspace / options.out / KEPT))
+    return guarded(
+        lambda: _run(options.study, options.out, options.stage, workspace / options.out / run_folder.KEPT)
+    )
 
 
 def _run(study: Path, out: Path, stage: str | None, kept: Path) -> None:
@@ -94,7 +96,7 @@ def _write_plan(by_stage: dict[str, list[StageJob]], out: Path, *, may_change: b
             raise ConfigError(f"--out {out} already holds another study. Choose another folder.")
     for name, description in described.items():
         write_yaml(out / PLAN / f"{name}.yaml", description)
-    width = _launcher(out).suited_to(trainings).width
+    width = _launcher(out, trainings).width
     print(f"If every design has to train:\n{estimate.of_runs(trainings, width)}")
 
 
@@ -149,8 +151,10 @@ def _composer(name: str) -> Composer:
     return Composer(name, "conf" if Path("conf").is_dir() else None)
 
 
-def _launcher(out: Path) -> engine.Launcher:
-    return engine.Launcher.chosen_in(_composer("base"), ["hydra/launcher=joblib"], out)
+def _launcher(out: Path, plans: Sequence[Any]) -> engine.Launcher:
+    """Jobs in real time would disturb each other's timing."""
+    name = "basic" if any(in_real_time(plan.simulator) for plan in plans) else "joblib"
+    return engine.Launcher.chosen_in(_composer("base"), [f"hydra/launcher={name}"], out)
 
 
 def _run_jobs(jobs: Sequence[StageJob], folder: Path, kept: Path) -> None:
@@ -170,10 +174,10 @@ def _run_jobs(jobs: Sequence[StageJob], folder: Path, kept: Path) -> None:
 
 
 def _run_missing(plans: list[Any], work: engine.Work, folder: Path) -> list[Any]:
-    launcher, advice = _launcher(folder), "Type the same command again to go on."
+    launcher, advice = _launcher(folder, plans), "Type the same command again to go on."
     if plans[0].command != "train":
         return engine.run(plans, work, launcher, advice)
-    with train.grouped(plans, folder, "stage", launcher.suited_to(plans).width) as (plans, _):
+    with train.grouped(plans, folder, "stage", launcher.width) as (plans, _):
         return engine.run(plans, work, launcher, advice)
 
 

@@ -13,10 +13,10 @@ from hoverpilot.errors import ConfigError
 from hoverpilot.study import estimate, keys
 from hoverpilot.study.report import axes
 from hoverpilot.study.report.comparison import Comparison
+from hoverpilot.study.report.statistics import FIRST_SEEDS
 from hoverpilot.study.training_plan import TrainingPlan
 
 P = TypeVar("P", bound=TrainingPlan)
-FIRST_SEEDS = 4
 GROWTH = 1 / 3  # of an open design's seeds, in each round
 
 Folder = Callable[[TrainingPlan, int], Path]  # for a new seed of this plan's design

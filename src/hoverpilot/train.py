@@ -19,8 +19,7 @@ reward.terms.<name>.weight= algo.params.<name>=
 
 import contextlib
 import logging
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -37,15 +36,14 @@ from hoverpilot.envs.realflight import RealFlightEnv
 from hoverpilot.envs.recording import RecordFlights
 from hoverpilot.errors import ConfigError, JobsFailed, WriteError
 from hoverpilot.flight import CONTROLS
-from hoverpilot.flight.flight import Flight
 from hoverpilot.learning.curves import read_points
 from hoverpilot.learning.reward_units import unit_of
 from hoverpilot.pilots.policy import Policy
-from hoverpilot.study import estimate, keys, records, tracking
+from hoverpilot.study import along_the_way, estimate, keys, records, tracking
+from hoverpilot.study.along_the_way import Watch
 from hoverpilot.study.audit import checks, sample_flights
 from hoverpilot.study.exam import scores
-from hoverpilot.study.exam.flights import LinkExam, fly_snapshots
-from hoverpilot.study.exam.rules import Draw, Exam
+from hoverpilot.study.exam.rules import Draw
 from hoverpilot.study.plans import TRIMS, TwinSimulator, Unused
 from hoverpilot.study.report import comparison, pictures
 from hoverpilot.study.training_plan import MAX_RUNS, TrainingPlan
@@ -56,7 +54,6 @@ if TYPE_CHECKING:
 log = logging.getLogger("hoverpilot.train")
 
 FLIGHTS_KEPT = 10
-Watch = Callable[[dict[str, scores.Metrics]], None]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -202,51 +199,29 @@ def rehearse(plan: Train) -> None:
 def _prepare_learning(plan: Train, stack: contextlib.ExitStack, watch: Watch | None) -> "Session":
     from hoverpilot.learning.session import Session  # PyTorch's 1.3 s would delay the word of a mistyped key
 
-    link, client, physics = None, None, None
+    link, over_link = None, None
     if not isinstance(plan.simulator, TwinSimulator):
         client, physics = stack.enter_context(
             factory.open_link(plan.simulator, plan.seed, plan.env.conditions)
         )
-        env = RealFlightEnv(plan.task, lambda: client)
+        env, over_link = (
+            RealFlightEnv(plan.task, lambda: client),
+            (client, physics or plan.aircraft.parameters),
+        )
         link = stack.enter_context(RecordFlights(env, plan.out / "training_flights"))
     session = Session(plan.task, plan.algo, plan.seed, link, plan.student, plan.body_axes)
     if plan.init:
         session.skip_random_warm_up()
     if plan.init and not (plan.out / run_folder.CHECKPOINT).exists():
-        session.start_from(Policy.load(policies.folder(plan.init) or plan.init))
+        start = Policy.load(folder := policies.folder(plan.init) or Path(plan.init))
+        if plan.policy_sha256 not in (None, run_folder.fingerprint(folder)):
+            raise ConfigError(f"init={plan.init} holds other weights than it did when this study began.")
+        session.start_from(start)
 
-    def fly(policies: Sequence[Policy]) -> Iterator[tuple[int, Exam, Flight]]:
-        episodes = plan.schedule.exam_episodes
-        if not client:
-            yield from fly_snapshots(policies, plan.task, plan.exams, episodes, Draw.CHECKPOINT.rng)
-            return
-        for index, policy in enumerate(policies):
-            exam = LinkExam(policy, plan.exam, physics or plan.aircraft.parameters)
-            yield from ((index, *flown) for flown in exam.fly(plan.task, client, episodes))
-
-    def examine(policies: Sequence[Policy]) -> list[scores.Metrics]:
-        """For each, the score that ranks, and the other metrics of `exam`."""
-        marks, results = defaultdict(list), []
-        for index, exam, flight in fly(policies):
-            marks[index, exam.name].append(scores.score(flight, exam))
-        for index in range(len(policies)):
-            each = {one.name: scores.metrics_of(marks[index, one.name], one) for one in plan.exams}
-            by_exam, first = _with_scorecard(plan, each), each[plan.exam.name]
-            if watch:
-                watch(by_exam)
-            ranking = by_exam.get(scores.SCORECARD, first)["score"]
-            results.append({name: first[name] for name in scores.LABELS} | {"score": ranking})
-        return results
-
+    examine = partial(along_the_way.examine, plan, over_link, watch)
     can_wait = not (link or watch or plan.schedule.keep == "best")
     session.schedule(plan.out, plan.budgets, plan.schedule, examine, can_wait)
     return session
-
-
-def _with_scorecard(plan: Train, by_exam: dict[str, scores.Metrics]) -> dict[str, scores.Metrics]:
-    return by_exam | (
-        {scores.SCORECARD: scores.scorecard_of([*by_exam.values()])} if plan.listed_exams else {}
-    )
 
 
 def _begin_run(plan: Train, report: checks.Report) -> "tracking.Run":
@@ -269,7 +244,7 @@ def _take_exams(plan: Train, progress: terminal.Progress) -> evaluate.Result:
     """The draws are the same for every seed and design, so that scores differ only by the policy."""
     policy, draw = Policy.load(plan.out), Draw[plan.draws.upper()]
     result = evaluate.take_exams(policy, plan, plan.exams, plan.episodes, draw.rng, progress, FLIGHTS_KEPT)
-    return replace(result, by_exam=_with_scorecard(plan, result.by_exam))
+    return replace(result, by_exam=along_the_way.with_scorecard(plan, result.by_exam))
 
 
 def _log_results(plan: Train, mlflow: "tracking.Run", metrics: scores.Metrics, drawn: list[Path]) -> None:

@@ -70,6 +70,8 @@ def test_a_seed_extended_and_a_seed_trained_straight_are_two_designs(hoverpilot)
     hoverpilot("train", *QUICK, "steps=1024", "out=runs/extended")
     hoverpilot("train", "resume=runs/extended", "steps=2048")
     hoverpilot("train", *QUICK, "out=runs/straight")
+    assert config.load_plan("train", ["rerun=runs/extended"]).budgets == [1024, 2048]
+    assert config.load_plan("train", ["rerun=runs/extended", "steps=9000"]).budgets == [9000]
     shutil.copytree("runs/straight", "runs/twice")
     compared = comparison.load(Path("runs"))
     assert sorted((design.name, len(design.runs)) for design in compared.designs) == [
@@ -146,7 +148,7 @@ def test_a_field_with_no_mark_splits_a_design_and_cannot_change():
     trees = [plan("train").stage(Newer, forgotten=value).to_tree() for value in (1, 2)]
     assert keys.differing([keys.training(tree, {}, Newer) for tree in trees]) == ["forgotten"]
     assert set(marked(Newer, MAY_CHANGE)) == {
-        *("overrides", "steps", "earlier_steps", "algo.steps"),
+        *("overrides", "steps", "earlier_steps", "algo.steps", "seeds", "max_runs"),
         *("env.readiness", "simulator.host", "simulator.port"),
     }
 
@@ -217,3 +219,10 @@ def test_a_run_says_its_steps_and_takes_mlflows_own_experiment_name(hoverpilot, 
     assert re.match(r"Training ppo for 2,048 steps \(as set\)\. Expect about \d+ s\.", printed)
     client, run = mlflow_run("run")
     assert client.get_experiment(run.info.experiment_id).name == "thesis"
+
+
+def test_a_new_seed_is_refused_if_its_init_policy_has_changed(untrained, trained, hoverpilot):
+    shutil.copytree(untrained, "base")
+    hoverpilot("train", "-m", *QUICK, "init=base", "out=sweep")
+    shutil.copy(trained / "policy.safetensors", "base")
+    assert "holds other weights" in hoverpilot("train", "resume=sweep", "seeds=2", status=1)

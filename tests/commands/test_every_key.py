@@ -26,7 +26,7 @@ NO_WORK = ("__post_init__", "__eq__", "__hash__", "unused", "check", "check_lear
 COPIERS = ("dataclasses.py", "type_adapter.py", "validation.py")
 # Read as the config is composed, or only when something happens that these short flights do not meet.
 ELSEWHERE = (
-    *("policy_sha256", "init_design", "fits_first"),
+    *("seeds", "policy_sha256", "init_design", "fits_first"),
     *("overrides", "aircraft_file", "rerun", "resume", "routine.name", "simulator.airframe", "algo.steps"),
     *(
         "aircraft.name",

@@ -182,7 +182,7 @@ def test_what_was_flown_in_realflight_outlives_dvcs_clearing_and_any_edit():
     with factory.make_emulator(["simulator.clock=lockstep"]) as server:
         first, edited = repro(server), repro(server, "reward=smooth")
     assert (edited[0], edited[1] != first[1]) == (first[0], True)
-    assert repro(server) == first  # with RealFlight gone
+    assert repro(server, "env.readiness.timeout_s=9") == first  # with RealFlight gone
 
 
 def test_a_recording_of_the_last_release_is_not_flown_again():

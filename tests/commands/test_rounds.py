@@ -87,7 +87,10 @@ def test_an_ablation_screens_switches_and_writes_the_smallest_design(scoring, ho
     assert "The 3 idle terms can all go at once" in printed
     assert list(config.load_task(["reward=smallest"], "out").reward.terms) == ["position_penalty"]
     assert len(Path("out/runs.csv").read_text("utf-8").splitlines()) - 1 == len(trained) < 45
-    assert "0 jobs" in hoverpilot("ablate", "resume=out")
+    assert "would leave runs out" in hoverpilot("ablate", "resume=out", "seeds=1", status=2)
+    runs = len(trained)
+    hoverpilot("ablate", "resume=out")
+    assert len(trained) == runs
 
 
 def test_a_number_of_seeds_leaves_each_term_out_in_turn(scoring, hoverpilot):
@@ -97,6 +100,9 @@ def test_a_number_of_seeds_leaves_each_term_out_in_turn(scoring, hoverpilot):
     assert (len(trained), runs) == (18, {(off, seed) for off in (0, 1) for seed in (5, 6, 7)})
     assert set(effects("out").values()) == {"unknown"}  # as nothing flies
     assert "makes no difference" not in printed
+    for more in (["seeds=auto"], []):
+        hoverpilot("ablate", "resume=out", *more)
+        assert len(Path("out/runs.csv").read_text("utf-8").splitlines()) - 1 == 19
 
 
 def searched(folder, trials, outcome, seed, goal=None):

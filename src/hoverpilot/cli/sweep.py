@@ -17,12 +17,15 @@ from hoverpilot import engine
 from hoverpilot.cli import command as commands
 from hoverpilot.common import limits, run_folder
 from hoverpilot.common.files import write_atomic
+from hoverpilot.common.validation import is_under
 from hoverpilot.config.checking import build_plan
 from hoverpilot.config.compose import Composer, as_job
 from hoverpilot.config.overrides import as_typed, key_of, literal
 from hoverpilot.config.yaml_files import explained, read_yaml
 from hoverpilot.errors import ConfigError
 from hoverpilot.study.plans import Plan
+
+_CAN_BE_NEW = ("seed", "seeds", "max_runs", "simulator.host", "simulator.port", "env.readiness.timeout_s")
 
 
 def run(composer: Composer, config: DictConfig, out: Path, overrides: Sequence[str]) -> None:
@@ -39,6 +42,8 @@ def run(composer: Composer, config: DictConfig, out: Path, overrides: Sequence[s
             raise ConfigError(
                 f"{composer.command} launches its own jobs, so it cannot be swept. Leave out -m."
             )
+        if config.get("seeds") and not is_grid:
+            raise ConfigError("seeds= needs Hydra's own grid, and not another hydra/sweeper.")
         if len({plan.out for plan in plans}) < len(plans):
             raise ConfigError("hydra.sweep.subdir gives two jobs one folder. Add ${hydra.job.num} to it.")
         launcher = engine.Launcher.chosen_in(composer, overrides, out).suited_to(plans)
@@ -59,7 +64,7 @@ def run(composer: Composer, config: DictConfig, out: Path, overrides: Sequence[s
 def resuming(sweep: Path, overrides: Sequence[str]) -> list[str]:
     """The overrides that are new, and the sweep's launcher. Its other Hydra settings may name code."""
     began = read_yaml(sweep / run_folder.SWEEP)["hydra"]
-    again = [one for one in began["overrides"]["task"] if key_of(one) not in ("seed", "seeds", "max_runs")]
+    again = [one for one in began["overrides"]["task"] if not is_under(key_of(one), *_CAN_BE_NEW)]
     overrides = [one for one in overrides if one not in again]
     if "hydra.launcher" in map(key_of, overrides):
         return overrides

@@ -35,6 +35,7 @@ TEACHER = "teacher"  # of a policy with memory
 AIRCRAFT = "aircraft.yaml"
 SWEEP = "multirun.yaml"  # as Hydra names it
 PLANS = "plans.json"  # the runs that a study wants
+KEPT = "realflight"  # DVC clears a stage's folder before it runs, so what is flown in RealFlight lives here
 _LOCK, _MISTAKE = ".hoverpilot.lock", ".mistake.json"
 
 
@@ -102,6 +103,8 @@ def containing(top: Path, name: str) -> list[Path]:
     """The folders under `top` that hold a file of this name, apart from copies and what failed runs left."""
     found = sorted(path.parent for path in top.rglob(name))
     aside = re.compile(rf"(^|/)(failed-\d+|\.hydra|{SOURCE}/conf)(/|$)")
+    if (top / "plan/report.yaml").is_file():  # a pipeline's stages hold copies of what it keeps
+        found = [one for one in found if not one.is_relative_to(top / KEPT)]
     return [one for one in found if not aside.search(one.relative_to(top).as_posix())]
 
 
@@ -135,6 +138,11 @@ def with_its_sweep(folder: Path) -> Path:
     """All that came with `folder`, if someone else made it."""
     folder = folder.resolve()
     return next((parent for parent in folder.parents if is_study(parent)), folder)
+
+
+def source_of(folder: Path) -> Path:
+    """Where its copy of the user's Python is. A sweep of an older release has one only in each run."""
+    return next(iter([*folder.glob(SOURCE), *sorted(folder.glob(f"*/{SOURCE}"))]), folder / SOURCE)
 
 
 def record(folder: Path) -> Tree:

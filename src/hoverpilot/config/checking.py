@@ -10,7 +10,7 @@ from omegaconf import DictConfig, OmegaConf
 
 from hoverpilot.common import modules, run_folder
 from hoverpilot.common.validation import Tree, flatten, is_under, parse
-from hoverpilot.config import policies, resolvers
+from hoverpilot.config import policies, resolvers, resuming
 from hoverpilot.config.compose import Composer, as_tree
 from hoverpilot.config.overrides import PATH_KEYS, as_typed, key_of
 from hoverpilot.config.yaml_files import read_yaml
@@ -52,9 +52,9 @@ def build_plan(kind: type[P], composer: Composer, config: DictConfig, out: Path 
 def _with_policy(plan: Any) -> Any:
     """Which weights policy= or init= names. A resumed run keeps those that it began with."""
     name = getattr(plan, "init", None) or getattr(plan, "policy", None)
-    if not (name and isinstance(plan, Flying)) or getattr(plan, "resume", None):
-        return plan
-    if not (folder := policies.folder(name)):
+    if getattr(plan, "resume", None):
+        return resuming.with_init_design(plan)
+    if not (name and isinstance(plan, Flying) and (folder := policies.folder(name))):
         return plan
     plan = replace(plan, policy_sha256=run_folder.fingerprint(folder))
     return replace(plan, init_design=records.design_of(folder)) if isinstance(plan, TrainingPlan) else plan

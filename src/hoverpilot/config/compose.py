@@ -136,6 +136,8 @@ class Composer:
         self, name: str, overrides: Sequence[str], names: named_files.Names, mode: RunMode = RunMode.RUN
     ) -> DictConfig:
         tree = named_files.read(self.command, names)
+        if "rerun" in names and {"steps", "algo.steps"} & {*map(key_of, overrides)}:
+            tree.pop("earlier_steps", None)  # it trains straight to the new budget
         presets = self._presets_behind(tree) if "rerun" in names and "algo" in tree else {}
         return self._load_with(name, overrides, tree, mode, presets)
 

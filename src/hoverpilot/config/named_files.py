@@ -134,7 +134,7 @@ def _run_to_resume(command: str, folder: Path) -> Tree:
 def require_code(plan: Tree, folder: Path) -> None:
     """That the user's Python, which a run to resume names, is there and may run."""
     with user_code.reading(run_folder.with_its_sweep(folder)):
-        _find_code(plan, f"resume={folder}", folder / run_folder.SOURCE)
+        _find_code(plan, f"resume={folder}", run_folder.source_of(folder))
 
 
 def _run_to_repeat(run: str) -> Tree:

@@ -7,7 +7,7 @@ from typing import Any
 from hoverpilot.common import modules, run_folder
 from hoverpilot.common.marks import MAY_CHANGE, marked
 from hoverpilot.common.validation import Tree, flatten, is_under, with_changes
-from hoverpilot.config import named_files
+from hoverpilot.config import named_files, policies
 from hoverpilot.config.overrides import key_of
 from hoverpilot.errors import ConfigError
 from hoverpilot.study import keys, records
@@ -30,12 +30,12 @@ def require_same_run(plan: Any) -> None:
 
 
 def require_no_less(plan: Any, *names: str) -> None:
+    stored = _stored(plan)
     for name in names:
-        if (
-            isinstance(before := _stored(plan).get(name), int)
-            and isinstance(now := getattr(plan, name), int)
-            and now < before
-        ):
+        before, now = stored.get(name, 0), getattr(plan, name)
+        if before == "auto" and now != "auto":
+            raise ConfigError(f"resume={plan.resume} has {name}=auto, so a number would leave runs out.")
+        if now != "auto" and now < before:
             raise ConfigError(f"resume={plan.resume} has {name}={before}, which can only grow.")
 
 
@@ -70,8 +70,15 @@ def runs_of_sweep(asked: Any) -> list[Any]:
         earlier = {"earlier_steps": [*stored.get("earlier_steps", ()), stored["steps"]]}
         plan = kind.from_tree(with_changes(stored, changes) | earlier | {"out": folder, "resume": folder})
         its_yaml = {place: text for place, text in records.kept_sources(kept).items() if ".yaml" in place}
+        plan = with_init_design(plan)
         plans.append(replace(plan, sources=its_yaml | modules.sources(records.code_names(stored))))
     return plans
+
+
+def with_init_design(plan: Any) -> Any:
+    """Release 7020eef saved it only with a run that had begun."""
+    folder = policies.folder(plan.init) if plan.init and not plan.init_design else None
+    return replace(plan, init_design=records.design_of(folder)) if folder and folder.is_dir() else plan
 
 
 def _require_same_settings(plan: Any, stored: Tree) -> None:
@@ -87,7 +94,7 @@ def _require_same_settings(plan: Any, stored: Tree) -> None:
 
 
 def _require_same_code(stored: Tree, folder: Path) -> None:
-    source = folder / run_folder.SOURCE
+    source = run_folder.source_of(folder)
     if edited := records.edited_code(stored, source):
         raise ConfigError(
             f"{edited[0]} has changed since this run began, which makes it another design. To go on with the "

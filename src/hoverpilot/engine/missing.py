@@ -88,7 +88,8 @@ def _identity(kind: type, plan: Tree, sources: dict[str, bytes]) -> str:
 def _leads_to(plan: Any, folder: Path, stored: Tree) -> bool:
     """Whether the run in `folder` is this plan's, or is on the way to it."""
     is_asked_for = getattr(plan, "resume", None) and folder == plan.out
-    if not is_asked_for and stored["env"]["readiness"] != plan.to_tree()["env"]["readiness"]:
+    changed = keys.differing([keys.training(one, {}, type(plan)) for one in (stored, plan.to_tree())])
+    if not is_asked_for and any(is_under(key, "env.readiness") for key in changed):
         return False
     if not isinstance(plan, TrainingPlan):
         return True

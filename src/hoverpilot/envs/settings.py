@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 
 from annotated_types import Ge, Le
 
-from hoverpilot.common.marks import MAY_CHANGE, NOT_EXAM
+from hoverpilot.common.marks import MAY_CHANGE, NOT_EXAM, NOT_TRAINING
 from hoverpilot.common.ramp import ramped
 from hoverpilot.common.validation import IF_SET, Fraction, NonNegative, Positive, Stick
 from hoverpilot.flight import CONTROLS, Control
@@ -47,7 +47,7 @@ class Readiness:
     max_gap_s: Positive
     pause_s: Positive
     late_s: Positive
-    timeout_s: Positive
+    timeout_s: Annotated[Positive, NOT_TRAINING]
     spawn_throttle: Fraction = 0.85
     reposition_s: Positive = 12.0
     open_air_m: Annotated[Positive | None, IF_SET] = None

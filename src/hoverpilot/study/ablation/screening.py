@@ -13,10 +13,10 @@ from typing import NamedTuple
 import numpy as np
 import scipy
 
-from hoverpilot.study.report.statistics import MIN_SEEDS, Effect, Judge
+from hoverpilot.study.report.statistics import FIRST_SEEDS, MIN_SEEDS, Effect, Judge
 
 LARGE = 3  # margins; a term that moves the score by more is not switched with the others
-FIRST_SEEDS, MORE_SEEDS, BLOCK = 4, 2, 16
+MORE_SEEDS, BLOCK = 2, 16
 
 
 class Trial(NamedTuple):
@@ -45,9 +45,14 @@ class Screening:
     def switched(self) -> list[str]:
         return [term for term in self.terms if term not in self.alone and term not in self.kept_on]
 
-    def rounds(self, max_runs: int, flies: Callable[[list[Trial]], bool]) -> Iterator[list[Trial]]:
-        """`flies` says whether any of these finished trials has learnt to hover."""
-        yield [*self._alone(None, FIRST_SEEDS), *(one for term in self.terms for one in self._alone(term, 1))]
+    def rounds(
+        self, max_runs: int, flies: Callable[[list[Trial]], bool], seeds: int = 1
+    ) -> Iterator[list[Trial]]:
+        """`flies` says whether any of these finished trials has learnt. Each term begins with `seeds`."""
+        yield [
+            *self._alone(None, max(seeds, FIRST_SEEDS)),
+            *(one for term in self.terms for one in self._alone(term, seeds)),
+        ]
         suspects = [term for term in self.terms if self._is_large(term)]
         again = [one for term in suspects for one in self._alone(term, MIN_SEEDS)]
         if again := again[: max_runs - len(self.scores)]:

@@ -17,6 +17,7 @@ CONFIDENCE = 0.95
 # Welch's interval is looked at more often, and from three seeds on, where it is too narrow if spreads differ.
 WELCH_LOOKS, REGRESSION_LOOKS = 10, 4
 MIN_SEEDS = 3  # two lucky seeds agree too often to trust their spread
+FIRST_SEEDS = 4  # with which seeds=auto begins
 LEAST_SPREAD = 0.5  # points; seeds that agree more closely than this do so by chance
 FAILED_UNDER = 0.5  # of its design's best seed
 HIGHER_IS_BETTER = ("score", "limit", "success_rate", "survival_rate")

@@ -10,7 +10,7 @@ from hoverpilot.common import run_folder, shell
 from hoverpilot.study.exam.scores import ENDED, MISSED, SCORECARD, show
 from hoverpilot.study.report import axes, names, statistics
 from hoverpilot.study.report.comparison import Comparison, Design
-from hoverpilot.study.report.statistics import MIN_SEEDS, Effect
+from hoverpilot.study.report.statistics import FIRST_SEEDS, MIN_SEEDS, Effect
 from hoverpilot.study.training_plan import MAX_RUNS
 
 MOST_SETTINGS, MOST_LINES = 4, 6
@@ -123,7 +123,7 @@ def resume_command(compared: Comparison, *words: str) -> str | None:
         return None
     words = (*words, f"resume={root}")
     if any(design.settings["code"] for design in compared.designs):
-        kept = root / run_folder.SOURCE
+        kept = run_folder.source_of(root)
         words += ("--config-dir", str(kept if kept.is_dir() else "DIR"))
     return shell.join("hoverpilot", next(iter(commands), "train"), *words)
 
@@ -139,9 +139,10 @@ def advice(compared: Comparison) -> list[str]:
     return lines + still_improving(compared)
 
 
-def more_seeds(compared: Comparison) -> str | None:
+def more_seeds(compared: Comparison, max_runs: int = MAX_RUNS) -> str | None:
     runs = len({run.folder for design in compared.designs for run in design.runs})
-    return resume_command(compared, "seeds=auto", *([f"max_runs={2 * runs}"] if runs >= MAX_RUNS / 2 else []))
+    enough = max(max_runs, 2 * runs, 2 * FIRST_SEEDS * len(compared.designs))
+    return resume_command(compared, "seeds=auto", *([f"max_runs={enough}"] if enough != MAX_RUNS else []))
 
 
 def needs_steps(compared: Comparison) -> str:
