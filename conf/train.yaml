@@ -47,7 +47,7 @@ routine_features: "${if:${init},[],${preset:{
 schedule:
   curve_points: 40  # points in each logged curve
   # Short exams during training, for the learning curve. Over the Link they take real time, so only fine-tuning has them.
-  exams: ${preset:{link:${if:${init},4,0}, default:4}}
+  exams: ${preset:{fine_tune:4, link:0, default:4}}
   exam_episodes: ${preset:{link:2, default:30}}  # episodes in each exam during training
   # Keep the `last` policy, or the `best` by those exams. The best may be the init= policy, which is examined first.
   keep: ${preset:{link:${if:${.exams},best,last}, default:last}}

@@ -3,7 +3,7 @@ name: ${file_name:algo}
 # Over the Link, it is a subclass that also learns to predict the flight, and so needs far fewer steps.
 learner: ${preset:{link:hoverpilot.learning.link_sac.SAC, default:stable_baselines3.SAC}}
 envs: ${preset:{link:1, default:256}}
-steps: ${preset:{link:${if:${oc.select:init,null},12_000,24_000}, fit:4_000_000, routine:4_000_000, default:1_800_000}}
+steps: ${preset:{fine_tune:12_000, link:24_000, fit:4_000_000, routine:4_000_000, default:1_800_000}}
 action_repeat: 4
 threads: 1
 normalize_reward: true

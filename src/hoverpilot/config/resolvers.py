@@ -40,6 +40,7 @@ def _rolls(config: DictConfig) -> bool:
 CASES: dict[str, tuple[str, Callable[[DictConfig], object]]] = {
     "twin": ("the twin", lambda config: get(config, "simulator.name") == "twin"),
     "link": ("the Link", _link),
+    "fine_tune": ("fine-tuning over the Link", lambda config: _link(config) and config.get("init")),
     "fit": ("a fit", lambda config: get(config, "aircraft.uncertainty") or config.get("fits_first")),
     "routine": ("a routine", _routine_parts),
     "rolling_routine": ("a routine that rolls", _rolls),
