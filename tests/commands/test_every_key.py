@@ -162,6 +162,8 @@ def test_each_key_takes_effect_or_is_refused(case, collected, untrained, monkeyp
     tree, ignored, refusals = plan.to_tree() | {"out": str(plan.out)}, [], {}
     if name in ("collect", "doctor", "replay"):
         del tree["routine"]
+    # An ablation builds each run's plan anew, where the spy cannot follow. `train`'s case reads those keys.
+    handed_on = flatten(plan.changed({}).to_tree()) if name == "ablate" else {}
     for key, value in flatten(tree).items():
         if reason := reason_unused(key, plan.unused()):
             if isinstance(value, float) and value:
@@ -169,7 +171,8 @@ def test_each_key_takes_effect_or_is_refused(case, collected, untrained, monkeyp
             continue
         with contextlib.suppress(ConfigError):  # by its type or its range
             assert type(plan).from_tree(with_change(tree, key, changed(value))).to_tree() != tree, key
-            if not any(map(is_read, places_of(key, tree))) and not is_under(key, *ELSEWHERE):
+            is_used = any(map(is_read, places_of(key, tree))) or (key, value) in handed_on.items()
+            if not is_used and not is_under(key, *ELSEWHERE):
                 ignored.append(key)
     assert not ignored, " ".join(ignored)
     for override in refusals.values():

@@ -122,7 +122,7 @@ def test_a_search_gives_an_importance_only_where_chance_would_not(tmp_path):
 
         return searched(tmp_path / name, trials, finish, int(rng.integers(999))).importances()
 
-    assert sum(bool(importances(f"chance{n}", 10, lambda _: rng.uniform(0, 99))) for n in range(20)) <= 1
+    assert sum(bool(importances(f"chance{n}", 10, lambda _: rng.uniform(0, 99))) for n in range(100)) <= 5
     assert list(importances("real", 20, lambda values: 50 + np.log(values["b"]))) == ["b"]
     assert importances("few", 2, lambda values: values["b"]) == {}
 

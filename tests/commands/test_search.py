@@ -54,7 +54,7 @@ def test_a_search_writes_a_design_that_trains_with_the_users_own_term(hoverpilot
         "search", "-cd", "mine", "reward=mine", "search=narrow", "hydra/launcher=basic", "trials=2", *SMALL
     )
     assert "2/2  trial1 finished" in printed
-    assert "is better than mine" in printed or "shown to be better than mine" in printed
+    assert "No design that it tried has learnt to hover" in printed
     assert Path("found/searched.py").is_file()
     design = config.load_task(["reward=found"], "found").reward
     assert all(term.weight == float(f"{term.weight:.2g}") for term in design.terms.values())
