@@ -62,9 +62,6 @@ class Composer:
     def __reduce__(self) -> tuple[Any, ...]:
         return Composer, (self.command, self.user_dir, self.main_dir, self.config_name)
 
-    def for_command(self, command: str) -> "Composer":
-        return Composer(command, self.config_dir, self.main_dir)
-
     def with_launcher_defaults(self, overrides: Sequence[str]) -> list[str]:
         """Ours, from conf/hydra/preset/. No defaults list can depend on the choice of launcher."""
         choices = self.compose(overrides, RunMode.MULTIRUN).hydra.runtime.choices
