@@ -7,5 +7,5 @@ defaults:
   - _self_
   - optional from_files/replay: found
 
-flights: ???  # a folder of recorded flights
+flights: ???  # a folder of recorded flights, or one flight's file
 view_port: 8080  # the view's port on 127.0.0.1; if it is taken, the next is used

@@ -1,13 +1,16 @@
 """Teach an RC airplane to hover. Importing the package registers its Gymnasium envs."""
 
+import importlib
 from typing import TYPE_CHECKING, Any
 
 import gymnasium
 
 if TYPE_CHECKING:
     from hoverpilot.autopilot import Autopilot
+    from hoverpilot.notebook import Study
 
-__all__ = ["Autopilot"]
+__all__ = ["Autopilot", "Study"]
+_MODULES = {"Autopilot": "hoverpilot.autopilot", "Study": "hoverpilot.notebook"}
 
 gymnasium.register(
     "HoverPilot/RealFlight-v0", entry_point="hoverpilot.factory:make_realflight_env", nondeterministic=True
@@ -20,8 +23,7 @@ gymnasium.register(
 
 
 def __getattr__(name: str) -> Any:
-    if name != "Autopilot":
+    """Imports them only when asked, so that importing the package stays quick."""
+    if name not in _MODULES:
         raise AttributeError(f"module 'hoverpilot' has no attribute {name!r}")
-    from hoverpilot.autopilot import Autopilot  # only now, so that importing the package stays quick
-
-    return Autopilot
+    return getattr(importlib.import_module(_MODULES[name]), name)

@@ -31,6 +31,7 @@ from hoverpilot.study.ablation.screening import Screening, Trial
 from hoverpilot.study.ablation.variants import Variant
 from hoverpilot.study.plans import Unused
 from hoverpilot.study.report import charts, comparison, paper, verdict
+from hoverpilot.study.report.names import listed
 from hoverpilot.study.report.runs import Run
 from hoverpilot.study.training_plan import MAX_RUNS, TrainingPlan
 from hoverpilot.train import Train
@@ -203,6 +204,9 @@ class _Ablation:
         mlflow.log_files([paper.write_table(plan.out, compared)])
         mlflow.log_folder(paper.write_figures(plan.out, figures))
         findings += verdict.still_improving(compared) if compared.has_learnt else []
+        findings.append(
+            f"For a paper, `{paper.TABLE}` has these effects, and `{paper.FIGURES}/` has the figures."
+        )
         page = {"template": "ablation/ablation.html.j2", "levels": [*curves.values()]}
         compare.publish(compared, plan.out, mlflow, answers.headline(), findings, **page)
 
@@ -213,11 +217,7 @@ class _Ablation:
             for name, term in plan.reward.terms.items()
             if name not in spare and (term.weight or term.ramp)
         }
-        lacks = (
-            f"It is {plan.design} without {verdict.listed(spare)}."
-            if spare
-            else "No term is shown to be spare."
-        )
+        lacks = f"It is {plan.design} without {listed(spare)}." if spare else "No term is shown to be spare."
         design_file.write(
             plan, SMALLEST, replace(plan.reward, terms=kept), f"From `hoverpilot ablate`. {lacks}"
         )

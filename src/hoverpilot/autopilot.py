@@ -31,10 +31,13 @@ class Autopilot:
 
     @classmethod
     def load(
-        cls, policy: Path | str = GENERALIST, target: tuple[float, float, float] | None = None
+        cls,
+        policy: Path | str = GENERALIST,
+        target: tuple[float, float, float] | None = None,
+        config_dir: Path | str | None = None,
     ) -> "Autopilot":
         """From a folder, `generalist`, or one of MLflow's URIs."""
-        return cls(Policy.load(policies.folder(policy) or policy), target)
+        return cls(Policy.load(policies.folder(policy) or policy, config_dir), target)
 
     def reset(self) -> None:
         """For a new flight. It sees by itself when the trainer moves the aircraft far, or time jumps."""

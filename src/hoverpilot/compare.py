@@ -21,7 +21,7 @@ from hoverpilot.common.validation import Positive
 from hoverpilot.errors import ConfigError
 from hoverpilot.study import tracking
 from hoverpilot.study.plans import Plan
-from hoverpilot.study.report import comparison, drawing, page, tables, verdict
+from hoverpilot.study.report import comparison, drawing, page, reasons, tables, verdict
 from hoverpilot.study.report.comparison import Comparison
 
 
@@ -62,16 +62,18 @@ def publish(
     **page_parts: Any,
 ) -> None:
     """To the folder, to MLflow and to the terminal."""
-    headline, findings = headline or verdict.headline(compared), findings or verdict.findings(compared)
+    why = {} if findings else reasons.find(compared)
+    headline, findings = headline or verdict.headline(compared), findings or verdict.findings(compared, why)
     report = out / run_folder.REPORT
-    page.write_page(report, compared, headline=headline, findings=findings, **page_parts)
+    page.write_page(report, compared, why.values(), headline=headline, findings=findings, **page_parts)
     tables.write_verdict(out, compared, headline, findings)
     mlflow.log_files([report, *tables.write_all(out, compared)])
     _log_designs(compared, mlflow, report)
     terminal.table(*tables.ranking(compared))
     print(headline, *(f"- {line}" for line in (*findings, *compared.notes)), sep="\n")
     print(f"\nThe report is {report}")
-    terminal.show_links({"The report": mlflow.report_url, "Reward terms": mlflow.terms_url(summaries=True)})
+    terms = mlflow.terms_url(compared.root.resolve())
+    terminal.show_links({"The report": mlflow.report_url, "Reward terms": terms})
 
 
 def _log_designs(compared: Comparison, mlflow: "tracking.Run", report: Path) -> None:

@@ -15,7 +15,7 @@ import contextlib
 import functools
 import itertools
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated
 
@@ -192,7 +192,7 @@ def take_exams(
             link = LinkExam(pilot, only, physics or plan.aircraft.parameters)
             flown = link.fly(plan.task, client, episodes)
         for done, (exam, unnamed) in enumerate(flown, start=1):
-            flight = replace(unnamed, exam=exam.name, boundary=asdict(exam.boundary))
+            flight = exam.stamped(unnamed)
             so_far = marks[exam.name]
             so_far.append(scores.score(flight, exam))
             if done == 1:

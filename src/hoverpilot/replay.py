@@ -1,6 +1,6 @@
 """Play recorded flights in the browser, until Ctrl-C.
 
-  hoverpilot replay flights=DIR
+  hoverpilot replay flights=DIR                    or one flight's file
   hoverpilot replay flights=DIR reward=smooth     show what another design would have paid
 
 It needs the view extra: pip install ".[view]" in the checkout.

@@ -29,7 +29,8 @@ from hoverpilot.study import design_file, estimate, tracking
 from hoverpilot.study.audit import checks, sample_flights
 from hoverpilot.study.exam import scores
 from hoverpilot.study.plans import Unused
-from hoverpilot.study.report import comparison, verdict
+from hoverpilot.study.report import comparison
+from hoverpilot.study.report.names import listed
 from hoverpilot.study.search import findings, goal_findings, journal, space
 from hoverpilot.study.search.goal import Goal
 from hoverpilot.study.search.journal import Journal
@@ -242,15 +243,17 @@ def _worker_job(plan: Search, number: int) -> engine.Job:
 
 def _report(plan: Search, book: Journal, finals: list[Train], mlflow: "tracking.Run") -> None:
     compared = comparison.load(plan.out, [final.out for final in finals], plan.rank_by, baseline=plan.design)
-    goal, winner, fronts = plan.search.goal, compared.designs[0], []
-    if goal:
+    goal, winner = plan.search.goal, compared.designs[0]
+    if not compared.has_learnt:
+        winner = compared.reference
+        conclusion = "No design that it tried has learnt to hover. Give it more steps=, or a better start."
+    elif goal:
         winner, conclusion = goal_findings.conclude(goal, compared, book.best())
-        fronts = list(goal_findings.fronts(goal, compared, book.best()))
     else:
         conclusion = findings.conclusion(compared)
     design = next(final.reward for final in finals if final.name == winner.name)
     if added := [name for name in design.terms if name not in plan.reward.terms]:
-        conclusion += f" It adds {verdict.listed(added)}, which {plan.design} lacks."
+        conclusion += f" It adds {listed(added)}, which {plan.design} lacks."
     text = design_file.write(plan, FOUND, design, f"Found by `hoverpilot search`. {conclusion}")
     mlflow.log_files([plan.out / FOUND])
 
@@ -266,7 +269,7 @@ def _report(plan: Search, book: Journal, finals: list[Train], mlflow: "tracking.
         design=text,
         trials=book.trials(),
         goal=goal,
-        fronts=fronts,
+        fronts=list(goal_findings.fronts(goal, compared, book.best())) if goal else [],
         min_trials=journal.MIN_TRIALS_FOR_IMPORTANCE,
         weights=weights,
         scatter=findings.scatter(plan.dimensions, plan.start, book.trials(), [row["key"] for row in weights]),
@@ -310,7 +313,9 @@ def _every_second(look: Callable[[], None]) -> Iterator[None]:
     look()
 
 
-def next_command(plan: Search) -> list[str]:
+def next_command(plan: Search) -> list[str] | None:
+    if not comparison.load(plan.out, [plan.out / FINALS]).has_learnt:
+        return None
     return ["train", "reward=found", "--config-dir", str(plan.out)]
 
 

@@ -226,7 +226,10 @@ def _prepare_learning(plan: Train, stack: contextlib.ExitStack, watch: Watch | N
 
 def _begin_run(plan: Train, report: checks.Report) -> "tracking.Run":
     tags = {"command": "train", "design": plan.design, "algo": plan.algo.name, "seed": plan.seed}
-    mlflow = tracking.Tracker(plan.experiment).run_of(plan.out, plan.label, tags, plan.parent_run)
+    name = (
+        f"{plan.label} #{keys.digest(keys.training(plan.to_tree(), plan.sources))}"  # which an edit changes
+    )
+    mlflow = tracking.Tracker(plan.experiment).run_of(plan.out, name, tags, plan.parent_run)
     run_folder.unfinish(plan.out)
     plan.save()
     if not (plan.out / run_folder.CHECKPOINT).exists():  # or it keeps the sources that it began with
@@ -271,8 +274,8 @@ def next_command(plan: Train) -> list[str]:
     return ["evaluate", f"policy={plan.out}", f"simulator={'realflight' if fitted else 'emulator'}"]
 
 
-def sweep(asked: list[Train], launcher: engine.Launcher) -> None:
-    """Its runs go under one MLflow run, and it ends with their ranking."""
+def sweep(asked: list[Train], launcher: engine.Launcher) -> list[Train]:
+    """Its runs go under one MLflow run, and it ends with their ranking. Returns them, each in its folder."""
     first, out, plans = asked[0], launcher.out, asked
     varied = set(keys.differing([plan.to_tree() for plan in asked])) - {"overrides"}
     if varied & {"seeds", "max_runs"} or (first.seeds and "seed" in varied):
@@ -291,11 +294,12 @@ def sweep(asked: list[Train], launcher: engine.Launcher) -> None:
     with grouped(plans, out, "sweep", launcher.width) as (plans, mlflow):
         try:
             train_all = partial(engine.run, work=run, launcher=launcher, advice=advice)
-            rounds.until_settled(first, plans, folder, train_all, lambda _: comparison.load(out))
+            plans = rounds.until_settled(first, plans, folder, train_all, lambda _: comparison.load(out))
         except JobsFailed:
             compare.rank_sweep(out, mlflow)
             raise
         compare.rank_sweep(out, mlflow)
+    return plans
 
 
 @contextlib.contextmanager

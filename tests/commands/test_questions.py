@@ -37,10 +37,11 @@ def test_an_ablation_writes_a_papers_files_and_trains_only_new_seeds(hoverpilot,
     assert sorted(margins) == ["", "", "0.6", "0.6"]
     assert Path("out/figures/effects.pdf").read_bytes().startswith(b"%PDF")
     assert len(list(Path("out/figures").glob("*.svg"))) == 3
-    assert r"{[a]\_b\&c\%" in Path("out/table.tex").read_text("utf-8")
+    assert r"{[a]\_\allowbreak{}b\&c\%" in Path("out/table.tex").read_text("utf-8")
     if shutil.which("pdflatex"):
         write("paper.tex", r"\documentclass{article}\begin{document}\input{out/table}\end{document}")
         subprocess.run(["pdflatex", "-halt-on-error", "paper.tex"], check=True, stdin=subprocess.DEVNULL)
+        assert b"Overfull" not in Path("paper.log").read_bytes()
     assert_reads_well(browser, "out/report.html")
 
 
@@ -66,9 +67,9 @@ def test_each_term_goes_off_in_turn_and_any_number_can_vary(hoverpilot):
 @pytest.mark.parametrize(
     ("gains", "words"),
     [
-        ({0: -20}, "x is needed: without it, the design scores 20.0 points less"),
+        ({0: 20}, "x does harm: without it, the design scores 20.0 points more"),
         ({0: 0.5}, "x makes no difference, within 3 points"),
-        ({0.5: 4, 2: -5}, "x is too large: half as much scores 4.0 points more"),
+        ({0.5: 4, 2: -5}, r"x is too large: half as much scores 4.0 points more.*twice as much scores 5.0"),
         ({0.5: -9, 2: 0}, "x is the right size: half as much scores 9.0 points less"),
     ],
 )
@@ -82,7 +83,7 @@ def test_each_answer_is_one_plain_sentence(gains, words):
         for one in variants
     }
     compared = SimpleNamespace(designs=list(effects), effects=effects, margin=3, metric="score")
-    assert Answers(compared, variants).sentences()[0].startswith(words)
+    assert re.match(words, Answers(compared, variants).sentences()[0])
 
 
 def test_a_goal_ranks_by_its_limits_and_then_by_its_objective():
@@ -98,7 +99,11 @@ def test_a_search_says_plainly_when_no_trial_met_its_limits(hoverpilot):
     write("mine/search/gentle.yaml", f"defaults: [weights, _self_]\ngoal: {goal}")
     search = ("search", "-cd", "mine", "search=gentle", *SERIAL, "trials=2", "finalists=1", "final_seeds=1")
     search += ("schedule.keep=best",)
-    assert "No trial met the limits." in hoverpilot(*search, "out=out")
+    printed = hoverpilot(*search, "out=nothing")
+    assert "No design that it tried has learnt to hover" in printed
+    assert "Next:" not in printed
+    easy = ("exam.max_position_rms_m=9", "exam.max_altitude_rms_m=9", "exam.max_spin_rms_deg_s=999")
+    assert "No trial met the limits." in hoverpilot(*search, *easy, "out=out")
     assert "the line is the front" in Path("out/report.html").read_text("utf-8")
     assert "from 0 to 1" in hoverpilot(*search, "+search.goal.at_least={calm/success_rate:95}", status=2)
     assert "is not measured" in hoverpilot(*search, "search.goal.minimize=storm/score", status=2)

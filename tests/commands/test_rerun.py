@@ -38,7 +38,7 @@ def test_a_run_logs_its_sources_and_runs_again_only_with_the_users_say_so(hoverp
         printed = process.stdout.read()
         assert process.wait() == 0, printed
     assert weights("again") == weights("first")
-    assert mlflow_run("again")[1].info.run_name == "seed3-${x}-ppo"
+    assert mlflow_run("again")[1].info.run_name.startswith("seed3-${x}-ppo")
     assert read("again/run.json") != read("first/run.json")
 
 

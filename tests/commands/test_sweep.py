@@ -88,7 +88,7 @@ def test_jobs_run_side_by_side_unless_told_otherwise(launcher, hoverpilot, monke
     hoverpilot("train", "-m", *QUICK, "seed=0,1", *launcher, "out=sweep")
     assert Path("sweep/0/job.log").exists()  # which only a worker writes
     assert not Path("sweep/0/flight.gif").exists()
-    assert [mlflow_run(f"sweep/{job}")[1].info.run_name for job in (0, 1)] == [
+    assert [mlflow_run(f"sweep/{job}")[1].info.run_name.split(" #")[0] for job in (0, 1)] == [
         "seed0-balanced-ppo",
         "seed1-balanced-ppo",
     ]
@@ -164,3 +164,11 @@ def test_artifacts_follow_a_store_that_has_moved(untrained, shared, monkeypatch,
     client, run = mlflow_run(untrained)
     assert run.info.artifact_uri.startswith(tmp_path.as_uri())
     assert client.list_artifacts(run_id)
+
+
+def test_runs_of_different_designs_have_different_names_in_mlflow(hoverpilot):
+    weights, rates = "reward.terms.spin_penalty.weight=1,2", "algo.params.learning_rate=0.001,0.002"
+    hoverpilot("train", "-m", *QUICK, weights, rates, "seed=2000000000", "out=sweep")
+    names = [mlflow_run(f"sweep/{job}")[1].info.run_name for job in range(4)]
+    assert len(set(names)) == 4
+    assert names[0].startswith("balanced-ppo-seed2000000000 spin_penalty.weight=1 #")

@@ -18,7 +18,7 @@ def test_the_default_run_learns_to_hover(trained):
 
 def test_mlflow_holds_the_run(trained):
     client, run = mlflow_run(trained)
-    assert (run.info.run_name, run.info.status) == ("seed0-balanced-ppo", "FINISHED")
+    assert (run.info.run_name.split(" #")[0], run.info.status) == ("seed0-balanced-ppo", "FINISHED")
     assert (run.data.params["seed"], run.data.params["reward.terms.alive_bonus.weight"]) == ("0", "4.0")
     for term in task().reward.terms:
         assert len(client.get_metric_history(run.info.run_id, f"reward/{term}")) > 20

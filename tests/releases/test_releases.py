@@ -4,10 +4,11 @@ import shutil
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from support import SHORT_EXAM, read
 
-from hoverpilot import config
+from hoverpilot import Study, config
 from hoverpilot.flight.logs import load_flights
 from hoverpilot.pilots.policy import Policy
 from hoverpilot.study import keys, records
@@ -139,3 +140,19 @@ def test_a_coached_flight_a_normalised_policy_and_dvcs_results_open(hoverpilot):
     assert read("exam/metrics.json") == pytest.approx(read("normalized/exam/metrics.json"), rel=1e-3)
     hoverpilot("compare", "runs=results", "out=report")
     assert read("report/metrics.json") == read("results/report/metrics.json")
+
+
+def test_every_study_opens_in_python():
+    for folder in ("sweep", "sac", "link", "search", "ablation", "results"):
+        if Path(folder).is_dir():
+            study = Study.open(folder)
+            first = study.runs.iloc[0]
+            assert first.design in study.verdict or "learnt" in study.verdict
+            assert {"design", "seed"} <= {*study.episodes} & {*study.curves}
+            assert len(study.effects) > 0 or study.runs.design.nunique() == 1
+            assert study.policy(first.design, seed=first.seed).weights
+            flight = study.flights(first.design, "calm")[0].to_frame()
+            if stored := sorted(Path(folder, first.folder).glob("flights/*.parquet")):
+                assert list(flight.north_m) == pytest.approx(
+                    list(pd.read_parquet(stored[0]).north_m), abs=1e-4
+                )

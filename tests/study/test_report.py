@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import yaml
+from mlflow import MlflowClient
 from support import SHORT_EXAM, assert_reads_well, plan, read
 
 from hoverpilot.common import run_folder, shell
@@ -73,7 +74,7 @@ def test_the_verdict_says_who_wins_how_and_at_what_price(study):
         "bold beats steady on the scorecard.",
         "bold, at 90.8, scores 12.5 points more than steady (95% interval +10.3 to +14.7)",
         "None of its 4 seeds failed, and up to 53% of all seeds might.",
-        "stick_movement_penalty.weight is 0 against 2",
+        "steady loses most of the points in recovery. There, 32% of its episodes miss a limit, against 2%",
         "The price is 49% more stick movement",
     ):
         assert words in said(study, baseline="steady")
@@ -171,7 +172,9 @@ def test_a_crashed_seed_counts_in_every_table(study, add_run, hoverpilot):
         bold = next(row for row in csv.DictReader(effects) if row["design"] == "bold")
     assert len(scores) == 4
     assert (float(bold["effect"]), bold["reading"]) == (pytest.approx(np.mean(scores) - 78.325), "unknown")
-    assert "ended by out_of_bounds" in Path("report/report.html").read_text("utf-8")
+    page = Path("report/report.html").read_text("utf-8")
+    assert "ended by out_of_bounds" in page
+    assert "Crashing does not pay" not in page
 
 
 @pytest.mark.pictures
@@ -223,3 +226,13 @@ def test_the_plots_data_holds_negative_numbers_as_numbers(study, hoverpilot):
 @pytest.mark.parametrize("pale", [False, True])
 def test_no_two_share_a_colour(pale):
     assert len({drawing.colour(index, pale=pale) for index in range(60)}) == 60
+
+
+def test_the_link_of_an_earlier_ranking_leads_to_the_newest_summaries(study, hoverpilot):
+    first = re.search(
+        r"experiments/(\d+)/runs\?viewStateShareKey=(\w+)", hoverpilot("compare", "runs=runs", "out=a")
+    )
+    hoverpilot("compare", "runs=runs", "out=b")
+    client = MlflowClient()
+    view = json.loads(client.get_experiment(first[1]).tags[f"mlflow.sharedViewState.{first[2]}"])
+    assert len(client.search_runs([first[1]], view["searchFilter"])) == 2

@@ -5,13 +5,14 @@ import urllib.request
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import psutil
 import pytest
 from support import plan, running, sends_signals, step, task
 
 from hoverpilot import fly
 from hoverpilot.flight.logs import load_flights
-from hoverpilot.view import dragging, messages
+from hoverpilot.view import dragging, messages, replay
 from hoverpilot.view.scene import Scene
 
 
@@ -68,3 +69,15 @@ def test_it_serves_on_loopback_and_a_frozen_view_does_not_hold_the_flight():
         assert process.wait(60) == 0
     assert load_flights("out")[0].duration_s == pytest.approx(3)
     assert not listening[0][0].is_running()
+
+
+def test_a_replay_numbers_episodes_as_the_exam_does_and_says_who_flies(trained):
+    files = sorted((trained / "failures/recovery").iterdir())
+    (flight,) = load_flights(files[1])
+    failed = pd.read_csv(trained / "episodes.csv").query("exam == 'recovery' and not succeeded")
+    assert next(iter(replay.named([flight]))).startswith(f"{failed.episode.iloc[1]}: recovery")
+    earned = np.full(len(flight), 2.0)
+    assert replay.caption(flight, 5, earned) == "At 0.1 s, return 10, the exam holds the sticks"
+    assert "the pilot flies, ended by" in replay.caption(flight, len(flight) - 1, earned)
+    assert len(replay.named(every := load_flights(trained))) == len(every)
+    assert plan("replay", f"flights={files[1]}").reward.terms == plan("train").reward.terms

@@ -26,7 +26,7 @@ class Command:
     run: Callable[..., float | None]
     next_command: Callable[[Any], list[str] | None] | None = None
     # Given a sweep's plans and its Launcher. Without it, the engine just runs them.
-    sweep: Callable[[list[Any], Launcher], None] | None = None
+    sweep: Callable[[list[Any], Launcher], object] | None = None
 
     def claim(self, out: Path, refused: Sequence[str]) -> contextlib.AbstractContextManager[None]:
         """Keeps other commands out of the folder, and refuses one that holds any of these files."""

@@ -11,12 +11,11 @@ from typing import Any
 from hydra._internal.callbacks import Callbacks
 from hydra.core.hydra_config import HydraConfig
 from hydra.core.override_parser.overrides_parser import OverridesParser
-from omegaconf import DictConfig, OmegaConf, open_dict
+from omegaconf import DictConfig, open_dict
 
 from hoverpilot import engine
 from hoverpilot.cli import command as commands
 from hoverpilot.common import limits, run_folder
-from hoverpilot.common.files import write_atomic
 from hoverpilot.common.validation import is_under
 from hoverpilot.config.checking import build_plan
 from hoverpilot.config.compose import Composer, as_job
@@ -48,7 +47,7 @@ def run(composer: Composer, config: DictConfig, out: Path, overrides: Sequence[s
             raise ConfigError("hydra.sweep.subdir gives two jobs one folder. Add ${hydra.job.num} to it.")
         launcher = engine.Launcher.chosen_in(composer, overrides, out).suited_to(plans)
         if is_new:
-            write_atomic(out / run_folder.SWEEP, OmegaConf.to_yaml(launcher.config))
+            launcher.save()
         if not is_grid:
             task = partial(_run_chosen_job, composer, launcher.worker())
             return composer.run_hydra(task, ["--multirun", *composer.with_launcher_defaults(overrides)])

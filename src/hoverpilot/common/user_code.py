@@ -61,7 +61,7 @@ def require_importable(name: str) -> None:
             folder = root if root.is_relative_to(opened) else opened
             raise ValueError(
                 f"{name} is code inside {opened}, which runs only if you ask. If you trust it, add "
-                f"--config-dir {folder}, or in Python import it first"
+                f"--config-dir {folder}, or config_dir= in Python"
             )
 
 
@@ -71,7 +71,9 @@ def find(name: str) -> Callable[..., Any]:
     try:
         found = pkgutil.resolve_name(name)
     except Exception as error:  # the user's module may raise anything as it loads
-        raise ValueError(f"cannot import {name}: {error!r}. Is its folder the --config-dir?") from None
+        raise ValueError(
+            f"cannot import {name}: {error!r}. Is its folder the --config-dir, or config_dir= in Python?"
+        ) from None
     function = _unwrapped(found)
     module = getattr(function, "__module__", None) or "builtins"
     if not callable(found) or module.partition(".")[0] in sys.stdlib_module_names:

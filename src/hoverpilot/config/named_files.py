@@ -110,7 +110,7 @@ def _of_policy(folder: Path, *, with_reward: bool = False) -> Tree:
 
 def _reward_flown_with(flights: Path) -> Tree:
     """That of the run which these flights are in, unless it calls the user's code."""
-    for folder in (flights, *flights.parents[:2]):
+    for folder in (flights, *flights.parents[:3]):
         if (folder / run_folder.CONFIG).is_file() and (folder / run_folder.WEIGHTS).is_file():
             tree = {"reward": records.read_plan(folder)["reward"]}
             return {} if records.functions(tree) else tree

@@ -21,6 +21,7 @@ from hydra.types import HydraContext, RunMode
 from omegaconf import DictConfig, OmegaConf, open_dict
 
 from hoverpilot.common import run_folder, user_code
+from hoverpilot.common.files import write_atomic
 from hoverpilot.config.compose import Composer, as_job
 from hoverpilot.config.overrides import as_text, literal
 from hoverpilot.engine import signals
@@ -87,6 +88,10 @@ class Launcher:
                 "Add hydra/launcher=basic."
             )
         return self._at_most(1)
+
+    def save(self) -> None:
+        """As Hydra does for a sweep. `train resume=` knows a sweep by this file."""
+        write_atomic(self.out / run_folder.SWEEP, OmegaConf.to_yaml(self.config))
 
     def into(self, out: Path) -> "Launcher":
         return replace(self, out=out.resolve())

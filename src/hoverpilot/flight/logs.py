@@ -1,6 +1,7 @@
 """Flights on disk: Parquet, one file a flight, or several parts for a long one."""
 
 import json
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -11,24 +12,12 @@ import pyarrow.parquet as pq
 
 from hoverpilot.common.files import write_atomic
 from hoverpilot.errors import FormatError, require_version
-from hoverpilot.flight.flight import Flight
+from hoverpilot.flight.flight import COMMAND, SCALARS, VECTORS, WIND, Flight
 from hoverpilot.flight.state import CONTROLS, FlightState, Target
 
 FORMAT_VERSION = 2  # with the command's columns. A flight that only holds has none, and is version 1.
 _HEADER = b"hoverpilot"
-_SCALARS = ("time_s", "altitude_m", "lost_components")
-_VECTORS = {
-    "position": ("north_m", "east_m", "down_m"),
-    "velocity": ("north_m_s", "east_m_s", "down_m_s"),
-    "quaternion": ("qw", "qx", "qy", "qz"),
-    "rates": ("roll_rad_s", "pitch_rad_s", "yaw_rad_s"),
-}
-_WIND = ("wind_north_m_s", "wind_east_m_s", "wind_down_m_s")
-_COMMAND = (
-    *("target_north_m", "target_east_m", "target_altitude_m"),
-    *("target_north_m_s", "target_east_m_s", "target_down_m_s"),
-    *("target_north_m_s2", "target_east_m_s2", "target_down_m_s2", "target_roll_rad_s"),
-)
+_NAME = re.compile(r"flight-(\d+)-\d+\.parquet")
 
 
 class FlightWriter:
@@ -36,23 +25,13 @@ class FlightWriter:
 
     def __init__(self, folder: Path, first_number: int = 0) -> None:
         self.folder = folder
-        taken = (path.stem.split("-")[1] for path in folder.glob("flight-*-*.parquet"))
-        self._number = 1 + max((int(number) for number in taken if number.isdigit()), default=-1)
+        taken = filter(None, (_NAME.fullmatch(path.name) for path in folder.glob("*.parquet")))
+        self._number = 1 + max((int(named[1]) for named in taken), default=-1)
         self._number = max(self._number, first_number)
         self._part = 0
         pa.array(np.zeros(1))  # pyarrow's lazy imports would otherwise stall the first write in the air
 
     def write(self, flight: Flight, *, last_part: bool = True) -> None:
-        columns = {name: getattr(flight.states, name) for name in _SCALARS}
-        for field, names in _VECTORS.items():
-            columns |= dict(zip(names, getattr(flight.states, field).T, strict=True))
-        columns |= dict(zip(CONTROLS, flight.actions.T, strict=True))
-        if flight.states.wind is not None:
-            columns |= dict(zip(_WIND, flight.states.wind.T, strict=True))
-        if flight.commands is not None:
-            columns |= dict(zip(_COMMAND, flight.commands.T, strict=True))
-        if flight.flown_by is not None:
-            columns["flown_by"] = flight.flown_by
         header = {
             "format_version": 1 if flight.commands is None else FORMAT_VERSION,
             "flight": self._number,
@@ -66,7 +45,7 @@ class FlightWriter:
             "exam": flight.exam,
         }
         sink = pa.BufferOutputStream()
-        table = pa.table(columns, metadata={_HEADER: json.dumps(header)})
+        table = pa.table(flight.columns(), metadata={_HEADER: json.dumps(header)})
         pq.write_table(table, sink, use_dictionary=False, write_page_checksum=True)
         name = f"flight-{self._number:06d}-{self._part:05d}.parquet"
         write_atomic(self.folder / name, sink.getvalue().to_pybytes())
@@ -79,6 +58,10 @@ def load_flights(folder: Path | str, limit: int | None = None) -> list[Flight]:
 
 
 def flight_files(folder: Path | str) -> list[Path]:
+    """For a file, every part of its flight."""
+    if (file := Path(folder)).is_file():
+        named = _NAME.fullmatch(file.name)
+        return sorted(file.parent.glob(f"flight-{named[1]}-*.parquet")) if named else [file]
     paths = sorted(path for path in Path(folder).rglob("*.parquet") if not path.name.startswith("."))
     if not paths:
         raise FormatError(f"No flights (*.parquet) in {folder}. `hoverpilot collect` records some.")
@@ -89,26 +72,26 @@ def read_flights(paths: Sequence[Path], limit: int | None = None) -> list[Flight
     flights: list[list[Flight]] = []
     expected = None
     for path in paths:
-        part, number, index = _read(path)
-        if (path.parent, number, index) != expected:
+        part, index = _read(path)
+        if (part.folder, part.number, index) != expected:
             if len(flights) == limit:
                 break
             flights.append([])
         flights[-1].append(part)
-        expected = (path.parent, number, index + 1)
+        expected = (part.folder, part.number, index + 1)
     return [_join(parts) for parts in flights]
 
 
-def _read(path: Path) -> tuple[Flight, int, int]:
+def _read(path: Path) -> tuple[Flight, int]:
     try:
         with path.open("rb") as file:
             table = pq.ParquetFile(file, page_checksum_verification=True).read(use_threads=False)
         header = json.loads((table.schema.metadata or {})[_HEADER])
         require_version(header["format_version"], FORMAT_VERSION, path)
-        state = {name: table[name].to_numpy() for name in _SCALARS}
-        commanded = {"commands": _COMMAND} if header["format_version"] > 1 else {}
-        windy = {"wind": _WIND} if _WIND[0] in table.column_names else {}
-        for field, names in (_VECTORS | {"actions": CONTROLS} | commanded | windy).items():
+        state = {name: table[name].to_numpy() for name in SCALARS}
+        commanded = {"commands": COMMAND} if header["format_version"] > 1 else {}
+        windy = {"wind": WIND} if WIND[0] in table.column_names else {}
+        for field, names in (VECTORS | {"actions": CONTROLS} | commanded | windy).items():
             state[field] = np.column_stack([table[name].to_numpy() for name in names])
         if not len(table) or not all(np.isfinite(values).all() for values in state.values()):
             raise FormatError(f"{path} is empty or holds numbers that are not finite.")
@@ -125,8 +108,10 @@ def _read(path: Path) -> tuple[Flight, int, int]:
             header.get("boundary"),
             header.get("exam"),
             tuple(table["flown_by"].to_pylist()) if "flown_by" in table.column_names else None,
+            header["flight"],
+            path.parent,
         )
-        return flight, header["flight"], header["part"]
+        return flight, header["part"]
     except (pa.ArrowException, OSError, KeyError, TypeError, json.JSONDecodeError) as error:
         raise FormatError(f"{path} is not a HoverPilot flight, or is damaged: {error!r}") from None
 

@@ -155,7 +155,10 @@ class Policy:
         write_json(folder / DESCRIPTION, plain(self.description))
 
     @classmethod
-    def load(cls, folder: Path | str) -> "Policy":
+    def load(cls, folder: Path | str, config_dir: Path | str | None = None) -> "Policy":
+        """`config_dir` holds the Python of any features of your own."""
+        if config_dir is not None:
+            user_code.trust(Path(config_dir).expanduser().resolve())
         folder = folder_of(folder)
         if not (folder / DESCRIPTION).is_file():
             problem = f"has no {DESCRIPTION}" if folder.is_dir() else "is not a folder"

@@ -1,5 +1,6 @@
 """The settings of a training run, which conf/train.yaml explains, each with its marks."""
 
+import re
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Annotated, Literal, Self
@@ -15,6 +16,7 @@ from hoverpilot.study.plans import Flying
 from hoverpilot.task import Feature, RewardConfig
 
 MAX_RUNS = 100
+TERMS = "reward.terms."
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -63,7 +65,11 @@ class TrainingPlan(Flying):
 
     @property
     def label(self) -> str:
-        return f"seed{self.seed}-{self.design}-{self.algo.name}"  # MLflow's UI cuts off the end
+        """MLflow's UI cuts off the end, so a search's long seeds come last."""
+        parts = [self.design, self.algo.name]
+        parts.insert(0 if self.seed < 100_000 else 2, f"seed{self.seed}")
+        terms = [one.removeprefix(TERMS) for one in self.overrides if re.match(rf"{TERMS}\w+\.weight=", one)]
+        return " ".join(["-".join(parts), *terms])
 
     @property
     def task(self) -> Task:

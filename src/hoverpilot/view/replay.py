@@ -1,16 +1,27 @@
 """Plays recorded flights in the scene."""
 
+import os
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from hoverpilot.common.validation import parse
+from hoverpilot.flight import Batch
 from hoverpilot.flight.flight import Flight
-from hoverpilot.task import Boundary, RewardConfig, Step
+from hoverpilot.task import Boundary, RewardConfig, Step, compute_reward
 from hoverpilot.view.scene import FRAME_S, TRAIL_POINTS, Scene, place_of
+
+_WHO = {
+    "exam": "the exam holds the sticks",
+    "pilot": "the pilot flies",
+    "person": "the person flies",
+    "coach": "the coach flies",
+    "both": "the person and the coach share it",
+}
 
 
 def play(flights: Sequence[Flight], reward: RewardConfig, port: int, announce: Callable[[str], None]) -> None:
@@ -33,15 +44,34 @@ def steps_of(flight: Flight) -> Step:
     return Step.replay(replace(flight, states=replace(flight.states, lost_components=lost)))
 
 
-def _name(number: int, flight: Flight) -> str:
-    exam = f"{flight.exam}, " if flight.exam else ""
-    return f"{number}: {exam}{flight.duration_s:.0f} s, {flight.termination_reason or 'cut short'}"
+def named(flights: Sequence[Flight]) -> dict[str, Flight]:
+    """By their numbers, and by their folders too if they come from several."""
+    top = os.path.commonpath([str(flight.folder) for flight in flights])
+    names: dict[str, Flight] = {}
+    for flight in flights:
+        place = Path(str(flight.folder)).relative_to(top) / str(flight.number)
+        exam = f"{flight.exam}, " if flight.exam else ""
+        name = (
+            f"{place.as_posix()}: {exam}{flight.duration_s:.0f} s, {flight.termination_reason or 'cut short'}"
+        )
+        names[f"{name} ({len(names)})" if name in names else name] = flight
+    return names
+
+
+def caption(flight: Flight, row: int, earned: Batch) -> str:
+    """`earned` is the reward of each row."""
+    parts = [f"At {flight.elapsed_s[row]:.1f} s", f"return {earned[1 : row + 1].sum():z,.0f}"]
+    if flight.flown_by and (who := _WHO.get(flight.flown_by[min(max(row, 1), len(flight) - 1)])):
+        parts.append(who)
+    if row == len(flight) - 1 and flight.termination_reason:
+        parts.append(f"ended by {flight.termination_reason}")
+    return ", ".join(parts)
 
 
 class _Player:
     def __init__(self, scene: Scene, flights: Sequence[Flight], reward: RewardConfig) -> None:
         self._scene, self._reward = scene, reward
-        self._flights = {_name(number, flight): flight for number, flight in enumerate(flights, 1)}
+        self._flights = named(flights)
         gui: Any = scene.server.gui
         self._chosen = gui.add_dropdown("Flight", list(self._flights))
         self._playing = gui.add_checkbox("Playing", True)
@@ -54,7 +84,9 @@ class _Player:
         flight = self._flight = self._flights[self._name]
         self._steps = steps_of(flight)
         boundary = parse(Boundary, flight.boundary) if flight.boundary else self._reward.boundary
-        self._scene.score_by(replace(self._reward, boundary=boundary))
+        reward = replace(self._reward, boundary=boundary)
+        self._scene.score_by(reward)
+        self._earned = compute_reward(self._steps, reward).reward
         self._clock.value, self._clock.max = 0.0, max(round(flight.duration_s, 2), 0.01)
         self._now_s, self._shown, self._wall_s = 0.0, (-1, False), time.perf_counter()
         self._playing.value = True
@@ -75,5 +107,4 @@ class _Player:
         if (row, at_end) != self._shown:
             self._shown = row, at_end
             self._scene.set_trail(place_of(self._steps)[max(row - TRAIL_POINTS, 0) : row])
-            ending = f", ended by {flight.termination_reason}" if at_end and flight.termination_reason else ""
-            self._scene.show(self._steps[[row]], f"At {flight.elapsed_s[row]:.1f} s{ending}")
+            self._scene.show(self._steps[[row]], caption(flight, row, self._earned))

@@ -1,16 +1,17 @@
 """An ablation's answer for each term or key: one sentence, and a curve."""
 
 import math
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
 from matplotlib.figure import Figure
 
 from hoverpilot.study.ablation.variants import Variant
-from hoverpilot.study.report import verdict
+from hoverpilot.study.report import losses, verdict
 from hoverpilot.study.report.comparison import Comparison, Design
 from hoverpilot.study.report.drawing import colour, panel
+from hoverpilot.study.report.names import listed
 from hoverpilot.study.report.statistics import Effect, Reading
 
 _GROUPS: dict[Reading, str] = {"worse": "needed", "better": "harmful", "same": "idle", "unknown": "open"}
@@ -31,11 +32,11 @@ class Answers:
             return f"Neither {compared.reference.label} nor any change to it has learnt to hover."
         score = compared.reference.means(compared.ranked_by)[compared.metric]
         said = f"{compared.reference.label} scores {score:.1f} on {verdict.title(compared.ranked_by)}."
-        readings = Counter(
-            self._off(term).reading for term, tried in self._tried.items() if list(tried) == [0]
-        )
-        groups = [f"{readings[one]} {word}" for one, word in _GROUPS.items() if readings[one]]
-        return f"{said} Its terms: {verdict.listed(groups)}." if groups else said
+        off = [term for term, tried in self._tried.items() if list(tried) == [0]]
+        for reading, word in _GROUPS.items():
+            if terms := [term for term in off if self._off(term).reading == reading]:
+                said += f" {word.capitalize()}: {', '.join(terms)}."
+        return said
 
     def _off(self, term: str) -> Effect:
         return self._compared.effects[self._tried[term][0]]
@@ -53,17 +54,27 @@ class Answers:
         said = []
         for subject, tried in self._tried.items():
             effects = {factor: self._compared.effects[design] for factor, design in tried.items()}
-            answer = self._when_off(effects[0]) if list(effects) == [0] else self._at_levels(effects)
+            answer = self._when_off(tried[0]) if list(effects) == [0] else self._at_levels(effects)
             said.append(([*_GROUPS].index(effects[0].reading) if 0 in effects else 0, f"{subject} {answer}."))
         return [sentence for _, sentence in sorted(said, key=lambda pair: pair[0])]
 
-    def _when_off(self, effect: Effect) -> str:
+    def _when_off(self, without: Design) -> str:
+        effect = self._compared.effects[without]
+        if effect.reading == "worse":
+            return f"is needed: without it, the design {self._scores(effect)}. {self._why_needed(without)}"
         return {
-            "worse": f"is needed: without it, the design {self._scores(effect)}",
             "better": f"does harm: without it, the design {self._scores(effect)}",
             "same": f"makes no difference, {self._within} ({self._interval(effect)})",
             "unknown": f"is still open ({self._interval(effect)})",
         }[effect.reading]
+
+    def _why_needed(self, without: Design) -> str:
+        whole = self._compared.reference
+        place = losses.telling_exam(self._compared, without, whole)
+        how = f"{losses.exam_name(place)}, {losses.how_it_fails(without, whole, place)}"
+        if any(flaw["check"] == "crashing" for flaw in without.flaws):
+            return f"Crashing then pays, and in {how}"
+        return f"In {how}"
 
     def _at_levels(self, effects: dict[float, Effect]) -> str:
         def read(reading: str) -> list[float]:
@@ -71,9 +82,10 @@ class Answers:
 
         if better := read("better"):
             best = max(better, key=lambda factor: effects[factor].effect)
-            return (
-                f"is too {'large' if best < 1 else 'small'}: {_words([best])} {self._scores(effects[best])}"
-            )
+            each = [
+                f"{_words([factor])} {self._scores(effects[factor])}" for factor in (best, *read("worse"))
+            ]
+            return f"is too {'large' if best < 1 else 'small'}: {'; '.join(each)}"
         if len(read("same")) == len(effects):
             span = f"from {_words([min(effects)])} to {_words([max(effects)])}"
             return f"makes no difference {span}, {self._within}"
@@ -84,7 +96,7 @@ class Answers:
         if no_gain := [one for one in unknown if (effects[one].high or math.inf) <= effects[one].margin]:
             parts.append(f"{_words(no_gain)} would gain at most {self._compared.margin:g} points")
         if unknown := [factor for factor in unknown if factor not in no_gain]:
-            parts.append(f"there are too few seeds to judge {_words(unknown)}")
+            parts.append(f"{_words(unknown)} {'is' if len(unknown) == 1 else 'are'} still open")
         finding = "may be the right size" if unknown else "is the right size"
         return f"{finding}: {'; '.join(parts)}"
 
@@ -119,17 +131,13 @@ class Answers:
         return figures
 
     def _reach(self, design: Design) -> tuple[float, float]:
-        """How far its interval goes under its mean, and over it."""
+        """How far its interval goes under its mean, and over it, within the score's scale."""
         effect = self._compared.effects.get(design)
-        if (
-            not effect
-            or effect.low is None
-            or effect.high is None
-            or not verdict.is_useful(self._compared, effect)
-        ):
+        if not effect or effect.low is None or effect.high is None:
             return math.nan, math.nan
-        return effect.effect - effect.low, effect.high - effect.effect
+        mean = design.means(self._compared.ranked_by)[self._compared.metric] or 0
+        return min(effect.effect - effect.low, mean), min(effect.high - effect.effect, 100 - mean)
 
 
 def _words(factors: Sequence[float]) -> str:
-    return verdict.listed([_FACTORS.get(factor, f"{factor:.3g} times as much") for factor in factors])
+    return listed([_FACTORS.get(factor, f"{factor:.3g} times as much") for factor in factors])

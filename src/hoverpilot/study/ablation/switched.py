@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, fields, replace
 from hoverpilot.study.ablation.screening import Screening, Trial, Values
 from hoverpilot.study.report import verdict
 from hoverpilot.study.report.comparison import Comparison, Design, if_any_has_learnt
+from hoverpilot.study.report.names import listed
 from hoverpilot.study.report.runs import Run
 from hoverpilot.study.report.statistics import Effect
 
@@ -34,10 +35,12 @@ class ByTerm(Comparison):
         if len(idle := screening.idle) > 1 and self.reference.has_learnt:
             effect = screening.together(idle)
             answer = (
-                "can" if effect.is_no_loss else "cannot" if effect.reading == "worse" else "may be able to"
+                "can all go at once"
+                if effect.is_no_loss
+                else "are not shown to be spare together, if all else is kept"
             )
             said.append(
-                f"The {len(idle)} idle terms {answer} all go at once: that changes the score by "
+                f"The {len(idle)} idle terms {answer}: that changes the score by "
                 f"{effect.effect:+.1f} points ({verdict.interval(self, effect)})."
             )
         for first, second, extra in (pairs := screening.stand_ins()):
@@ -49,9 +52,9 @@ class ByTerm(Comparison):
         if len(together) > 1 and not pairs:
             said.append("No two of the small terms are shown to stand in for each other.")
         if screening.alone:
-            said.append(f"Each of {verdict.listed(screening.alone)} was left out alone.")
+            said.append(f"Each of {listed(screening.alone)} was left out alone.")
         if len(together) > 1:
-            kept = f" {verdict.listed([*screening.kept_on])} stayed on once it proved needed." * bool(
+            kept = f" {listed([*screening.kept_on])} stayed on once it proved needed." * bool(
                 screening.kept_on
             )
             said.append(
@@ -72,9 +75,7 @@ def by_term(compared: Comparison, screening: Screening, runs: dict[Trial, Run]) 
         without = tuple(runs[trial] for trial in screening.trials_of(term) if term in trial.off)
         terms[replace(named[f"without {term}"], label=f"without {term}", runs=without)] = term
     whole = replace(compared.reference, label=compared.reference.name)
-    ranked = sorted(
-        [whole, *terms], key=lambda one: -screening.effect(terms[one]).effect if one in terms else 0
-    )
+    ranked = sorted([whole, *terms], key=lambda one: -(one.means(compared.ranked_by)[compared.metric] or 0))
     shared = {one.name: getattr(compared, one.name) for one in fields(Comparison)}
     shared |= {"designs": tuple(ranked), "baseline": whole}
     return ByTerm(**shared, screening=screening, runs=runs, terms=terms, original=compared)

@@ -9,11 +9,9 @@ from dataclasses import dataclass
 from hoverpilot.common.marks import NOT_TRAINING, marked
 from hoverpilot.common.validation import Tree, flatten, is_under
 from hoverpilot.errors import ConfigError
-from hoverpilot.study.training_plan import TrainingPlan
+from hoverpilot.study.training_plan import TERMS, TrainingPlan
 from hoverpilot.task import RewardConfig, terms
 from hoverpilot.task.lookup import find_function
-
-TERMS = "reward.terms."
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,7 +1,7 @@
 """What an exam asks, and the random streams that keep it apart from training."""
 
 import re
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from enum import IntEnum
 from functools import cached_property
 from typing import Annotated
@@ -11,6 +11,7 @@ import numpy as np
 from hoverpilot.common import limits
 from hoverpilot.common.validation import IF_SET, NonNegative, Positive, parse, plain
 from hoverpilot.envs.settings import SPAWN_HEIGHT_M, Task
+from hoverpilot.flight.flight import Flight
 from hoverpilot.physics.conditions import Conditions
 from hoverpilot.physics.starts import CATCH_HEIGHT_M
 from hoverpilot.study.exam.ladder import Ladder
@@ -76,6 +77,18 @@ class Exam:
         window_s = max(duration_s - SETTLE_S, duration_s / 2)
         changes = {"name": f"{self.name}-{routine.name}", "routine": plain(routine), "spin_settle_s": 2}
         return parse(Exam, plain(self) | changes | {"duration_s": duration_s, "window_s": window_s})
+
+    def hand_over(self, flight: Flight) -> int:
+        """The row at which the pilot first chooses the sticks."""
+        is_upright = flight.states.tilt < np.radians(self.release_tilt_deg)
+        is_held = is_upright & (flight.elapsed_s < self.release_s - 1e-9)
+        return len(flight) - 1 if is_held.all() else int(is_held.argmin())
+
+    def stamped(self, flight: Flight) -> Flight:
+        """As it is stored: with this exam's name and boundary, and the rows in which it held the sticks."""
+        held = self.hand_over(flight)
+        flown_by = ("", *["exam"] * held, *["pilot"] * (len(flight) - 1 - held)) if held else None
+        return replace(flight, exam=self.name, boundary=asdict(self.boundary), flown_by=flown_by)
 
     def set_up(self, task: Task) -> Task:
         env = replace(

@@ -77,6 +77,16 @@ class Design:
         path = self.runs[0].folder / run_folder.AUDIT
         return read_json(path) if path.is_file() else None
 
+    @property
+    def flaws(self) -> list[dict[str, Any]]:
+        """The serious findings of its audit."""
+        return [one for one in (self.audit or {}).get("findings", []) if one["severity"] == "serious"]
+
+    @property
+    def stays_up(self) -> bool:
+        """In most episodes of the exam that follows training."""
+        return (self.means(None)["survival_rate"] or 0) >= 0.5
+
 
 @dataclass(frozen=True)
 class Comparison:
@@ -128,6 +138,10 @@ class Comparison:
         return {
             design: effect for design in rest if (effect := self.effect(design, self.ranked_by, self.metric))
         }
+
+    def loser_and_winner(self, design: Design) -> tuple[Design, Design]:
+        """Of this design and the reference."""
+        return (design, self.reference) if self.effects[design].effect < 0 else (self.reference, design)
 
     def effect(self, design: Design, place: str | None, metric: str) -> Effect | None:
         return self.between([design], [self.reference], place, metric)

@@ -1,20 +1,23 @@
 """The report's figures of flights, at scales where designs differ."""
 
-import textwrap
 from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 from matplotlib.figure import Figure
 
-from hoverpilot.flight import CONTROLS, Batch
+from hoverpilot.flight import Batch
 from hoverpilot.flight.flight import Flight
-from hoverpilot.study.exam.scores import errors, spin_errors_deg_s
+from hoverpilot.study.audit.returns import Earnings
+from hoverpilot.study.exam.rules import Exam
+from hoverpilot.study.exam.scores import errors, score, spin_errors_deg_s
 from hoverpilot.study.report.charts import log_scale
-from hoverpilot.study.report.comparison import Design
-from hoverpilot.study.report.drawing import FONT_PT, colour, panel
+from hoverpilot.study.report.drawing import colour, panel
+from hoverpilot.study.report.reasons import Reason
+from hoverpilot.task import RewardConfig
 
 Flights = Sequence[Sequence[Flight]]  # for each design
-STICK_TRACE_S = 4.0
+AFTER_A_CRASH_S = 2.0
+LOSER, WINNER = "#d55e00", "#0072b2"
 POINTS = 100
 _TRACES: dict[str, Callable[[Flight], Batch]] = {
     "Horizontal error, m": lambda flight: errors(flight)[0],
@@ -37,44 +40,40 @@ def settling(by_design: Flights) -> Iterator[Figure]:
         yield figure
 
 
-def from_above(designs: Sequence[Design], by_design: Flights) -> Iterator[Figure]:
-    """The part of each flight that the exam marks, all at one scale."""
-    all_paths = [
-        [
-            _marked_cm(flight, design.runs[0].config["exam"]["window_s"])
-            for flight in flights
-            if not flight.terminated
-        ]
-        for design, flights in zip(designs, by_design, strict=True)
-    ]
-    reaches = [np.percentile(np.abs(np.concatenate(paths)), 98) for paths in all_paths if paths] or [10.0]
-    reach_cm = 1.15 * max(min(max(reaches), 3 * np.median(reaches)), 0.1)
-    for index, (design, paths, flights) in enumerate(zip(designs, all_paths, by_design, strict=True)):
-        label = textwrap.shorten(f"{index + 1}. {design.label}", 32, placeholder="…")
-        figure, axes = panel(label, "east, cm", "north, cm")
-        for path in paths:
-            north, east = path[::-10].T
-            axes.plot(east, north, "-o", color=colour(index), linewidth=0.7, markersize=3, markevery=[0])
-        if lost := len(flights) - len(paths):
-            axes.text(
-                0.04, 0.9, f"{lost} of {len(flights)} crashed", transform=axes.transAxes, fontsize=FONT_PT
-            )
-        axes.set(xlim=(-reach_cm, reach_cm), ylim=(-reach_cm, reach_cm), aspect="equal")
-        yield figure
+def side_by_side(reason: Reason) -> tuple[int, list[Figure]] | None:
+    """From the first start that only the loser fails: its number, the two flights, and each reward term."""
+    if not (reason.exam and reason.reward):
+        return None
+    exam, reward = reason.exam, reason.reward
+    for episode, pair in enumerate(zip(*reason.flights, strict=False)):
+        if [score(flight, exam).succeeded for flight in pair] == [False, True]:
+            return episode, list(_panels(pair, exam, reward))
+    return None
 
 
-def _marked_cm(flight: Flight, window_s: float) -> Batch:
-    offsets = flight.states.position[:, :2] - flight.targets[:, :2]
-    return 100 * offsets[flight.elapsed_s >= flight.duration_s - window_s]
+def _panels(pair: Sequence[Flight], exam: Exam, reward: RewardConfig) -> Iterator[Figure]:
+    until_s, boundary = min(pair[0].duration_s + AFTER_A_CRASH_S, exam.duration_s), reward.boundary
 
+    def drawn(title: str, values: Sequence[Batch], limits: Sequence[float] = ()) -> Figure:
+        figure, axes = panel(title, "time, s")
+        for flight, trace, ink in zip(pair, values, (LOSER, WINNER), strict=True):
+            time_s = flight.elapsed_s[: len(trace)]
+            shown = time_s <= until_s
+            axes.plot(time_s[shown], trace[shown], color=ink, linewidth=1.2)
+        for limit in limits:
+            axes.axhline(limit, color="black", linewidth=0.8, linestyle="--")
+        if row := exam.hand_over(pair[0]):
+            axes.axvspan(0, pair[0].elapsed_s[row], color="#e9edf2", zorder=0)
+        return figure
 
-def sticks(by_design: Flights) -> Iterator[Figure]:
-    for column, control in enumerate(CONTROLS):
-        figure, axes = panel(control, "time, s")
-        for index, flights in enumerate(by_design):
-            for flight in flights[:1]:
-                early = flight.elapsed_s <= STICK_TRACE_S
-                axes.plot(
-                    flight.elapsed_s[early], flight.actions[early, column], color=colour(index), linewidth=0.9
-                )
-        yield figure
+    order = 2 if boundary.shape == "cylinder" else np.inf
+    away = [np.linalg.norm(one.states.position[:, :2] - one.centre, order, axis=1) for one in pair]
+    yield drawn("From the centre, m", away, [boundary.limit_m])
+    heights = [one.states.altitude_m for one in pair]
+    yield drawn("Height, m", heights, [boundary.min_altitude_m, boundary.max_altitude_m])
+    yield drawn("Spin, °/s", [spin_errors_deg_s(one) for one in pair])
+    earned = [Earnings.of(one, reward).terms for one in pair]
+    for name in reward.terms:
+        traces = [np.append(np.nan, terms[name]) for terms in earned]  # the start earns nothing
+        if np.ptp(np.concatenate([terms[name] for terms in earned])):
+            yield drawn(name, traces)

@@ -38,7 +38,7 @@ def labels(designs: Sequence[Tree]) -> list[str]:
         return whole
     short = []
     for design in designs:
-        parts = [f"{_word(key)} {setting(design.get(key))}" for key in _apart(design, designs)]
+        parts = [f"{word(key)} {setting(design.get(key))}" for key in _apart(design, designs)]
         base = [_base(design)] if _vary([_base(other) for other in designs]) or not parts else []
         short.append(", ".join([*base, *parts]))
     return short if len(set(short)) == len(short) else whole
@@ -91,9 +91,15 @@ def _short(key: str) -> str:
     return key.removesuffix(".name").removeprefix("reward.terms.")
 
 
-def _word(key: str) -> str:
+def word(key: str) -> str:
     if not key.startswith("reward.terms."):
         return _short(key).rpartition(".")[2]
     term, *_, part = _short(key).split(".")
     term = term.removesuffix("_penalty").removesuffix("_bonus")
     return term if part == "weight" else f"{term} {part}"
+
+
+def listed(words: Sequence[str]) -> str:
+    """Labels may hold commas themselves."""
+    comma = "; " if any(", " in one for one in words) else ", "
+    return " and ".join(filter(None, [comma.join(words[:-1]), *words[-1:]]))

@@ -1,5 +1,6 @@
 """A comparison as one self-contained page."""
 
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,19 +12,26 @@ from hoverpilot.common.files import write_atomic
 from hoverpilot.flight.flight import Flight
 from hoverpilot.flight.logs import load_flights
 from hoverpilot.study.exam.scores import LABELS, show
-from hoverpilot.study.report import charts, drawing, flight_charts, names, verdict
+from hoverpilot.study.report import charts, drawing, flight_charts, losses, names, verdict
 from hoverpilot.study.report.comparison import Comparison, Design
+from hoverpilot.study.report.reasons import Reason
 
 FLIGHTS_PER_DESIGN, DESIGNS_DRAWN = 15, 12
+Outcomes = list[tuple[Design, dict[str, int]]]
 _LEARNING = ("score", "success_rate", "position_rms_m")
 
 
 def write_page(
-    path: Path, compared: Comparison, template: str = "report/report.html.j2", **more: Any
+    path: Path,
+    compared: Comparison,
+    reasons: Iterable[Reason],
+    template: str = "report/report.html.j2",
+    **more: Any,
 ) -> None:
     designs = compared.designs
     drawn = designs[:DESIGNS_DRAWN]  # more lines than that cannot be told apart
-    flights = [_flights(design) for design in drawn]
+    flights = [_flights(design) if design.stays_up else [] for design in drawn]
+    crashing = [design for design in designs if not design.stays_up]
     measures, terms, learnt = (_keys(compared, prefix) for prefix in ("measure/", "reward/", "exam/"))
     templates = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parents[1]),
@@ -37,9 +45,16 @@ def write_page(
         labels=LABELS,
         show=show,
         setting=names.setting,
+        word=names.word,
         verdict=verdict,
+        losses=losses,
+        crashing=crashing,
+        failures=_failures(compared),
         drawing=drawing,
-        measures={name: [_late_mean(design, key) for design in designs] for key, name in measures.items()},
+        measures={
+            name: [None if design in crashing else _late_mean(design, key) for design in designs]
+            for key, name in measures.items()
+        },
         penalties={design: _penalties(design) for design in designs},
         score_figures=[charts.seeds(compared), *([charts.forest(compared)] if compared.effects else [])],
         trade_offs=[charts.trade_off(compared, metric) for metric in (compared.metric, "position_rms_m")],
@@ -48,14 +63,29 @@ def write_page(
             for name in _LEARNING
             if f"exam/{name}" in learnt
         ],
-        measure_curves=[charts.curve(drawn, key, name, log=True) for key, name in measures.items()],
+        measure_curves=[
+            charts.curve(drawn, key, name, log=True, leave_out=crashing) for key, name in measures.items()
+        ],
         term_curves=[charts.curve(drawn, key, name) for key, name in terms.items()],
         settling=flight_charts.settling(flights),
-        from_above=flight_charts.from_above(drawn, flights),
-        sticks=flight_charts.sticks(flights),
+        side_by_side=[
+            (reason, *shown) for reason in reasons if (shown := flight_charts.side_by_side(reason))
+        ],
+        inks=(flight_charts.LOSER, flight_charts.WINNER),
         **more,
     )
     write_atomic(path, page)
+
+
+def _failures(compared: Comparison) -> dict[str | None, Outcomes]:
+    """By exam, the outcomes of each design that failed an episode there."""
+    found: dict[str | None, Outcomes] = {}
+    places: Sequence[str | None] = compared.scorecard_exams
+    for place in places or [compared.ranked_by]:
+        each = [(design, losses.outcomes(design, place)) for design in compared.designs]
+        if failing := [(design, outcomes) for design, outcomes in each if outcomes.keys() - {"succeeded"}]:
+            found[place] = failing
+    return found
 
 
 def _keys(compared: Comparison, prefix: str) -> dict[str, str]:

@@ -1,6 +1,7 @@
 """A comparison for a paper: a LaTeX table that needs no package, and figures as SVG and PDF."""
 
 import io
+import re
 import warnings
 from collections.abc import Mapping
 from pathlib import Path
@@ -15,27 +16,29 @@ from hoverpilot.study.report.comparison import Comparison
 
 TABLE, FIGURES = "table.tex", "figures"
 _ESCAPES = {
-    **{character: f"\\{character}" for character in "&%$#_{}"},
+    **{character: f"\\{character}" for character in "&%$#{}"},
     **{character: f"${character}$" for character in "<>|"},
     "\\": r"$\backslash$",
     "~": r"\~{}",
     "^": r"\^{}",
+    "_": r"\_\allowbreak{}",
     "×": r"$\times$",
 }
 
 
 def write_table(out: Path, compared: Comparison) -> Path:
     lines = [
-        r"\begin{tabular}{lrrrrl}",
+        r"{\small\setlength{\tabcolsep}{3pt}",
+        r"\begin{tabular}{@{}p{0.27\linewidth}rrrrl@{}}",
         r"\hline",
-        r"Design & Seeds & Score & Effect & 95\% interval & Reading \\",
+        r"Design & Runs & Score & Effect & 95\% interval & Reading \\",
         r"\hline",
     ]
     for design in (compared.reference, *compared.effects):
         seeds = design.seeds(compared.ranked_by, compared.metric)
         spread = rf" \pm {np.std(seeds, ddof=1):.1f}" if len(seeds) > 1 else ""
         cells = [
-            f"{{{_escaped(design.name)}}}",
+            rf"\raggedright {{{_escaped(design.name)}}}",
             str(len(seeds)),
             f"${np.mean(seeds):.1f}{spread}$",
             "",
@@ -55,7 +58,7 @@ def write_table(out: Path, compared: Comparison) -> Path:
         "% Score is the mean and standard deviation over runs. Effect is the difference from the baseline.\n"
         "% All the intervals hold together."
     )
-    write_atomic(out / TABLE, "\n".join([note, *lines, r"\hline", r"\end{tabular}", ""]))
+    write_atomic(out / TABLE, "\n".join([note, *lines, r"\hline", r"\end{tabular}}", ""]))
     return out / TABLE
 
 
@@ -66,7 +69,7 @@ def _escaped(name: str) -> str:
         # XeTeX and LuaTeX have \Uchar, and take any letter. pdfTeX would stop at one that it lacks.
         return _ESCAPES.get(character, rf"\ifdefined\Uchar {character}\else(U+{ord(character):04X})\fi{{}}")
 
-    return "".join(map(spelt, name))
+    return re.sub(r"\.(?=[a-z])", r".\\allowbreak{}", "".join(map(spelt, name)))
 
 
 def write_figures(out: Path, figures: Mapping[str, Figure]) -> Path:

@@ -3,7 +3,7 @@
 import os
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -27,6 +27,7 @@ class Run:
     config: Tree
     scores: dict[str, Metrics]  # by place, such as twin/calm; its own exam comes first
     conditions: dict[str, Tree]  # the exam key of each
+    evaluations: dict[str, list[Path]] = field(default_factory=dict)  # the folders of those from `evaluate`
 
     @cached_property
     def design(self) -> dict[str, Any]:
@@ -115,6 +116,7 @@ def _add_evaluations(found: Found, root: Path, folders: Sequence[Path]) -> None:
         pooled = mean_of(results, [result["episodes"] for result in results])
         for run in by_policy[policy]:
             run.scores[place], run.conditions[place] = pooled, conditions[repeated[0]]
+            run.evaluations[place] = repeated
         if not by_policy[policy]:
             found.others[pilot or f"the policy of {os.path.relpath(repeated[0], root)}"][place] = pooled
 

@@ -13,14 +13,14 @@ from hoverpilot.study.exam.scores import Metrics, show
 from hoverpilot.study.report.comparison import METRICS, Comparison, Design
 
 RUNS, EFFECTS, VERDICT = "runs.csv", "effects.csv", "verdict.md"
+EFFECT_COLUMNS = ("design", "score", "effect", "low", "high", "reading")
 
 
 def write_all(out: Path, compared: Comparison) -> list[Path]:
     """Returns the files that belong beside the report."""
-    write_csv(out / RUNS, list(_run_rows(compared)))
+    write_csv(out / RUNS, list(run_rows(compared)))
     if compared.baseline:
-        columns = ("design", "score", "effect", "low", "high", "reading")
-        write_csv(out / EFFECTS, list(_effect_rows(compared)), columns)
+        write_csv(out / EFFECTS, list(effect_rows(compared)), EFFECT_COLUMNS)
     _write_plots(out / "plots", compared)
     write_json(out / run_folder.METRICS, _means(compared))
     return [out / name for name in (RUNS, EFFECTS, run_folder.METRICS) if (out / name).exists()]
@@ -52,7 +52,7 @@ def _means(compared: Comparison) -> Tree:
     return designs
 
 
-def _run_rows(compared: Comparison) -> Iterator[Tree]:
+def run_rows(compared: Comparison) -> Iterator[Tree]:
     compared = compared.as_run
     differences = compared.differences
     for index, design in enumerate(compared.designs):
@@ -65,7 +65,7 @@ def _run_rows(compared: Comparison) -> Iterator[Tree]:
             yield row
 
 
-def _effect_rows(compared: Comparison) -> Iterator[Tree]:
+def effect_rows(compared: Comparison) -> Iterator[Tree]:
     for design in compared.effects:
         for place in compared.places:
             for metric in METRICS:

@@ -1,19 +1,18 @@
 """Says in plain words which design wins, where, by what means, at what price, and how sure that is."""
 
-import math
 from collections import Counter
-from collections.abc import Sequence
-
-import numpy as np
+from collections.abc import Mapping, Sequence
 
 from hoverpilot.common import run_folder, shell
-from hoverpilot.study.exam.scores import ENDED, MISSED, SCORECARD, show
-from hoverpilot.study.report import axes, names, statistics
+from hoverpilot.study.exam.scores import SCORECARD, show
+from hoverpilot.study.report import axes, losses, statistics
 from hoverpilot.study.report.comparison import Comparison, Design
+from hoverpilot.study.report.names import listed
+from hoverpilot.study.report.reasons import Reason
 from hoverpilot.study.report.statistics import FIRST_SEEDS, MIN_SEEDS, Effect
 from hoverpilot.study.training_plan import MAX_RUNS
 
-MOST_SETTINGS, MOST_LINES = 4, 6
+MOST_LINES = 6
 WIDEST = 40  # points; an open interval that is wider tells nobody anything
 STILL_IMPROVING = 2.0  # points, over the last quarter of training
 
@@ -64,13 +63,13 @@ def _some(labels: Sequence[str]) -> str:
     return listed(labels if len(labels) <= 3 else [*labels[:2], f"{len(labels) - 2} more"])
 
 
-def findings(compared: Comparison) -> list[str]:
+def findings(compared: Comparison, reasons: Mapping[Design, Reason] = {}) -> list[str]:
     """What each axis of a grid does, one paragraph a design, and then what to do next."""
     reference = compared.reference
     effects = sorted(compared.effects.items(), key=lambda pair: pair[1].reading == "unknown")
     first = [f"{reference.label} scores {_score(compared, reference)}.", *reliability(compared, reference)]
     lines = [*_of_axes(compared), " ".join([*first, *_flaws(reference)])]
-    lines += [_against_reference(compared, design, effect) for design, effect in effects[:MOST_LINES]]
+    lines += [_against_reference(compared, design, reasons.get(design)) for design, _ in effects[:MOST_LINES]]
     if rest := Counter(effect.reading for _, effect in effects[MOST_LINES:]):
         counts = listed([f"{count} {reading}" for reading, count in rest.items()])
         lines.append(f"The other {rest.total()} designs are in the tables: {counts}.")
@@ -186,21 +185,6 @@ def points(compared: Comparison, value: float) -> float:
     return value if compared.metric == "score" else 100 * value
 
 
-def outcomes(design: Design, place: str | None) -> dict[str, int]:
-    """Its episodes: those that succeeded, and the rest by the limit or the ending that each failed on."""
-    counts: Counter[str] = Counter()
-    for metrics in design.metrics(place):
-        episodes = int(metrics["episodes"] or 0)
-        known = {key: int(count or 0) for key, count in metrics.items() if key.startswith((ENDED, MISSED))}
-        known["succeeded"] = round(episodes * (metrics["success_rate"] or 0))
-        counts.update(known | {f"{MISSED}a limit": episodes - sum(known.values())})
-    return dict(sorted((+counts).items(), reverse=True))
-
-
-def outcome_name(outcome: str) -> str:
-    return outcome.replace(ENDED, "ended by ", 1).replace(MISSED, "missed ", 1)
-
-
 def _score(compared: Comparison, design: Design) -> str:
     return show(compared.metric, design.means(compared.ranked_by)[compared.metric])
 
@@ -216,44 +200,22 @@ def _finding(compared: Comparison, effect: Effect, reference: str) -> str:
     return f"{finding} ({interval(compared, effect)})"
 
 
-def _against_reference(compared: Comparison, design: Design, effect: Effect) -> str:
-    reference = compared.reference
-    sentences = [
-        f"{design.label}, at {_score(compared, design)}, {_finding(compared, effect, reference.label)}."
-    ]
+def _against_reference(compared: Comparison, design: Design, reason: Reason | None) -> str:
+    effect = compared.effects[design]
+    finding = _finding(compared, effect, compared.reference.label)
+    sentences = [f"{design.label}, at {_score(compared, design)}, {finding}."]
     if effect.reading == "better" or statistics.failed(design.seeds(compared.ranked_by, compared.metric)):
         sentences += reliability(compared, design)
-    if not design.means(compared.ranked_by)["survival_rate"]:
-        sentences.append("It never stays in the air.")
-    elif effect.reading in ("better", "worse"):  # otherwise, any of these could be chance
-        sentences += [*_gaps(compared, design), *_sooner(compared, design), *_price(compared, design, effect)]
-        if design is next(iter(compared.effects)) and (settings := _settings(design, reference)):
-            sentences.append(f"Its {settings}.")
-    return " ".join([*sentences, *_flaws(design)])
-
-
-def _gaps(compared: Comparison, design: Design) -> list[str]:
-    """The exams in which it is shown to differ. Its own figure comes first."""
-    gaps: dict[str, list[str]] = {"better": [], "worse": []}
-    for place in compared.scorecard_exams:
-        metric = "limit" if "limit" in design.means(place) else "success_rate"
-        if (effect := compared.effect(design, place, metric)) and effect.reading in gaps:
-            ours, theirs = (show(metric, one.means(place)[metric]) for one in (design, compared.reference))
-            gaps[effect.reading].append(f"{place.rpartition('/')[2]} ({ours} against {theirs})")
-    return [f"It does {reading} in {listed(exams)}." for reading, exams in gaps.items() if exams]
-
-
-def _sooner(compared: Comparison, design: Design) -> list[str]:
-    pair = (design, compared.reference)
-    if any(len(one.steps_to_pass) < len(one.runs) for one in pair):
-        return []
-    ours, theirs = (one.steps_to_pass for one in pair)
-    if max(ours) >= min(theirs) and max(theirs) >= min(ours):
-        return []
-    when = "sooner" if ours[0] < theirs[0] else "later"
-    return [
-        f"Every seed learns to hover {when}, after {np.mean(ours):,.0f} steps against {np.mean(theirs):,.0f}."
-    ]
+    if effect.reading in ("better", "worse"):  # otherwise, any of these could be chance
+        sentences += _price(compared, design, effect)
+        if compared.is_fair and compared.ranked_by:
+            sentences.append(losses.where_and_how(compared, design))
+    if reason and reason.unscored:
+        sentences.append(f"The flights were not scored: {reason.unscored}.")
+    if reason and reason.sentence:
+        sentences.append(reason.sentence)
+    is_explained = reason and reason.sentence and reason.loser is design
+    return " ".join(sentences if is_explained else [*sentences, *_flaws(design)])
 
 
 def _price(compared: Comparison, design: Design, effect: Effect) -> list[str]:
@@ -266,32 +228,5 @@ def _price(compared: Comparison, design: Design, effect: Effect) -> list[str]:
     return [f"In return it moves the sticks {share:.0%} less."]
 
 
-def _settings(design: Design, reference: Design) -> str:
-    def size(pair: Sequence[object]) -> float:
-        ours, theirs = pair
-        if isinstance(ours, int | float) and isinstance(theirs, int | float) and ours * theirs > 0:
-            return abs(math.log(ours / theirs))
-        return math.inf
-
-    rows = sorted(
-        names.differences([design.settings, reference.settings]).items(), key=lambda row: -size(row[1])
-    )
-    named = [
-        f"{key} is {names.setting(ours)} against {names.setting(theirs)}"
-        for key, (ours, theirs) in rows[:MOST_SETTINGS]
-    ]
-    return "; ".join(named) + (
-        f"; and {len(rows) - len(named)} more differ" if len(rows) > len(named) else ""
-    )
-
-
 def _flaws(design: Design) -> list[str]:
-    found = (design.audit or {}).get("findings", [])
-    serious = [finding["message"] for finding in found if finding["severity"] == "serious"]
-    return [f"It fails its audit: {message}" for message in serious[:1]]
-
-
-def listed(words: Sequence[str]) -> str:
-    """Labels may hold commas themselves."""
-    comma = "; " if any(", " in word for word in words) else ", "
-    return " and ".join(filter(None, [comma.join(words[:-1]), *words[-1:]]))
+    return [f"{design.label} fails its audit: {flaw['message']}" for flaw in design.flaws[:1]]

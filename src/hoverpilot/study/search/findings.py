@@ -60,8 +60,6 @@ def scatter(
 
 def conclusion(compared: comparison.Comparison) -> str:
     best, start, where = compared.designs[0], compared.reference, verdict.title(compared.ranked_by)
-    if not compared.has_learnt:
-        return "No design that it tried has learnt to hover. Give it more steps=, or a better start."
     if best is start:
         return (
             f"No design that it tried is better than {start.name} on {where}, so the weights are unchanged."

@@ -45,6 +45,10 @@ def _digest(folder: Path) -> str:
     return hashlib.sha256(bytes(folder)).hexdigest()[:16]
 
 
+def _summaries_of(runs_folder: Path) -> str:
+    return f"tags.{_RUNS_TAG} = '{_digest(runs_folder)}'"
+
+
 class Run:
     """As a context manager, it ends as FINISHED, FAILED or KILLED."""
 
@@ -63,9 +67,9 @@ class Run:
     def report_url(self) -> str:
         return f"{self._runs_url}/{self.id}/artifacts/{run_folder.REPORT}?{_TRAINING_VIEW}"
 
-    def terms_url(self, *, summaries: bool = False) -> str:
-        """The reward terms' charts, of this run or of its summaries. It is a view saved in the experiment."""
-        chosen = f"tags.summary_of = '{self.id}'" if summaries else f"attributes.run_id = '{self.id}'"
+    def terms_url(self, runs_folder: Path | None = None) -> str:
+        """A saved view of the reward terms' charts: of this run, or of a folder's latest summaries."""
+        chosen = _summaries_of(runs_folder) if runs_folder else f"attributes.run_id = '{self.id}'"
         view = {"searchFilter": chosen, "chartsSearchFilter": "reward/"}
         with self.surviving():
             self._client.set_experiment_tag(self._experiment_id, f"{_SAVED_VIEW}{self.id}", json.dumps(view))
@@ -89,7 +93,7 @@ class Run:
 
     def delete_summaries(self, runs_folder: Path) -> None:
         with self.surviving():
-            for chosen in (f"tags.summary_of = '{self.id}'", f"tags.{_RUNS_TAG} = '{_digest(runs_folder)}'"):
+            for chosen in (f"tags.summary_of = '{self.id}'", _summaries_of(runs_folder)):
                 for old in self._client.search_runs([self._experiment_id], chosen):
                     self._client.delete_run(old.info.run_id)
 
