@@ -18,7 +18,7 @@ from hoverpilot.flight import Batch
 from hoverpilot.flight.state import ACTION_HIGH, ACTION_LOW, SURFACES
 from hoverpilot.pilots import Rows
 from hoverpilot.pilots.coach.pilot import Coach, Coaching
-from hoverpilot.pilots.coach.record import Record
+from hoverpilot.pilots.coach.words import Record
 from hoverpilot.pilots.pid import PidPilot
 from hoverpilot.pilots.policy import GENERALIST, Policy
 from hoverpilot.task import Step

@@ -18,5 +18,6 @@ baseline: null  # with runs=, as `compare` takes it
 margin: 3  # with runs=, as `compare` takes it
 aircraft_file: null  # an aircraft.yaml from `identify`, in place of aircraft=
 episodes: ${preset:{link:10, default:100}}  # episodes to fly
+view: false  # with policy=human simulator=emulator: take the exam by hand, in the browser
 seed: 0  # chooses the exam's aircraft, starts and gusts
 experiment: ${oc.env:MLFLOW_EXPERIMENT_NAME,hoverpilot}  # the MLflow experiment to log to

@@ -17,10 +17,10 @@ policy: generalist  # coach, or any pilot that `evaluate` takes
 aircraft_file: null  # an aircraft.yaml from `identify`, in place of aircraft=
 seconds: null  # how long to fly, counting only time in the air; null flies until Ctrl-C
 seed: 0  # seeds every random draw
-view: false  # show a 3D scene in the browser, where you can drag the target
+view: false  # show a 3D scene in the browser, where you can drag the target, or fly the emulator by hand
 view_port: 8080  # the view's port on 127.0.0.1; if it is taken, the next is used
 
 coach:  # settings for policy=coach
   controls: []  # the sticks that the coach flies all the time, such as [aileron,throttle]
   level: 2  # how late the coach steps in: 1 is early, and 3 may be too late
-  switch: null  # for free flight: the channel, 5 to 12, of a switch that calls the catch
+  switch: null  # for free flight: `auto` finds the switch that calls the catch, or give its channel, 5 to 12

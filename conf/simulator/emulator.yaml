@@ -6,7 +6,9 @@ physics: twin  # twin or jsbsim
 # table of airframes, or a file like those.
 airframe: ${if:${is:${.physics},jsbsim},sport,${if:${oc.select:aircraft.uncertainty,null},trainer,null}}
 clock: lockstep  # lockstep advances one frame for each exchange; realtime follows the wall clock
+speed: 1.0  # under 1 is slow motion, in real time or in the view
 # A script for the user's radio, such as [{seconds: 2, sticks: [0, 0, 0.5, 0], switches_on: [7]}]. The last entry stays.
+# Channel 5 carries the aileron, and the others rest at 0.5, unless the script has a switch on them.
 transmitter: []
 # Free flight with no cylinder, from {height_m: 50, velocity_m_s: [12, 0, 0], attitude_deg: [180, 0, 0], rates_deg_s: [0, 0, 0]}.
 # The velocity is north, east and down, and the attitude is roll, pitch and heading.

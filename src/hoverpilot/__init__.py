@@ -1,9 +1,17 @@
 """Teach an RC airplane to hover. Importing the package registers its Gymnasium envs."""
 
 import importlib
+import signal
+import sys
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import gymnasium
+# Until a command has set its own handler, Ctrl-C would print a traceback from the slow imports.
+_program = sys.orig_argv[-len(sys.argv)].partition(".")[0] if sys.argv[0] == "-m" else Path(sys.argv[0]).stem
+if _program == "hoverpilot" and signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+import gymnasium  # noqa: E402
 
 if TYPE_CHECKING:
     from hoverpilot.autopilot import Autopilot

@@ -22,7 +22,7 @@ class Autopilot:
 
     `target` is north, east and height in RealFlight's own frame, and may be set at any time. While it is
     None, each flight holds the place where it began. A flight that begins away from a hover is caught first,
-    and then holds the place where it came to rest, or flies from there to `target`.
+    and then holds the place where it came to rest, or flies from there to `target` at a safe speed.
     """
 
     def __init__(self, policy: Policy, target: tuple[float, float, float] | None = None) -> None:
@@ -57,7 +57,7 @@ class Autopilot:
         now = state.to_flight_state()
         if self._last is None:
             self._home = leash.place_of(now)
-            self._is_catch = self._dragging = leash.needs_catching(now).item()
+            self._leashed = self._dragging = leash.needs_catching(now).item()
         self._last = state
         decided = self._paced.act(now, np.array([astuple(self._sticks)]), self._aim(now))
         if (sticks := RFControlAction(*decided[0].tolist())) != self._sticks:  # a client reuses its request
@@ -71,8 +71,10 @@ class Autopilot:
         if self._dragging or self.target is None:
             return self._home
         target = np.array([self.target], dtype=float)
-        # A catch may end far from the target, and a dash down to it would lose the aircraft.
-        return target + leash.pull(target, state) if self._is_catch else target
+        # A dash to a far target, or down from a catch, would lose the aircraft.
+        away_m = math.dist(target[0], leash.place_of(state)[0])
+        self._leashed = away_m > (leash.LENGTH_M if self._leashed else leash.FAR_M)
+        return target + leash.pull(target, state) if self._leashed else target
 
     def __repr__(self) -> str:
         return f"<Autopilot: {self.policy!r}>"

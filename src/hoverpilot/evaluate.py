@@ -14,14 +14,14 @@ The scores go to metrics.json and onto the policy's MLflow run.
 import contextlib
 import functools
 import itertools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated
 
 import numpy as np
 
-from hoverpilot import cli, compare, config, engine, factory
+from hoverpilot import cli, compare, config, engine, factory, view
 from hoverpilot.cli import terminal
 from hoverpilot.common import limits, run_folder
 from hoverpilot.common.background import Background
@@ -39,13 +39,17 @@ from hoverpilot.pilots import Pilot
 from hoverpilot.study import keys, records, tracking
 from hoverpilot.study.exam import scores
 from hoverpilot.study.exam.episodes import write_episodes
-from hoverpilot.study.exam.flights import LinkExam, fly_exams
+from hoverpilot.study.exam.flights import LinkExam, Watch, fly_exams
 from hoverpilot.study.exam.rules import Draw, Exam
 from hoverpilot.study.plans import Flying, Simulator, TwinSimulator, Unused
 from hoverpilot.study.report import pictures
 from hoverpilot.study.report.comparison import MARGIN
+from hoverpilot.task import Step
+from hoverpilot.view.live import LiveView
+from hoverpilot.view.messages import YOU_HAVE_IT, Frame
 
 FAILURES_KEPT = 3
+VIEW_PORT = 8080  # as in `fly`, whose page remembers the radio
 EVALUATIONS = "evaluations"
 
 
@@ -59,6 +63,7 @@ class Evaluate(Piloted):
     rank_by: Annotated[str | None, NO_KEY] = None
     baseline: Annotated[str | None, NO_KEY] = None
     margin: Annotated[Positive, NO_KEY] = MARGIN
+    view: Annotated[bool, IF_SET, NO_KEY] = False
 
     @property
     def launches(self) -> bool:
@@ -75,6 +80,8 @@ class Evaluate(Piloted):
     def unused(self) -> Unused:
         unused = super().unused()
         unused.pop("env.conditions.disturbance", None)
+        if self.view:
+            unused["simulator.speed"] = None
         if not self.runs:
             unused |= dict.fromkeys(("rank_by", "baseline", "margin"), "only runs= ends with a ranking")
         if self.env.routine.transmitter:  # a steered target keeps out of the margin
@@ -96,6 +103,10 @@ class Evaluate(Piloted):
         super().check()
         if self.is_pilot(policies.COACH):
             raise ConfigError("policy=coach is for `hoverpilot fly`. policy=human examines you without it.")
+        if self.view and not self.needs_a_radio:
+            raise ConfigError(
+                "view=true is for policy=human simulator=emulator. `hoverpilot fly` shows any pilot."
+            )
         require_possible(self.exam, self.simulator)
         if self.exam.routine and not self.env.routine.holds:
             raise ConfigError(f"exam={self.exam.name} has a routine of its own. Leave out routine=.")
@@ -144,7 +155,8 @@ def examine(plan: Evaluate) -> float:
     exam, pilot, tracker = plan.flown_exam, plan.make_pilot(), tracking.Tracker(plan.experiment)
     terminal.announce(plan.simulator, plan.episodes * exam.duration_s, plan.episodes)
     rngs = functools.partial(Draw.EXAM.rng, plan.seed)
-    result = take_exams(pilot, plan, [exam], plan.episodes, rngs, terminal.progress)
+    with _by_hand(plan) if plan.view else contextlib.nullcontext((None, None)) as (radio, watch):
+        result = take_exams(pilot, plan, [exam], plan.episodes, rngs, terminal.progress, None, radio, watch)
 
     flown, trained = plan.to_tree() | {"exam": plain(exam)}, plan.policy_folder
     plan.save()
@@ -165,6 +177,23 @@ def examine(plan: Evaluate) -> float:
     return scores.cost(result.by_exam)
 
 
+@contextlib.contextmanager
+def _by_hand(plan: Evaluate) -> Iterator[tuple[factory.Radio | None, Watch]]:
+    view.require_viser()
+    with LiveView(plan.flown_exam.set_up(plan.task).reward, VIEW_PORT, False, by_hand=True) as live:
+        view.announce(str(live.url))
+        began_s: dict[int, float] = {}
+
+        def watch(episode: int, step: Step, is_held: bool) -> None:
+            flown_s = step.state.time_s.item() - began_s.setdefault(episode, step.state.time_s.item())
+            who = "The exam holds the sticks" if is_held else YOU_HAVE_IT
+            live.latest = Frame(episode, step, flown_s, None, False, can_steer=False, warning=who)
+            live.wait_for_the_person()
+            live.keep_time(plan.step_in_the_view_s)
+
+        yield live.radio, watch
+
+
 def take_exams(
     pilot: Pilot,
     plan: Flying,
@@ -173,6 +202,8 @@ def take_exams(
     rngs: Callable[[], np.random.Generator],
     progress: terminal.Progress,
     keep: int | None = None,
+    radio: factory.Radio | None = None,
+    watch: Watch | None = None,
 ) -> Result:
     """Writes episodes.csv and the flights of the first exam.
 
@@ -187,9 +218,9 @@ def take_exams(
             flown = fly_exams(pilot, plan.task, exams, episodes, rngs)
         else:
             (only,) = exams
-            opened = factory.open_link(plan.simulator, int(rngs().integers(2**32)), only.conditions)
+            opened = factory.open_link(plan.simulator, int(rngs().integers(2**32)), only.conditions, radio)
             client, physics = stack.enter_context(opened)
-            link = LinkExam(pilot, only, physics or plan.aircraft.parameters)
+            link = LinkExam(pilot, only, physics or plan.aircraft.parameters, watch)
             flown = link.fly(plan.task, client, episodes)
         for done, (exam, unnamed) in enumerate(flown, start=1):
             flight = exam.stamped(unnamed)
@@ -283,7 +314,7 @@ def show(pilot: str, exam: Exam, simulator: Simulator, result: Result) -> None:
 
 
 def next_command(plan: Evaluate) -> list[str] | None:
-    if plan.runs:
+    if plan.runs or plan.view:
         return None
     aircraft = [one for one in plan.overrides if is_under(key_of(one), "aircraft", "aircraft_file", "pid")]
     return ["fly", f"policy={plan.policy}", *terminal.simulator_overrides(plan), *aircraft]

@@ -8,6 +8,7 @@ from typing import Any
 from hoverpilot import config
 from hoverpilot.common.background import logging_in_background
 from hoverpilot.emulator import Emulator, LinkServer
+from hoverpilot.emulator.settings import Hold
 from hoverpilot.envs.base import HoverEnv
 from hoverpilot.envs.realflight import Client, RealFlightEnv
 from hoverpilot.envs.settings import Task
@@ -18,6 +19,8 @@ from hoverpilot.physics.conditions import Conditions
 from hoverpilot.physics.jsbsim.model import JsbsimPhysics
 from hoverpilot.physics.single import Physics, TwinPhysics
 from hoverpilot.study.plans import EmulatedSimulator, RealFlightSimulator, Simulator, TwinSimulator
+
+Radio = Callable[[], Hold]  # a person at the emulator's transmitter
 
 
 def make_realflight_env(
@@ -66,7 +69,10 @@ def make_physics(simulator: EmulatedSimulator) -> Physics:
 
 @contextlib.contextmanager
 def open_link(
-    simulator: EmulatedSimulator | RealFlightSimulator, seed: int, conditions: Conditions
+    simulator: EmulatedSimulator | RealFlightSimulator,
+    seed: int,
+    conditions: Conditions,
+    radio: Radio | None = None,
 ) -> Iterator[tuple[RFLinkClient, Physics | None]]:
     """A client, and the physics behind it if they are ours. The transmitter is given back on the way out."""
     with contextlib.ExitStack() as stack:
@@ -74,7 +80,9 @@ def open_link(
         physics = None
         if isinstance(simulator, EmulatedSimulator):
             physics = make_physics(simulator)
-            emulator = Emulator(physics, simulator, seed, conditions.disturbance, catch=conditions.catch)
+            emulator = Emulator(
+                physics, simulator, seed, conditions.disturbance, catch=conditions.catch, radio=radio
+            )
             server = stack.enter_context(LinkServer(emulator))
             host, port = server.host, server.port
         else:
@@ -85,11 +93,11 @@ def open_link(
 
 
 @contextlib.contextmanager
-def open_env(simulator: Simulator, task: Task, seed: int) -> Iterator[HoverEnv]:
+def open_env(simulator: Simulator, task: Task, seed: int, radio: Radio | None = None) -> Iterator[HoverEnv]:
     if isinstance(simulator, TwinSimulator):
         env = TwinEnv(task)
         env.reset(seed=seed)
         yield env
     else:
-        with open_link(simulator, seed, task.env.conditions) as (client, _):
+        with open_link(simulator, seed, task.env.conditions, radio) as (client, _):
             yield RealFlightEnv(task, lambda: client)

@@ -6,6 +6,7 @@
   hoverpilot fly policy=pid simulator=twin view=true
   hoverpilot fly policy=coach                     you fly, and the generalist saves you
   hoverpilot fly policy=human                     record your own flying
+  hoverpilot fly policy=coach simulator=emulator view=true   with a keyboard, a gamepad or a USB radio
 
 The transmitter is given back when it stops.
 """
@@ -26,6 +27,7 @@ from hoverpilot.config import policies
 from hoverpilot.config.pilots import Piloted
 from hoverpilot.envs.base import HoverEnv, Info
 from hoverpilot.envs.lifecycle import OPEN_AIR
+from hoverpilot.envs.pacer import POLL_S
 from hoverpilot.envs.realflight import RealFlightEnv
 from hoverpilot.envs.recording import RecordFlights
 from hoverpilot.envs.settings import Task
@@ -33,15 +35,17 @@ from hoverpilot.errors import ConfigError
 from hoverpilot.link import RFLinkClient
 from hoverpilot.pilots import Pilot
 from hoverpilot.pilots.coach.pilot import Coach, Coaching
+from hoverpilot.pilots.coach.switch import Switch
 from hoverpilot.pilots.flying import fly_for
 from hoverpilot.pilots.policy import SHIPPED, Policy
-from hoverpilot.study.plans import Unused, in_real_time
+from hoverpilot.study.plans import Unused
 from hoverpilot.task import RewardConfig
 from hoverpilot.view.dragging import DraggedTarget
 from hoverpilot.view.live import LiveView
-from hoverpilot.view.messages import Frame
+from hoverpilot.view.messages import YOU_HAVE_IT, Frame
 
 STATUS_EVERY_S, COACHED_EVERY_S = 0.5, 0.1
+SWITCH_WAIT_S = 30.0
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -63,6 +67,8 @@ class Fly(Piloted):
         unused = super().unused() | for_the_view
         if self.view or self.env.routine.transmitter:  # a steered target keeps out of the margin
             unused["env.boundary.margin_ratio"] = None
+        if self.view:
+            unused["simulator.speed"] = None
         if not self.is_pilot(policies.COACH):
             return unused | {"coach": "only policy=coach has these"}
         if self.coach.switch:
@@ -77,6 +83,8 @@ class Fly(Piloted):
                 raise ConfigError(
                     "policy=coach teaches a still hover at the spawn. Leave out routine= and env.target."
                 )
+            if self.coach.switch and self.view and self.needs_a_radio:
+                raise ConfigError("coach.switch is for RealFlight, or a script. The browser has no switch.")
             env = replace(self.env, observation=Policy.load(SHIPPED).description.observation)
             policies.require_trained_in(SHIPPED, env)
 
@@ -102,7 +110,7 @@ class Log:
         if not self.coach:
             return ""
         between_flights = not self.latest or self.latest.get("termination_reason")
-        return "The coach is waiting for the next flight" if between_flights else self.coach.warning
+        return (not between_flights and self.coach.warning) or "The coach is waiting for the next flight"
 
 
 def run(plan: Fly) -> None:
@@ -128,47 +136,76 @@ def fly(plan: Fly, log: Log) -> None:
     with contextlib.ExitStack() as stack:
         if plan.view:
             view.require_viser()
-            live = stack.enter_context(LiveView(plan.reward, plan.view_port, plan.can_roll))
+            live = stack.enter_context(
+                LiveView(plan.reward, plan.view_port, plan.can_roll, plan.needs_a_radio)
+            )
             view.announce(str(live.url))
         plan.save()
-        hover = stack.enter_context(factory.open_env(plan.simulator, plan.task, plan.seed))
-        if plan.coach.switch:
-            _require_channel(hover, plan.coach.switch)
+        radio = live.radio if live else None
+        hover = stack.enter_context(factory.open_env(plan.simulator, plan.task, plan.seed, radio))
+        if coach and plan.coach.switch:
+            _check_switch(hover, coach.switch)
         env = stack.enter_context(RecordFlights(hover, plan.out / run_folder.FLIGHTS, flown_by))
-        paced = plan.view and not in_real_time(plan.simulator)
         for log.flown_s, log.latest in fly_for(env, pilot, plan.seconds or math.inf):
             lifecycle = log.latest["episode_lifecycle"]
             if lifecycle["phase"] == "started":
                 log.flights, late_before, drag = log.flights + 1, log.late, DraggedTarget(hover)
-                can_steer = not coach and log.latest["episode_start_reason"] != OPEN_AIR
-                zero_s, began_s = time.perf_counter() - log.flown_s, log.flown_s
+                can_steer = not (coach or radio) and log.latest["episode_start_reason"] != OPEN_AIR
+                began_s = log.flown_s
             else:
                 log.steps, log.late = log.steps + 1, late_before + lifecycle.get("late_steps", 0)
             last_ending = (ending := log.latest.get("termination_reason")) or last_ending
-            if live:
-                live.latest = Frame(
-                    log.flights,
-                    hover.current,
-                    log.flown_s - began_s,
-                    last_ending,
-                    drag.is_held,
-                    can_steer,
-                    log.warning,
-                )
-                if not ending:
-                    drag.follow(live.user_target(log.flights))
-            if paced:
-                earliest_s = time.perf_counter() - log.flown_s - hover.current.dt  # never race to catch up
-                zero_s = max(zero_s, earliest_s)
-                time.sleep(max(zero_s + log.flown_s - time.perf_counter(), 0))
+            if coach and lifecycle["phase"] == "terminated":
+                coach.crashed()
+            if not live:
+                continue
+            live.latest = Frame(
+                log.flights,
+                hover.current,
+                log.flown_s - began_s,
+                last_ending,
+                drag.is_held,
+                can_steer,
+                log.warning or YOU_HAVE_IT * plan.is_a_person,
+                coach.advice if coach else None,
+                not plan.env.routine.holds,
+            )
+            if not ending:
+                drag.follow(live.user_target(log.flights))
+            if coach and radio:
+                coach.is_away = radio.is_away
+            elif radio:
+                live.wait_for_the_person()
+            live.keep_time(plan.step_in_the_view_s)
 
 
-def _require_channel(hover: HoverEnv, channel: int) -> None:
-    """Before the person takes off."""
+def _check_switch(hover: HoverEnv, switch: Switch) -> None:
+    """Before take-off, with the transmitter in charge. If the person takes off first, it is checked aloft."""
     assert isinstance(hover, RealFlightEnv) and isinstance(hover.client, RFLinkClient)
+    print("Turn the rescue switch on and off, and then take off.")
     hover.client.connect()
-    if (reported := len(hover.client.step().m_channelValues_0to1)) < channel:
-        raise ConfigError(f"coach.switch: RealFlight reports only {reported} channels. Choose one of those.")
+    state, waited_s = hover.client.step(), 0.0
+    switch.see(state.m_channelValues_0to1, 0.0)
+    while not (switch.is_checked or switch.fault):
+        if state.m_altitudeAGL_MTR > (hover.task.env.readiness.open_air_m or math.inf):
+            return
+        if switch.flipped:
+            raise ConfigError(
+                f"coach.switch: that switch is on channel {switch.flipped[0]}. Give that, or auto."
+            )
+        if waited_s > SWITCH_WAIT_S:
+            raise ConfigError(
+                "coach.switch: no channel moved with the switch. In RealFlight's model editor, route it to a "
+                "free receiver channel. `hoverpilot doctor listen_s=10` shows the channels that come in."
+            )
+        time.sleep(POLL_S)
+        before, state = state, hover.client.step()
+        passed_s = max(state.m_currentPhysicsTime_SEC - before.m_currentPhysicsTime_SEC, 0.0)
+        switch.see(state.m_channelValues_0to1, passed_s)
+        waited_s += passed_s
+    if switch.fault:
+        raise ConfigError(f"coach.switch: {switch.fault}")
+    print(f"The switch is on channel {switch.channel}.")
 
 
 class _Status:

@@ -1,19 +1,27 @@
+import contextlib
 import itertools
 import re
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from support import emulated, pid, plan
+from support import captured_log, emulated, pid, plan
 
+from hoverpilot import fly
 from hoverpilot.envs.fleet import Fleet
+from hoverpilot.envs.realflight import NotReady, RealFlightEnv
 from hoverpilot.errors import ConfigError
 from hoverpilot.flight.logs import load_flights
 from hoverpilot.pilots.coach.pilot import Coach, Coaching
+from hoverpilot.pilots.coach.switch import Switch
+from hoverpilot.pilots.flying import fly_episode
+from hoverpilot.pilots.human import Human
 from hoverpilot.pilots.policy import Policy
 from hoverpilot.task import compute_termination, leash
 
 JSBSIM = ("policy=coach", "simulator=emulator", "simulator.physics=jsbsim")
+IDLE = [0, 0, 0, 0]
 
 
 def coached(mistake=lambda sticks, time_s: sticks, seconds=12, **settings):
@@ -23,7 +31,9 @@ def coached(mistake=lambda sticks, time_s: sticks, seconds=12, **settings):
     fleet, person = Fleet(cold, 1), pid("aircraft=foamy")
     coach, rows = Coach(Policy.load("generalist"), Coaching(**settings), cold.env), []
     fleet.start(np.random.default_rng(0))
+    person.act(fleet.current)
     for number in range(50 * seconds):
+        person.reset(coach.is_flying)  # hands that do not fly learn nothing
         theirs = mistake(person.act(fleet.current), number / 50)
         flown = coach.act(replace(fleet.current, transmitter=theirs))
         rows.append((theirs[0], flown[0], coach.warning))
@@ -45,12 +55,12 @@ def pushes(stick, value):
 def test_it_catches_the_spawn_warns_and_then_leaves_a_good_pilot_alone():
     coach, theirs, flown, warnings = coached()
     told = [warning for warning, _ in itertools.groupby(warnings)]
-    assert told == ["The coach has it", "Get ready: the coach is handing it back", ""]
+    assert (told[-2].startswith("Get ready"), told[-1]) == (True, "You have it")
     assert (flown[200:] == theirs[200:]).all()
     assert coach.record.saves == 0
-    assert coach.record.longest_s == pytest.approx(warnings.count("") / 50)
+    assert coach.record.longest_s == pytest.approx(warnings.count("You have it") / 50)
     handing_back = np.array([warning.startswith("Get ready") for warning in warnings])
-    assert np.abs(np.diff(flown, axis=0))[handing_back[:-1]].max() < 0.2
+    assert np.abs(np.diff(flown, axis=0))[np.flatnonzero(handing_back)[-50:]].max() < 0.2
 
 
 @pytest.mark.parametrize(
@@ -66,7 +76,7 @@ def test_it_catches_the_spawn_warns_and_then_leaves_a_good_pilot_alone():
 def test_it_saves_a_mistake_names_it_and_hands_back(stick, value, named):
     coach, _, _, warnings = coached(pushes(stick, value))
     assert f"Most often after: {named} (" in coach.record.lines()[-1]
-    assert (warnings[245], warnings[-1]) == ("", "")
+    assert (warnings[245], warnings[-1]) == ("You have it", "You have it")
 
 
 def test_a_higher_level_steps_in_later():
@@ -88,7 +98,7 @@ def test_it_flies_the_sticks_that_it_is_given_all_along():
 
 def test_it_does_not_hand_back_to_a_closed_throttle():
     coach, _, _, warnings = coached(lambda sticks, time_s: sticks * (1, 1, 0, 1), 5)
-    assert re.fullmatch(r"Set your throttle to 5\d% to take it", warnings[-1])
+    assert re.fullmatch(r"Raise your throttle to 5\d% to take it", warnings[-1])
     assert coach.record.alone_s == 0
 
 
@@ -138,13 +148,109 @@ def test_a_setting_that_cannot_work_is_refused(command, overrides, message):
         plan(command, *overrides)
 
 
-def test_a_switch_that_was_left_on_does_nothing_and_one_that_is_not_reported_is_refused(hoverpilot):
-    radio = "simulator.transmitter=[{seconds:1,sticks:[0,0,1,0],switches_on:[9]}]"
-    free = (*JSBSIM, "coach.switch=9", radio, "simulator.quirks.cold_motor=false", "seconds=0.3")
-    assert "Saves: 0" in hoverpilot("fly", *free, "out=out")
-    (flight,) = load_flights("out")
-    assert (flight.states.altitude_m[0], set(flight.flown_by[1:])) == (pytest.approx(3, abs=0.1), {"person"})
-    assert "only 8 channels" in hoverpilot("fly", *free, "simulator.quirks.eight_channels=true", status=2)
+def radio(*holds):
+    """Each hold is its seconds, its sticks and the switches that are on."""
+    each = [f"{{seconds:{seconds},sticks:{sticks},switches_on:{on}}}" for seconds, sticks, on in holds]
+    return f"simulator.transmitter=[{','.join(each)}]"
+
+
+def flips(channel):
+    return radio((0.3, IDLE, []), (0.3, IDLE, [channel]), (0.3, IDLE, []), (9, [0.5, 0, 1, 0], []))
+
+
+def test_the_switch_is_found_before_take_off(hoverpilot):
+    printed = hoverpilot("fly", *JSBSIM, "coach.switch=auto", flips(6), "seconds=0.1")
+    assert "The switch is on channel 6." in printed
+
+
+@pytest.mark.parametrize(
+    ("overrides", "message"),
+    [
+        (["coach.switch=7", flips(6)], "that switch is on channel 6"),
+        (["coach.switch=7", radio((1, IDLE, [])), "simulator.quirks.frame_rate_hz=10"], "no channel moved"),
+        (["coach.switch=5", radio((0.3, IDLE, []), (1, [0.6, 0, 0, 0], []))], "follows the aileron stick"),
+        (["coach.switch=9", "simulator.quirks.eight_channels=true"], "only 8 channels"),
+    ],
+)
+def test_a_switch_that_would_not_rescue_is_refused(hoverpilot, overrides, message):
+    assert message in hoverpilot("fly", *JSBSIM, *overrides, status=2)
+
+
+def switched(values, aileron=None):
+    """Whether the switch on channel 5 is on, at each 20 ms."""
+    switch, states = Switch(5), []
+    for value, stick in zip(values, aileron or [0.5] * len(values), strict=True):
+        switch.see([stick, 0.5, 0.6, 0.5, value], 0.02)
+        states.append(switch.is_on)
+    return states
+
+
+def test_a_switch_ignores_glitches_its_centre_a_stick_and_being_left_on():
+    assert switched([0] * 9 + [1] * 9).index(True) == 12
+    assert not any(switched([0] * 9 + [1, 1] + [0] * 9))
+    assert all(switched([0] * 9 + [1] * 9 + [0] + [1] * 9)[12:])
+    assert not any(switched([0] * 9 + [0.49] * 9 + [0.51] * 9))
+    assert not any(switched([1] * 20))
+    sweep = [0.5] * 9 + [1] * 9 + [0] * 9 + [1] * 9
+    assert not any(switched(sweep, aileron=[1 - value for value in sweep]))
+
+
+def test_doctor_shows_the_channels_that_come_in(hoverpilot):
+    printed = hoverpilot("doctor", "simulator=emulator", radio((0.05, IDLE, []), (1, [0.6, 0, 0, 0], [6])))
+    assert "ch5=0.5..0.8, ch6=0..1, ch7=0.5," in " ".join(printed.split())
+
+
+@pytest.mark.parametrize(
+    ("sticks", "hint"),
+    [
+        ((0.35, 0, 0.4, 0), r"Raise your throttle to 5\d% to take it"),
+        ((0.35, 0, 0.7, 0), r"Lower your throttle to 5\d% to take it"),
+        ((0.35, 0, 0.55, 0.8), "Centre your rudder to take it"),
+        ((-0.6, 0, 0.55, 0), r"Hold \d\d% right aileron to take it"),
+    ],
+)
+def test_it_does_not_hand_back_to_sticks_that_would_lose_it(sticks, hint):
+    coach, _, _, warnings = coached(lambda *_: np.array([sticks]), 6)
+    assert re.fullmatch(hint, warnings[-1])
+    assert (coach.record.alone_s, coach.record.saves) == (0, 0)
+
+
+def test_centred_sticks_get_their_turn_a_second_after_a_warning_that_gives_the_aileron():
+    coach, _, _, warnings = coached(lambda sticks, _: sticks * (0, 1, 1, 1))
+    assert coach.record.alone_s > 0
+    turn = next(row for row, warning in enumerate(warnings) if warning.startswith("You have it"))
+    assert all(
+        warning.startswith("Get ready") for warning in warnings[turn - 98 : turn]
+    )  # and a second's blend
+    assert re.search(r"The hover needs (3\d|40)% right aileron", warnings[turn - 50])
+
+
+def test_a_stick_that_never_moved_is_not_said_to_have_been_pushed(hoverpilot):
+    printed = hoverpilot(
+        "fly", "policy=coach", "simulator=emulator", radio((1, [0, 0, 0.65, 0], [])), "seconds=9"
+    )
+    assert "Most often after: too little " in printed
+
+
+def test_a_catch_that_hits_the_ground_is_no_save_and_the_wreck_is_no_flight(hoverpilot):
+    dive = "simulator.start={height_m:12,velocity_m_s:[0,0,15],attitude_deg:[0,-90,0]}"
+    late = radio((0.3, [0, 0, 0.5, 0], []), (9, [0, 0, 0.5, 0], [7]))
+    waits = ("simulator.quirks.reset_delay_s=60", "env.readiness.timeout_s=4")
+    log = fly.Log()
+    with pytest.raises(NotReady, match="you to climb above 3 m"):
+        fly.fly(plan("fly", *JSBSIM, "coach.switch=7", dive, late, *waits, "out=out"), log)
+    assert (log.flights, log.coach.record.lines()[2:]) == (1, ["Saves: 0", "Caught too late: 1"])
+
+
+def test_a_real_tumble_is_one_flight():
+    states = iter(captured_log("tumble-and-reset.csv.gz"))
+    client = SimpleNamespace(connect=lambda: None, step=lambda _: next(states))
+    env, lengths = RealFlightEnv(plan("fly", "policy=coach", "coach.switch=7").task, lambda: client), []
+    with contextlib.suppress(RuntimeError):  # as the log runs out
+        while True:
+            lengths.append(len(list(fly_episode(env, Human()))))
+    assert len(lengths) == 1
+    assert lengths[0] > 50
 
 
 def test_free_flight_goes_on_low_down_after_a_pause_with_the_persons_other_channels():
@@ -158,4 +264,4 @@ def test_free_flight_goes_on_low_down_after_a_pause_with_the_persons_other_chann
         emulator.suffer("pause")
         assert env.step((0.78, 0.1, 0.6, 0.05))[4]["termination_reason"] == "paused"
         assert env.reset()[1]["state_summary"]["altitude_m"] == pytest.approx(2.8, abs=0.1)
-        assert (env.client.channels.ch5, env.client.channels.ch6) == (0, 1)
+        assert (env.client.channels.ch5, env.client.channels.ch6) == (pytest.approx(0.89), 1)

@@ -4,6 +4,7 @@ import contextlib
 import functools
 import os
 import signal
+import time
 from dataclasses import asdict, replace
 from pathlib import Path
 
@@ -13,7 +14,7 @@ import pytest
 from playwright.sync_api import expect
 from support import flight, running, sends_signals, task, wait_for
 
-from hoverpilot.flight.logs import FlightWriter
+from hoverpilot.flight.logs import FlightWriter, load_flights
 
 expect.set_options(timeout=60_000)
 
@@ -41,13 +42,14 @@ def test_the_user_takes_the_target_within_limits_and_gives_it_back(browser):
         browser.get_by_role("button", name="Restart the routine").click()
         shows("The routine has the target")
         shows("asked 0°/s")
+        expect(browser.get_by_role("button", name="Restart the routine")).to_be_enabled()
 
 
 @pytest.mark.slow
 def test_the_view_opens_with_the_east_arrow_on_the_right(browser):
     real_time = ("simulator=emulator", "simulator.clock=realtime")
     with opened(browser, "fly", "policy=pid", *real_time, "view=true") as shows:
-        shows("Error 0.00 m, height 2.00 m")
+        shows("Horizontal error 0.00 m, height 2.00 m")
         box = browser.locator("canvas").first.bounding_box()
         x, y = box["width"] / 2 + 157, box["height"] / 2 - 15
         browser.mouse.move(x, y, steps=2)
@@ -69,10 +71,10 @@ def test_replay_stops_on_a_crash_and_scores_it_in_its_own_boundary(browser):
     tight = asdict(replace(task().env.boundary, limit_m=3))
     FlightWriter(Path("flights")).write(replace(crash, exam="tight", boundary=tight))
     with opened(browser, "replay", "flights=flights") as shows:
-        shows("At 1.0 s, ended by out_of_bounds_radius")
+        shows("ended by out_of_bounds_radius")
         for row in ("throttle0.65", "terminal-100.00", "boundary_proximity-0.50"):
             shows(row)
-        expect(browser.locator("input[value*='1: tight, 1 s']").first).to_be_attached()
+        expect(browser.locator("input[value*='0: tight, 1 s']").first).to_be_attached()
         expect(browser.get_by_role("checkbox").first).not_to_be_checked()
 
 
@@ -89,3 +91,88 @@ def test_ctrl_c_as_the_view_starts_is_quiet():
         printed = process.communicate(timeout=60)[0]
     assert "Traceback" not in printed
     assert "Recorded in" not in printed
+
+
+@sends_signals
+def test_ctrl_c_during_the_imports_is_quiet():
+    heed = functools.partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with running("-m", "hoverpilot.fly", "simulator=twin", preexec_fn=heed) as process:
+        wait_for(lambda: psutil.Process(process.pid).cpu_times().user > 0.3, process)
+        process.send_signal(signal.SIGINT)
+        assert "Traceback" not in process.communicate(timeout=60)[0]
+
+
+BY_HAND = ("policy=coach", "simulator=emulator", "view=true", "out=out")
+TAP_W_15_TIMES = """for (let tap = 0; tap < 15; tap++)
+    for (const type of ["keydown", "keyup"]) dispatchEvent(new KeyboardEvent(type, {code: "KeyW"}));
+"""
+GAMEPAD = """
+window.pad = {id: "Some radio (Vendor: 1)", axes: [0, 0, 0, 1, 0, 0]};
+navigator.getGamepads = () => [null, window.pad];
+"""
+
+
+def yours(browser, stick):
+    """The cell that has the person's own stick, as it came over the Link."""
+    return browser.locator(f"tr:has(td:text-is('{stick}')) td").nth(2)
+
+
+def test_a_person_flies_by_keyboard_is_saved_and_walks_away(browser):
+    with opened(browser, "fly", *BY_HAND) as shows:
+        shows("Raise your throttle to 6")
+        browser.evaluate(TAP_W_15_TIMES)  # at once, as a key that is held moves its stick by the wall clock
+        browser.keyboard.down("ArrowRight")
+        expect(yours(browser, "aileron")).to_have_text("1.00")
+        browser.keyboard.up("ArrowRight")
+        shows("You have it")
+        browser.keyboard.down("d")
+        shows("The coach has it")
+        shows("Centre your rudder to take it")
+        browser.keyboard.up("d")
+        shows("You have it")
+        browser.evaluate("document.hasFocus = () => false")
+        shows("The coach has it")
+        browser.wait_for_timeout(4000)
+        expect(browser.get_by_role("status")).to_have_text("The coach has it")
+        wait_until_recorded()
+    (flight,) = load_flights("out")
+    flown_by = np.array(flight.flown_by)
+    assert flight.actions[flown_by == "person", 0].max() == 1
+    assert flown_by[-1] == "coach"
+    assert not flight.terminated
+
+
+def wait_until_recorded():
+    while not list(Path("out").rglob("*.parquet")):
+        time.sleep(0.1)
+
+
+@pytest.mark.slow
+def test_a_radio_is_set_up_once_and_flies(browser):
+    def move(**axes):
+        for name, value in axes.items():
+            browser.evaluate(f"pad.axes[{name[1]}] = {value}")
+
+    browser.add_init_script(GAMEPAD)
+    with opened(browser, "fly", *BY_HAND) as shows:
+        says = browser.frame_locator("iframe").locator("#says")
+        expect(says).to_have_text("Flying by keyboard.")
+        for asked, axes in (
+            ("aileron", {"a4": -1}),
+            ("elevator", {"a4": 0, "a0": 1}),
+            ("throttle", {"a0": 0, "a3": -1}),
+            ("rudder", {"a1": 1}),
+        ):
+            if asked != "aileron":
+                expect(says).to_contain_text(asked)
+            move(**axes)
+        expect(says).to_have_text("Flying by Some radio.")
+        browser.reload()
+        expect(says).to_have_text("Flying by keyboard.")
+        move(a4=-0.78, a3=-0.3)
+        for stick, value in (("aileron", "0.78"), ("elevator", "0.00"), ("throttle", "0.65")):
+            expect(yours(browser, stick)).to_have_text(value)
+        shows("You have it")
+        move(a0=0.9)
+        shows("Centre your elevator to take it")
+        shows("Flight 1,")

@@ -1,6 +1,5 @@
 import contextlib
 import re
-import time
 import urllib.request
 from dataclasses import replace
 
@@ -9,11 +8,15 @@ import pandas as pd
 import psutil
 import pytest
 from support import plan, running, sends_signals, step, task
+from websockets.exceptions import ConnectionClosed, InvalidStatus
+from websockets.sync.client import connect
 
 from hoverpilot import fly
 from hoverpilot.flight.logs import load_flights
 from hoverpilot.view import dragging, messages, replay
+from hoverpilot.view.radio import BrowserRadio
 from hoverpilot.view.scene import Scene
+from hoverpilot.view.steering import Steering
 
 
 def test_the_scene_shows_the_surfaces_the_target_and_the_terms_as_text():
@@ -37,19 +40,21 @@ def test_a_drag_eases_the_target_over_and_the_twin_keeps_real_time(monkeypatch, 
     class Dragged:
         url, latest = "", None
 
+        radio, slept = None, []
+        keep_time = slept.append
+
         def user_target(self, flight):
             return messages.UserTarget(np.array([50.0, 0, 2]), -90)
 
     monkeypatch.setattr(fly, "LiveView", lambda *_: contextlib.nullcontext(Dragged()))
     asked = plan("fly", "policy=pid", "simulator=twin", "view=true", "seconds=1")
-    slept = []
-    monkeypatch.setattr(time, "sleep", slept.append)
     fly.fly(replace(asked, out=tmp_path), fly.Log())
     (flown,) = load_flights(tmp_path)
     assert 0.2 < flown.targets[-1, 0] < 0.8
     assert np.diff(flown.targets[:, 0]).max() < dragging.DRAG_M_S / 50
     assert np.degrees(flown.motion[-1, 6]) == pytest.approx(-90)
-    assert len(slept) == len(flown)
+    assert Dragged.slept == [0.02] * len(flown)
+    assert plan("fly", "simulator=emulator", "view=true", "simulator.speed=0.5").step_in_the_view_s == 0.04
 
 
 @sends_signals
@@ -81,3 +86,31 @@ def test_a_replay_numbers_episodes_as_the_exam_does_and_says_who_flies(trained):
     assert "the pilot flies, ended by" in replay.caption(flight, len(flight) - 1, earned)
     assert len(replay.named(every := load_flights(trained))) == len(every)
     assert plan("replay", f"flights={files[1]}").reward.terms == plan("train").reward.terms
+
+
+def test_only_the_views_own_page_has_the_sticks():
+    with contextlib.closing(BrowserRadio()) as radio:
+        radio.let_in("http://127.0.0.1:8080")
+        address = f"ws://127.0.0.1:{radio.port}"
+        for origin in (None, "null", "http://127.0.0.1:8081"):
+            with pytest.raises(InvalidStatus, match="403"):
+                connect(address, origin=origin, proxy=None)
+        with connect(address, origin="http://127.0.0.1:8080", proxy=None) as page:
+            page.send('{"seconds": 1, "sticks": [0.5, 0, 1, 0]}')
+            page.send('{"seconds": 1, "sticks": [9, 0, 1, 0]}')
+            with pytest.raises(ConnectionClosed):
+                page.recv()
+        assert (radio().sticks, radio.is_away) == ((0.5, 0, 1, 0), True)
+
+
+def test_a_routine_that_has_ended_can_be_restarted():
+    scene = Scene(task().reward, 0)
+    try:
+        steering = Steering(scene, task().env.boundary, False)
+        frame = messages.Frame(1, step(), 60, None, is_held=False, has_routine=True)
+        assert (steering.update(frame), steering._button.disabled) == (None, False)
+        steering._restart()
+        assert steering.update(frame).goal == pytest.approx([0, 0, 2])
+        assert steering.update(replace(frame, is_held=True)) is None
+    finally:
+        scene.server.stop()

@@ -11,7 +11,7 @@ from hoverpilot.pilots.custom import CustomPilot
 from hoverpilot.pilots.human import Human
 from hoverpilot.pilots.pid import PARAMETERS_USED, Gains, PidPilot
 from hoverpilot.pilots.policy import Policy
-from hoverpilot.study.plans import Flying, Unused
+from hoverpilot.study.plans import Flying, Unused, in_real_time
 from hoverpilot.task.routine import Routine
 
 log = logging.getLogger(__name__)
@@ -36,6 +36,21 @@ class Piloted(Flying):
     def is_pilot(self, name: str) -> bool:
         """A folder of that name that holds a policy goes before the built-in pilot."""
         return self.policy == name and self.policy_folder is None
+
+    @property
+    def is_a_person(self) -> bool:
+        return self.is_pilot(policies.HUMAN) or self.is_pilot(policies.COACH)
+
+    @property
+    def needs_a_radio(self) -> bool:
+        """A person is to fly the emulator, whose own transmitter has no script."""
+        return self.is_a_person and self.simulator.name == "emulator" and not self.simulator.transmitter
+
+    @property
+    def step_in_the_view_s(self) -> float:
+        """The wall time to give each step. A simulator in real time keeps its own."""
+        speed = self.simulator.physics_speed if self.simulator.name == "emulator" else 1
+        return 0.0 if in_real_time(self.simulator) else 1 / (self.env.rate_hz * speed)
 
     def make_pilot(self) -> Pilot:
         if folder := self.policy_folder:
@@ -63,7 +78,7 @@ class Piloted(Flying):
         return unused
 
     def check(self) -> None:
-        routine, human = self.env.routine, self.is_pilot(policies.HUMAN) or self.is_pilot(policies.COACH)
+        routine, human = self.env.routine, self.is_a_person
         if folder := self.policy_folder:
             policies.require_trained_in(folder, self.env)
         if (human or routine.transmitter) and self.simulator.name == "twin":

@@ -11,7 +11,7 @@ from typing import Literal
 import numpy as np
 
 from hoverpilot.emulator import telemetry
-from hoverpilot.emulator.settings import EmulatorConfig
+from hoverpilot.emulator.settings import UNTOUCHED, EmulatorConfig, Hold
 from hoverpilot.emulator.trainer import Trainer
 from hoverpilot.link import ProtocolError, RFControlAction, SoapFault, soap
 from hoverpilot.physics.conditions import Disturbance
@@ -21,6 +21,7 @@ from hoverpilot.physics.starts import draw_catches
 LONG_FRAME_S = 0.06
 LONG_FRAME_SHARE = 0.01
 MAX_CATCH_UP_S = 2.0
+NO_INPUT = 0.5
 Mishap = Literal["pause", "restart", "drop", "hang"]
 _CALM = Disturbance()
 
@@ -36,9 +37,11 @@ class Emulator:
         disturbance: Disturbance = _CALM,
         on_event: Callable[[str, float], None] = lambda kind, time_s: None,
         catch: float = 0.0,
+        radio: Callable[[], Hold] | None = None,
     ) -> None:
-        """`catch` is the share of flights that begin high up, in any attitude."""
-        self.quirks, self._script = config.quirks, config.transmitter
+        """`catch` is the share of flights that begin high up, in any attitude. `radio` is a person."""
+        self.quirks, self._script, self._radio = config.quirks, config.transmitter or (UNTOUCHED,), radio
+        self._speed = config.physics_speed
         self.lockstep = config.clock == "lockstep"
         self._on_event = on_event
         self._rng = random.Random(seed)
@@ -48,7 +51,7 @@ class Emulator:
         self._synced_at = time.perf_counter()
         self._outage: tuple[Mishap, float] = ("pause", 0.0)
         self._idle = spawn_sticks(physics, cold=True)  # nobody is holding the transmitter
-        self._channels = list(telemetry.TRANSMITTER)
+        self._channels = list(RFControlAction(*UNTOUCHED.sticks).to_channels())
         self._reset_pressed = self._controlled = False
         self._start, self._catch, self._catch_rng = config.start, catch, np.random.default_rng(seed)
         self.trainer = Trainer(
@@ -75,13 +78,13 @@ class Emulator:
         return kind if time.perf_counter() < until else None
 
     def transmitter(self) -> tuple[float, ...]:
-        """The channels that the script has reached. Its last sticks stay."""
-        if not self._script:
-            return telemetry.TRANSMITTER
+        """As on most 3D models, channel 5 carries the aileron, and a channel with no switch has no input."""
         ends_s = list(itertools.accumulate(hold.seconds for hold in self._script[:-1]))
-        hold = self._script[bisect.bisect(ends_s, self._run_s)]
-        switches = [float(channel in hold.switches_on) for channel in range(5, 13)]
-        return (*RFControlAction(*hold.sticks).to_channels()[:4], *switches)
+        hold = self._radio() if self._radio else self._script[bisect.bisect(ends_s, self._run_s)]
+        switches = {channel for one in self._script for channel in one.switches_on}
+        sticks = RFControlAction(*hold.sticks).to_channels()[:4]
+        unswitched = dict.fromkeys(range(5, 13), NO_INPUT) | {5: sticks[0]}
+        return *sticks, *(unswitched | {one: float(one in hold.switches_on) for one in switches}).values()
 
     def suffer(self, mishap: Mishap) -> None:
         """Begin a mishap that lasts `quirks.outage_s` of wall time."""
@@ -97,7 +100,7 @@ class Emulator:
         now = time.perf_counter()
         elapsed, self._synced_at = now - self._synced_at, now
         if not self.lockstep:
-            self._run(min(elapsed, MAX_CATCH_UP_S) * self.quirks.speed_multiplier)
+            self._run(min(elapsed, MAX_CATCH_UP_S) * self._speed)
 
     def answer(self, request: bytes) -> tuple[str, bytes]:
         """The HTTP status and body for one request's body."""
@@ -122,7 +125,7 @@ class Emulator:
                 if not self.injected:
                     raise SoapFault(*soap.NOTHING_TO_RESTORE)
                 self.injected = self._controlled = False
-                self._channels = list(telemetry.TRANSMITTER)
+                self._channels = list(RFControlAction(*UNTOUCHED.sticks).to_channels())
             case soap.RESET:
                 if self.quirks.reset_aircraft == "honoured" and not self.quirks.never_resets:
                     self._reset_pressed = True
@@ -137,7 +140,7 @@ class Emulator:
         state = telemetry.report(
             self.trainer,
             time_s=self.time_s,
-            speed=quirks.speed_multiplier,
+            speed=self._speed,
             transmitter=(transmitter := self.transmitter())[: 8 if quirks.eight_channels else 12],
             flags=not quirks.flags_stuck,
             locked=quirks.flickering_lock and self._rng.random() < 0.1,

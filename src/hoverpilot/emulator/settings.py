@@ -60,9 +60,10 @@ class Hold:
 
     seconds: Positive
     sticks: tuple[Stick, Stick, Fraction, Stick]
-    switches_on: Annotated[
-        tuple[Annotated[int, Ge(5), Le(12)], ...], IF_SET
-    ] = ()  # channels; the rest are off
+    switches_on: Annotated[tuple[Annotated[int, Ge(5), Le(12)], ...], IF_SET] = ()  # by channel
+
+
+UNTOUCHED = Hold(1.0, (0.0, 0.0, 0.0, 0.0))
 
 
 @dataclass(frozen=True)
@@ -92,6 +93,11 @@ class EmulatorConfig:
     quirks: Quirks
     transmitter: tuple[Hold, ...] = field(default=(), kw_only=True)
     start: Annotated[Start | None, IF_SET] = field(default=None, kw_only=True)
+    speed: Annotated[float, Ge(0.1), Le(10), IF_SET] = field(default=1.0, kw_only=True)
+
+    @property
+    def physics_speed(self) -> float:
+        return self.speed * self.quirks.speed_multiplier
 
     def __post_init__(self) -> None:
         if self.start and self.quirks.never_resets:

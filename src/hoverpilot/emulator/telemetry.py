@@ -9,7 +9,6 @@ from hoverpilot.flight import GRAVITY
 from hoverpilot.link import FlightAxisState
 
 AIRFIELD_X_M, AIRFIELD_Y_M, AIRFIELD_ELEVATION_M = 1419.5, -863.8, 1186.3
-TRANSMITTER = (0.5, 0.5, 0.0, 0.5) + (0.0,) * 8  # nobody is holding it
 NOT_FITTED = -1.0
 BATTERY_MAH = 3850.0
 

@@ -115,6 +115,7 @@ class Lifecycle:
         self.waiting_for = "a first reply"
         self.start_reason: str | None = None  # of the latest episode
         self.never_repositions = False  # it was found to stand on the floor and be left there
+        self.has_crashed = False  # the latest episode ended so
         self._event = Event.GAP
         self._ground_flag_works = False
         self._spawn: FlightAxisState | None = None  # the latest, until an episode has used it
@@ -157,7 +158,8 @@ class Lifecycle:
             return Advice.HOLD
         now, spawn = state.m_currentPhysicsTime_SEC, self._spawn
         is_fresh = spawn is not None and now - spawn.m_currentPhysicsTime_SEC <= limits.fresh_s
-        if state.m_altitudeAGL_MTR > self._open_air_above_m(is_fresh):
+        may_be_a_wreck = self.has_crashed and not is_fresh and state.velocity[2] >= 0
+        if state.m_altitudeAGL_MTR > self._open_air_above_m(is_fresh) and not may_be_a_wreck:
             self._start(OPEN_AIR, _place(state))
             return Advice.START
         if limits.restart == "free":
@@ -174,7 +176,8 @@ class Lifecycle:
 
     def _open_air_above_m(self, has_just_spawned: bool) -> float:
         """After an interruption, a flight in open air goes on even if it has come lower."""
-        if has_just_spawned or (self.start_reason is None and not self._needs_spawn):
+        begins_anew = self.start_reason is None or (self.start_reason == OPEN_AIR and self.has_crashed)
+        if has_just_spawned or (begins_anew and not self._needs_spawn):
             return self._limits.open_air_m or math.inf
         if self.start_reason == OPEN_AIR and not self._needs_spawn:
             return self._limits.min_altitude_m

@@ -103,6 +103,7 @@ class RealFlightEnv(HoverEnv):
             self.task = self._bounded_task.in_open_air() if in_open_air else self._bounded_task
         if in_open_air:
             self.target_source.move_home(np.array([0]), np.array([self._lifecycle.home]), np.array([True]))
+        self.target_source.begin_from(self._lifecycle.home)
         target, motion = self._command(state)
         first = Step.start(self._convert(state), target, held, centre=(north, east), dt=dt)
         self.current = _with_transmitter(replace(first, motion=motion), state)
@@ -118,7 +119,7 @@ class RealFlightEnv(HoverEnv):
         if state is not None:
             after = before.advance(self._convert(state), sticks[None], None, self._command(state))
             self.current = _with_transmitter(after, state)
-            self._battery.see(state, self.current.position_error.item(0, 2))
+            self._battery.warn_if_fading(self.current.position_error.item(0, 2))
         if truncation:  # the episode ends on the last state before the interruption
             self.current = replace(self.current, repositioned=np.array([truncation == "trainer_reset"]))
         if (airborne_until_s := self._lifecycle.ground.airborne_until_s) is not None:
@@ -138,7 +139,7 @@ class RealFlightEnv(HoverEnv):
         }
         if self._battery.share is not None:
             info["battery"] = self._battery.share
-        self._flying = not (terminated or truncated)
+        self._flying, self._lifecycle.has_crashed = not (terminated or truncated), terminated
         return result
 
     def _judge_timing(self, took_s: float) -> None:
@@ -261,6 +262,7 @@ class RealFlightEnv(HoverEnv):
         event = self._lifecycle.see(state, self._flown.throttle)
         if event is not Event.REPEAT and self._lifecycle.sample:
             self._reset_pilot.see(self._lifecycle.sample, follows=event is Event.FRAME)
+        self._battery.see(state, event)
         self._transmitter = state.m_channelValues_0to1
         if self._limits.restart == "free" and self._channels_set and isinstance(self.client, RFLinkClient):
             self.client.channels = self._channels_set.following(self._transmitter)  # for flaps and gear

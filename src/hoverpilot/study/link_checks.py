@@ -68,6 +68,8 @@ def listen(client: RFLinkClient, seconds: float, rate_hz: float) -> Iterator[Che
         "link", True, f"{client.address} answers", numbers={name: getattr(last, name) for name in FLAGS}
     )
 
+    yield _channels(np.array([state.m_channelValues_0to1 for state in states]))
+
     steps = np.diff([state.m_currentPhysicsTime_SEC for state in states])
     running = bool((steps > 0).any())
     mend = (
@@ -97,6 +99,17 @@ def listen(client: RFLinkClient, seconds: float, rate_hz: float) -> Iterator[Che
         "Set the physics speed to 100% under Settings > Physics.",
         {"multiplier": speed},
     )
+
+
+def _channels(values: np.ndarray) -> Check:
+    """The transmitter's, as they come in. One that moved is shown with its range."""
+    low, high = values.min(axis=0).round(2).tolist(), values.max(axis=0).round(2).tolist()
+    spans = [
+        f"{least:g}" if least == most else f"{least:g}..{most:g}"
+        for least, most in zip(low, high, strict=True)
+    ]
+    found = ", ".join(f"ch{number}={span}" for number, span in enumerate(spans, start=1))
+    return Check("transmitter", True, found, numbers={"low": low, "high": high})
 
 
 def _connect(client: RFLinkClient) -> None:

@@ -206,6 +206,8 @@ def unused_in(simulator: Simulator, parameters_told: tuple[str, ...] = ()) -> Un
     else:
         unused |= {"env.conditions.disturbance": None, "exam.conditions.disturbance": None}
         unused["exam.conditions.catch"] = None
+        if simulator.clock == "lockstep":
+            unused["simulator.speed"] = "simulator.clock=lockstep runs as fast as it can, outside the view"
         if simulator.airframe is None:
             return unused
     flown = "RealFlight chooses" if simulator.name == "realflight" else "simulator.airframe chooses"

@@ -9,6 +9,7 @@ from hoverpilot.flight.frames import norm
 LENGTH_M = 1.0
 HOVER_M_S, HOVER_DEG = 3.0, 35.0  # a flight that begins past either is a catch
 REST_M_S = 0.7
+FAR_M = 4.0  # no policy has learnt to go further in one dash
 
 
 def place_of(state: FlightState) -> Batch:

@@ -5,6 +5,7 @@ import multiprocessing
 import os
 import signal
 import threading
+import time
 from collections.abc import Iterator
 from dataclasses import replace
 from multiprocessing import resource_tracker
@@ -21,12 +22,18 @@ START_S = 120.0
 class LiveView:
     """The loop only stores `latest` and reads `user_target`. A thread does all the sending and receiving."""
 
-    def __init__(self, reward: RewardConfig, port: int, can_roll: bool) -> None:
+    def __init__(self, reward: RewardConfig, port: int, can_roll: bool, by_hand: bool = False) -> None:
+        """With `by_hand`, its page is a transmitter too."""
+        from hoverpilot.view.radio import BrowserRadio  # which needs the view's extra
+
+        self.radio = BrowserRadio() if by_hand else None
+        self._due_at = 0.0
         self.latest: Frame | None = None
         self._asked: tuple[int, UserTarget | None] = (0, None)  # in which flight, and what
         context = multiprocessing.get_context("spawn")
         self._pipe, theirs = context.Pipe()
-        self._process = context.Process(target=_serve, args=(theirs, reward, port, can_roll), daemon=True)
+        settings = theirs, reward, port, can_roll, self.radio.port if self.radio else None
+        self._process = context.Process(target=_serve, args=settings, daemon=True)
         self._over = threading.Event()
         with _ctrl_c_held_back():
             self._process.start()
@@ -41,7 +48,20 @@ class LiveView:
         if self.url is None:
             self._process.kill()
             raise HoverPilotError("The view did not start. Leave out view=true to fly without it.")
+        if self.radio:
+            self.radio.let_in(self.url)
         threading.Thread(target=self._exchange, daemon=True).start()
+
+    def keep_time(self, step_s: float) -> None:
+        """For a simulator that waits for us: it sleeps out a step, and never races to catch up."""
+        now = time.perf_counter()
+        self._due_at = max(self._due_at + step_s, now - step_s)
+        time.sleep(max(self._due_at - now, 0))
+
+    def wait_for_the_person(self) -> None:
+        """With no coach to take over, the flight waits while the page has no focus."""
+        while self.radio and self.radio.is_away:
+            time.sleep(SEND_S)
 
     def user_target(self, flight: int) -> UserTarget | None:
         asked_in, target = self._asked
@@ -54,15 +74,16 @@ class LiveView:
         self._over.set()
         self._process.kill()
         self._process.join()
+        if self.radio:
+            self.radio.close()
 
     def _exchange(self) -> None:
         sent = None
         with contextlib.suppress(EOFError, OSError):  # the flight goes on without it
             while not self._over.wait(SEND_S):
                 if (latest := self.latest) is not sent and latest:
-                    self._pipe.send(
-                        replace(latest, step=latest.step[:])
-                    )  # a fresh step has nothing cached to send
+                    fresh = latest.step[:]  # which has nothing cached to send
+                    self._pipe.send(replace(latest, step=fresh))
                     sent = latest
                 while self._pipe.poll():
                     self._asked = self._pipe.recv()
@@ -82,7 +103,7 @@ def _ctrl_c_held_back() -> Iterator[None]:
         signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
-def _serve(pipe: Any, reward: RewardConfig, port: int, can_roll: bool) -> None:
+def _serve(pipe: Any, reward: RewardConfig, port: int, can_roll: bool, radio_port: int | None) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # it ends with the flight
     from hoverpilot.view.scene import Scene
     from hoverpilot.view.steering import Steering
@@ -90,6 +111,8 @@ def _serve(pipe: Any, reward: RewardConfig, port: int, can_roll: bool) -> None:
     if hasattr(os, "nice"):
         os.nice(10)  # before the server's threads start, as on Linux it reaches only later ones
     scene = Scene(reward, port)
+    if radio_port:
+        scene.add_radio(radio_port)
     steering, shown = Steering(scene, reward.boundary, can_roll), 0
     with contextlib.suppress(EOFError, OSError):
         pipe.send(scene.url)
@@ -99,6 +122,6 @@ def _serve(pipe: Any, reward: RewardConfig, port: int, can_roll: bool) -> None:
                 continue
             if frame.flight != shown:
                 scene.set_trail([])
-            scene.show(frame.step, frame.caption, frame.warning)
+            scene.show(frame.step, frame.caption, frame.warning, frame.coachs_sticks)
             shown = frame.flight
             pipe.send((shown, steering.update(frame)))

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from hoverpilot.flight import Batch
 from hoverpilot.task import Step
 
+YOU_HAVE_IT = "You have it"
+
 
 @dataclass(frozen=True)
 class UserTarget:
@@ -22,7 +24,9 @@ class Frame:
     last_ending: str | None
     is_held: bool  # the routine does not have the target
     can_steer: bool = True  # not in open air, nor under the coach
-    warning: str = ""  # from the coach
+    warning: str = ""  # who is flying, if a person may be
+    coachs_sticks: Batch | None = None  # what the coach would do
+    has_routine: bool = False
 
     @property
     def caption(self) -> str:

@@ -5,6 +5,9 @@ import html
 import io
 from collections import deque
 from collections.abc import Iterable
+from pathlib import Path
+from string import Template
+from typing import Any
 
 import numpy as np
 import viser
@@ -14,11 +17,14 @@ from hoverpilot.flight import CONTROLS, Batch
 from hoverpilot.task import Boundary, RewardConfig, Step, compute_reward, terms
 from hoverpilot.task.trajectory import UP_TO_DOWN
 from hoverpilot.view.airplane import Airplane
+from hoverpilot.view.messages import YOU_HAVE_IT
 
 HOST = "127.0.0.1"
 FRAME_S = 1 / 30
 TRAIL_POINTS = 450
 IN_VIEW_M = 0.5
+FOLLOWING, ON_THE_GROUND = "follows it", "on the ground"
+PILOTS_EYES, PILOTS_VIEW_DEG = (0.0, -7.0, 1.7), 35.0  # east, north and up
 MOST_GROUND_M = 500.0
 WORLD = "/ned"  # its children are in north-east-down, from the ground at the boundary's centre
 _NED_IN_Z_UP = (0.0, 0.5**0.5, 0.5**0.5, 0.0)
@@ -50,11 +56,21 @@ class Scene:
         self._trail = scene.add_line_segments(f"{WORLD}/trail", np.zeros((1, 2, 3)), (0, 114, 178))
         self._points: deque[Batch] = deque(maxlen=TRAIL_POINTS)
         self.panel = self.server.gui.add_html("Waiting for a ready aircraft", order=1000)
-        self._follows = self.server.gui.add_checkbox(
-            "Follow it", True, hint="The camera follows the aircraft", order=999
+        self._camera: Any = self.server.gui.add_dropdown(
+            "Camera", (FOLLOWING, ON_THE_GROUND, "stays put"), order=1002
         )
         self._place = np.array([0.0, 0.0, 2.0])  # of the aircraft, in the scene's own axes
         self.server.on_client_connect(self._open)
+
+    def add_radio(self, port: int) -> None:
+        """The page becomes a transmitter. Scripts run in a frame, but not in viser's own HTML."""
+        page = Template(Path(__file__).with_name("radio.html").read_text("utf-8"))
+        source = html.escape(page.substitute(port=port))
+        style = "border:0;width:100%;height:8em;padding:0 .7em"
+        self.server.gui.add_html(
+            f'<iframe title="Transmitter" style="{style}" srcdoc="{source}"></iframe>', order=999
+        )
+        self._camera.value = ON_THE_GROUND
 
     def score_by(self, reward: RewardConfig) -> None:
         """It also draws that design's boundary."""
@@ -64,7 +80,8 @@ class Scene:
         scene.add_line_segments(f"{WORLD}/boundary", _cage(reward.boundary), (213, 94, 0), thickness=0.015)
         scene.add_label(f"{WORLD}/north", "north", position=(limit_m, 0, 0))
 
-    def show(self, step: Step, caption: str, warning: str = "") -> None:
+    def show(self, step: Step, caption: str, warning: str = "", coachs: Batch | None = None) -> None:
+        """With a `warning`, a person may be flying, and their sticks are shown too."""
         (place,) = place_of(step)
         self._points.append(place)
         points = np.array([self._points[0], *self._points])
@@ -72,7 +89,9 @@ class Scene:
             self.airplane.show(place, step.state.quaternion[0], step.action[0])
             self.target.position = target_of(step) * UP_TO_DOWN
             self._trail.points = np.stack([points[:-1], points[1:]], axis=1)
-            self.panel.content = _banner(warning) + self._describe(step, caption)
+            self.panel.content = _banner(warning) + self._describe(
+                step, caption, _sticks(step, warning, coachs)
+            )
         self._place = (place * UP_TO_DOWN)[[1, 0, 2]]
         for client in self.server.get_clients().values():
             self._aim(client)
@@ -87,20 +106,23 @@ class Scene:
         self._aim(client)
 
     def _aim(self, client: viser.ClientHandle) -> None:
-        """The camera keeps its angle, and stays put while the aircraft is near the middle of the view."""
+        """As it follows, it keeps its angle, and stays put while the aircraft is near the view's middle."""
         away = self._place - client.camera.look_at
-        if self._follows.value and (distance := np.linalg.norm(away)) > IN_VIEW_M:
-            client.camera.position = client.camera.position + away * (
-                1 - IN_VIEW_M / distance
-            )  # which moves `look_at` too
+        if self._camera.value == ON_THE_GROUND:
+            with client.atomic():
+                client.camera.position, client.camera.look_at = PILOTS_EYES, self._place
+                client.camera.fov = np.radians(PILOTS_VIEW_DEG)
+        elif self._camera.value == FOLLOWING and (distance := np.linalg.norm(away)) > IN_VIEW_M:
+            nearer = away * (1 - IN_VIEW_M / distance)
+            client.camera.position = client.camera.position + nearer  # which moves `look_at` too
 
-    def _describe(self, step: Step, caption: str) -> str:
+    def _describe(self, step: Step, caption: str, sticks: str) -> str:
         spin, asked = np.degrees([step.state.rates[0, 0], step.target_spin[0]])
-        sticks = zip(CONTROLS, step.action[0], [_BLUE] * 4, strict=True)
         text = (
-            f"<p><b>{html.escape(caption)}</b>"
-            f"<br>Error {terms.horizontal_error_m(step)[0]:.2f} m, height {step.state.altitude_m[0]:.2f} m"
-            f"<br>Roll {spin:z.0f}°/s, asked {asked:z.0f}°/s</p><b>Sticks</b>{_bars(sticks)}"
+            f"<p style='height:7.8em;margin:.3em 0'><b>{html.escape(caption)}</b>"
+            f"<br>Horizontal error {terms.horizontal_error_m(step)[0]:.2f} m, "
+            f"height {step.state.altitude_m[0]:.2f} m"
+            f"<br>Roll {spin:z.0f}°/s, asked {asked:z.0f}°/s</p>{sticks}"
         )
         try:
             breakdown = compute_reward(step, self._reward)
@@ -112,8 +134,8 @@ class Scene:
                 for name, value in breakdown.terms.items()
             }
             text += f"<b>Reward, {html.escape(self._reward.name)}: {breakdown.reward[0]:+.2f}</b>"
-            text += _bars(
-                (name.removesuffix("_penalty"), value, _GREEN if value > 0 else _RED)
+            text += _table(
+                (name.removesuffix("_penalty"), _bar(value, _GREEN if value > 0 else _RED))
                 for name, value in signed.items()
             )
         return f'<div style="padding:0 .8em .5em;font-size:13px">{text}</div>'
@@ -130,21 +152,36 @@ def target_of(step: Step) -> Batch:
 
 
 def _banner(warning: str) -> str:
-    style = f"margin:.5em;padding:.6em;font-weight:bold;color:white;background:{_RED}"
-    return f'<div style="{style}">{html.escape(warning)}</div>' if warning else ""
+    """It has one size whatever it says, so that nothing under it moves."""
+    colour = _GREEN if warning.startswith(YOU_HAVE_IT) else _BLUE if warning.startswith("Get") else _RED
+    style = f"margin:.5em;padding:.4em .6em;height:5.3em;font-weight:bold;color:white;background:{colour}"
+    return (
+        f'<div role="status" style="{style};overflow:hidden">{html.escape(warning)}</div>' if warning else ""
+    )
 
 
-def _bars(rows: Iterable[tuple[str, float, str]]) -> str:
-    cells = []
-    for name, value, colour in rows:
-        low, high = sorted((50, 50 + 50 * min(max(value, -1), 1)))
-        bar = f"linear-gradient(to right, #eef1f5 {low:.0f}%, {colour} 0 {high:.0f}%, #eef1f5 0)"
-        cells.append(
-            f"<tr><td>{html.escape(name)}</td><td style='width:40%'>"
-            f"<div style='height:9px;background:{bar}'></div></td>"
-            f"<td style='text-align:right;width:3.2em'>{value:z.2f}</td></tr>"
-        )
-    return f"<table style='width:100%;margin-bottom:.7em'>{''.join(cells)}</table>"
+def _sticks(step: Step, warning: str, coachs: Batch | None) -> str:
+    columns = {"Sticks": step.action[0]}
+    if warning and step.transmitter is not None:
+        columns = {"Your sticks": step.transmitter[0]} | ({} if coachs is None else {"The coach's": coachs})
+    header = "".join(f"<th colspan=2 style='text-align:left'>{name}</th>" for name in columns)
+    bars = ["".join(_bar(sticks[row], _BLUE) for sticks in columns.values()) for row in range(len(CONTROLS))]
+    return _table([("", header), *zip(CONTROLS, bars, strict=True)])
+
+
+def _table(rows: Iterable[tuple[str, str]]) -> str:
+    """Each row is a name, and then its cells."""
+    text = "".join(f"<tr><td>{html.escape(name)}</td>{cells}</tr>" for name, cells in rows)
+    return f"<table style='width:100%;margin-bottom:.7em;white-space:nowrap'>{text}</table>"
+
+
+def _bar(value: float, colour: str) -> str:
+    low, high = sorted((50, 50 + 50 * min(max(value, -1), 1)))
+    bar = f"linear-gradient(to right, #eef1f5 {low:.0f}%, {colour} 0 {high:.0f}%, #eef1f5 0)"
+    return (
+        f"<td style='width:24%'><div style='height:9px;background:{bar}'></div></td>"
+        f"<td style='text-align:right;width:3.8em;padding-right:.6em'>{value:z.2f}</td>"
+    )
 
 
 def _cage(boundary: Boundary) -> Batch:

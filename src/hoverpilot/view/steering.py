@@ -16,7 +16,7 @@ _BESIDE = np.array([0.0, 0.9, 0.0])  # the handle stands off the target, or it w
 class Steering:
     def __init__(self, scene: Scene, boundary: Boundary, can_roll: bool) -> None:
         self._boundary, self._can_roll = boundary, can_roll
-        self._flight, self._touched = 0, False
+        self._flight, self._touched, self._restarting = 0, False, False
         gui: Any = scene.server.gui
         self._handle = scene.server.scene.add_transform_controls("/handle", 0.45, disable_rotations=True)
         self._owner = gui.add_markdown("")
@@ -31,7 +31,7 @@ class Steering:
         self._button = gui.add_button("Restart the routine")
         self._handle.on_update(self._touch)
         self._spin.on_update(self._touch)
-        self._button.on_click(lambda _: self._let_go())
+        self._button.on_click(lambda _: self._restart())
 
     def update(self, frame: Frame) -> UserTarget | None:
         """What the user asks for now. Each flight begins with the routine."""
@@ -40,7 +40,10 @@ class Steering:
             self._let_go()
         for control in (self._handle, self._owner, self._spin, self._button):
             control.visible = frame.can_steer
-        self._button.disabled = not self._touched
+        self._button.disabled = not (self._touched or frame.has_routine)
+        self._restarting &= not frame.is_held
+        if self._restarting:  # it takes the target for a moment, which then goes back to the routine's start
+            return UserTarget(target_of(frame.step), 0.0)
         if not self._touched:
             back = "The target is on its way back to the routine."
             self._owner.content = (
@@ -58,6 +61,10 @@ class Steering:
 
     def _touch(self, event: Any) -> None:
         self._touched |= event.client is not None  # and not our own update
+
+    def _restart(self) -> None:
+        self._let_go()
+        self._restarting = True
 
     def _let_go(self) -> None:
         self._touched, self._spin.value = False, 0

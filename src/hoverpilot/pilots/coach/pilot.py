@@ -12,17 +12,19 @@ from hoverpilot.flight import CONTROLS, Batch, Control
 from hoverpilot.flight.frames import norm
 from hoverpilot.flight.state import AILERON, ELEVATOR, RUDDER, THROTTLE
 from hoverpilot.pilots import Rows, recurrent
+from hoverpilot.pilots.coach import words
 from hoverpilot.pilots.coach.danger import Dangers, DangerWatch
-from hoverpilot.pilots.coach.record import Record
+from hoverpilot.pilots.coach.switch import Switch
 from hoverpilot.pilots.human import Human
 from hoverpilot.pilots.policy import Policy
 from hoverpilot.task import Step, leash
 
 LATENESS = {1: 0.7, 2: 1.0, 3: 1.35}  # by level: the danger at which it steps in
 STEADY_M, STEADY_M_S, STEADY_RAD_S, STEADY_S = 0.4, 0.4, 0.7, 0.2  # a hover that can be handed back
-HAND_BACK_S = 1.0
-THROTTLE_MATCH = 0.3  # a person's throttle must be this near the hover's, or the aircraft would drop
-MISTAKE_S, TRIM_S = 0.6, 0.4  # how far back it looks for the cause of a save, and for the hover's throttle
+NEARLY, WARNING_S, HAND_BACK_S = 3, 1.0, 1.0  # the warning begins at this many times those limits
+# How near the hover's each of a person's sticks must be. A surface may also be anywhere towards its centre.
+MATCH = np.array([0.35, 0.25, 0.07, 0.25])
+MISTAKE_S, TRIM_S = 0.6, 0.4  # how far back it looks for the cause of a save, and for the hover's sticks
 Flags = NDArray[np.bool_]
 
 
@@ -32,7 +34,7 @@ class Coaching:
 
     controls: tuple[Control, ...] = ()
     level: Literal[1, 2, 3] = 2
-    switch: Annotated[int, Ge(5), Le(12)] | None = None
+    switch: Annotated[int, Ge(5), Le(12)] | Literal["auto"] | None = None
 
     def __post_init__(self) -> None:
         if set(self.controls) == set(CONTROLS):
@@ -43,15 +45,23 @@ class Coach:
     def __init__(self, policy: Policy, settings: Coaching, env: EnvConfig) -> None:
         self._policy, self._settings, self._env = policy, settings, env
         self._its_sticks = np.array([name in settings.controls for name in CONTROLS])
-        self.record = Record()
-        self._armed = self._was_called = np.zeros(1, dtype=bool)  # of the switch, from one flight to the next
+        self.record = words.Record()
+        self.switch = Switch(None if settings.switch == "auto" else settings.switch)
+        self.is_away = False  # the person has left the sticks, so it keeps the aircraft
         self.reset()
 
     def reset(self, rows: Rows = None) -> None:
         """It keeps what it has learnt of the aircraft."""
         self._policy.reset()
         self._begun, self._saving = False, np.ones(1, dtype=bool)
+        self._catching = np.zeros(1, dtype=bool)  # from a save until the hover that ends it
         self.flown_by, self.warning = "coach", ""  # of the first aircraft
+        self.advice = np.zeros(len(CONTROLS))
+
+    def crashed(self) -> None:
+        """A catch that ends this way was no save."""
+        self.record.saves -= int(self._catching.sum())
+        self.record.too_late += int(self._catching.sum())
 
     @property
     def is_flying(self) -> Flags:
@@ -63,11 +73,12 @@ class Coach:
         if not self._begun:
             self._begin(step)
         advice = self._advise(step)
-        self._steady_s: Batch = (self._steady_s + step.dt) * self._is_steady(step)
-        following = self._saving * step.dt / TRIM_S
-        self._hover_throttle += (step.action[:, THROTTLE] - self._hover_throttle) * following
+        self.advice = advice[0]
+        self._steady_s: Batch = (self._steady_s + step.dt) * (self._unsteadiness(step) < 1)
+        self._catching = self._catching & (self._steady_s < STEADY_S) & (self._share > 0)
+        self._hover += (step.action - self._hover) * self._saving[:, None] * step.dt / TRIM_S
         if self._settings.switch:
-            self._obey_switch(step, self._settings.switch)
+            self._obey_switch(step)
         else:
             self._watch_over(step, persons, advice)
         self._share: Batch = np.where(self._saving, 1.0, np.maximum(self._share - step.dt / HAND_BACK_S, 0.0))
@@ -81,7 +92,8 @@ class Coach:
         self._saving = np.full(count, not self._settings.switch)
         self._share = self._saving.astype(float)  # the coach's, of the person's sticks
         self._steady_s, self._hovered_s = np.zeros((2, count))
-        self._hover_throttle: Batch = step.action[:, THROTTLE].copy()
+        self._warned_s: Batch = np.zeros(count)
+        self._hover: Batch = step.action.copy()  # the sticks that hold it
         self._mistake, self._integral = np.zeros((count, 4)), np.zeros((count, 3))
         self._danger = DangerWatch(count, self._env.boundary, self._env.conditions.cold_room_m)
         self._place, self._dragging = step.target, ~self._saving
@@ -101,64 +113,82 @@ class Coach:
         self._integral = seen.next_error_integral() * holds_height[:, None]
         return self._policy.act(seen)
 
-    def _obey_switch(self, step: Step, channel: int) -> None:
-        """A switch that was left on must not snatch the aircraft as it takes off."""
+    def _obey_switch(self, step: Step) -> None:
         assert step.channels is not None
-        is_on = step.channels[:, channel - 1] > 0.5
-        self._armed = self._armed | ~is_on
-        self._saving = is_on & self._armed
-        self.record.saves += int((self._saving & ~self._was_called).sum())
-        self._was_called = self._saving
+        self.switch.see(step.channels[0], step.dt)
+        if self.switch.is_on and not self._saving[0]:
+            self.record.saves, self._catching = self.record.saves + 1, np.ones(1, dtype=bool)
+        self._saving = np.array([self.switch.is_on or self.is_away])
 
     def _watch_over(self, step: Step, persons: Batch, advice: Batch) -> None:
-        assert self._policy.memory is not None
-        direction = 1 - 2 * self._policy.memory[:, recurrent.REVERSED]
-        self._mistake += ((persons - advice) * direction - self._mistake) * step.dt / MISTAKE_S
-        closed = direction[:, THROTTLE] < 0
+        error = self._in_its_sense(persons) - self._in_its_sense(advice)
+        self._mistake += (error - self._mistake) * step.dt / MISTAKE_S
+        throttle, hover = (self._in_its_sense(one)[:, THROTTLE] for one in (step.action, self._hover))
         thrust_asked = (
-            np.abs(step.action[:, THROTTLE] - closed) / np.abs(self._hover_throttle - closed).clip(0.1)
-        ) ** 2
-        if self._its_sticks[THROTTLE]:
-            thrust_asked[:] = 1.0
+            np.ones(len(hover)) if self._its_sticks[THROTTLE] else (throttle / hover.clip(0.1)) ** 2
+        )
         found = self._danger.see(step, thrust_asked)
         in_danger = np.max(found, axis=0) > LATENESS[self._settings.level]
         for row in np.flatnonzero(in_danger & ~self._saving).tolist():
-            self._count_save(found, row)
-        ready = (self._steady_s >= STEADY_S) & self._throttle_matches(persons)
-        self._saving = (self._saving & ~ready) | in_danger
+            self._count_save(found, row, persons)
+        self._catching = self._catching | (in_danger & ~self._saving)
+        may_go_back = (self._unsteadiness(step) < NEARLY) & ~self._must_wait(persons) & (not self.is_away)
+        self._warned_s = (self._warned_s + step.dt) * (self._saving & may_go_back)
+        ready = (self._steady_s >= STEADY_S) & (self._warned_s > WARNING_S)
+        self._saving = (self._saving & ~ready) | in_danger | self.is_away
 
-    def _is_steady(self, step: Step) -> Flags:
-        near = (norm(leash.place_of(step.state) - self._place) < STEADY_M) & (
-            norm(step.state.velocity) < STEADY_M_S
+    def _in_its_sense(self, sticks: Batch) -> Batch:
+        """As if no servo were reversed."""
+        assert self._policy.memory is not None
+        is_reversed = self._policy.memory[:, recurrent.REVERSED]
+        return sticks * (1 - 2 * is_reversed) + is_reversed * (np.arange(len(CONTROLS)) == THROTTLE)
+
+    def _unsteadiness(self, step: Step) -> Batch:
+        """Under 1, it is a hover that can be handed back."""
+        state = step.state
+        away_m = norm(leash.place_of(state) - self._place)
+        return np.max(
+            [away_m / STEADY_M, norm(state.velocity) / STEADY_M_S, norm(state.rates) / STEADY_RAD_S], 0
         )
-        return near & (norm(step.state.rates) < STEADY_RAD_S)
 
-    def _throttle_matches(self, persons: Batch) -> Flags:
-        off = np.abs(persons[:, THROTTLE] - self._hover_throttle)
-        return (off < THROTTLE_MATCH) | self._its_sticks[THROTTLE]
+    def _mismatch(self, persons: Batch) -> Batch:
+        """For each stick. Over 1, it would lose the aircraft at once."""
+        centre = np.where(np.arange(len(CONTROLS)) == THROTTLE, self._hover, 0)
+        allowed = persons.clip(np.minimum(centre, self._hover), np.maximum(centre, self._hover))
+        return np.abs(persons - allowed) / MATCH * ~self._its_sticks
 
-    def _count_save(self, found: Dangers, row: int) -> None:
+    def _must_wait(self, persons: Batch) -> Flags:
+        return (self._steady_s >= STEADY_S) & (self._mismatch(persons).max(axis=1) > 1)
+
+    def _count_save(self, found: Dangers, row: int, persons: Batch) -> None:
         """Of the sticks that bear on the worst danger, it blames the one furthest from the generalist's."""
         self.record.saves += 1
         bearing = ([AILERON], [ELEVATOR, RUDDER], [THROTTLE])[int(np.argmax([one[row] for one in found]))]
         if sticks := [stick for stick in bearing if not self._its_sticks[stick]]:
             stick = max(sticks, key=lambda one: abs(self._mistake[row, one]))
-            self.record.add_mistake(stick, bool(self._mistake[row, stick] > 0))
+            held = self._in_its_sense(persons)[row, stick]
+            self.record.mistakes[words.mistake(stick, self._mistake[row, stick], held)] += 1
 
     def _report(self, step: Step, persons: Batch) -> None:
         alone = self._share == 0
         self._hovered_s = (self._hovered_s + step.dt) * (alone & ~leash.needs_catching(step.state))
         self.record.add_step(step.dt, alone, self._hovered_s)
-        if alone[0]:
-            self.flown_by, self.warning = "both" if self._its_sticks.any() else "person", ""
-            if self._settings.switch and not self._armed[0]:
-                self.warning = "Turn the switch off, to make it ready"
-        elif not self._saving[0]:
-            self.flown_by, self.warning = "both", "Get ready: the coach is handing it back"
-        elif self._steady_s[0] >= STEADY_S and not self._throttle_matches(persons)[0]:
-            self.flown_by, self.warning = (
-                "coach",
-                f"Set your throttle to {self._hover_throttle[0]:.0%} to take it",
-            )
-        else:
-            self.flown_by, self.warning = "coach", "The coach has it"
+        is_shared = not alone[0] or self._its_sticks.any()
+        self.flown_by = "coach" if self._saving[0] else "both" if is_shared else "person"
+        self.warning = self._words(persons, alone[0])
+
+    def _words(self, persons: Batch, is_alone: bool) -> str:
+        held, hover = (self._in_its_sense(sticks)[0] for sticks in (persons, self._hover))
+        if self.switch.fault:
+            return f"There is no rescue: {self.switch.fault}"
+        if is_alone and self._settings.switch and not self.switch.is_checked:
+            return "You have it. The switch is not checked yet: turn it on and off"
+        if self._saving[0] and not self._warned_s[0]:
+            if self._settings.switch or self.is_away or not self._must_wait(persons)[0]:
+                return "The coach has it"
+            stick = int(self._mismatch(persons)[0].argmax())
+            return words.to_move(stick, held[stick], hover[stick])
+        said = "You have it" if is_alone else "Get ready: the coach is handing it back"
+        if self._settings.switch or self._its_sticks[AILERON]:
+            return said
+        return said + words.aileron_needed(held[AILERON], hover[AILERON])

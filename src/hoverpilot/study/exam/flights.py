@@ -26,6 +26,7 @@ from hoverpilot.task import Step
 BATCH, BATCH_ROWS = 250, 2_500_000  # in memory at once
 SPOOL_UP_S, COLD_SINK_M_S = 1.0, 0.2
 THROTTLE_FOR_1_M, THROTTLE_FOR_1_M_S = 0.5, 0.3
+Watch = Callable[[int, Step, bool], None]  # given the episode's number, and whether the exam has the sticks
 
 
 class _Released:
@@ -50,6 +51,10 @@ class _Released:
         self._released = self._release_s > 0
         self._began_s: Batch | None = None
         self._spool_up_s = 0.0
+
+    @property
+    def is_holding(self) -> bool:
+        return bool(self._released.any())
 
     def act(self, step: Step) -> Batch:
         if not self._released.any():
@@ -166,15 +171,21 @@ def _fly_together(
 class LinkExam:
     """Episodes that a pause or an outage cuts short are flown again, and counted."""
 
-    def __init__(self, pilot: Pilot, exam: Exam, aircraft: Physics | Parameters) -> None:
+    def __init__(
+        self, pilot: Pilot, exam: Exam, aircraft: Physics | Parameters, watch: Watch | None = None
+    ) -> None:
         """Every pilot is released alike where `aircraft` has the true hover throttle."""
         self._pilot = _Released(pilot, [exam], np.array([aircraft.hover_throttle]), aircraft.throttle_sign)
-        self._exam, self.interrupted = exam, 0
+        self._exam, self._watch, self.interrupted = exam, watch, 0
 
     def fly(self, task: Task, client: Client, episodes: int) -> Iterator[tuple[Exam, Flight]]:
         env, flown = RealFlightEnv(self._exam.set_up(task), lambda: client), 0
         while flown < episodes:
-            rows = list(fly_episode(env, self._pilot))
+            rows = []
+            for step, info in fly_episode(env, self._pilot):
+                rows.append((step, info))
+                if self._watch:
+                    self._watch(flown + 1, step, self._pilot.is_holding)
             ending = rows[-1][1]
             reason, terminated = (
                 ending["termination_reason"],

@@ -1,0 +1,49 @@
+"""The delay from a key in Chromium to the Link's reply that carries it, while the coach flies."""
+
+import shutil
+import threading
+import time
+from queue import Queue
+
+import numpy as np
+from common import publish, scratch
+from playwright.sync_api import sync_playwright
+
+from hoverpilot import config, fly, view
+from hoverpilot.flight.state import RUDDER
+from hoverpilot.link import RFLinkClient
+
+PRESSES = 60
+
+
+def main(presses: int = PRESSES) -> str:
+    urls, changes, exchange, rudder = Queue(), Queue(), RFLinkClient.step, 0.5
+
+    def timed(client, *sticks):
+        nonlocal rudder
+        state = exchange(client, *sticks)
+        if (rudder == 0.5) != (state.m_channelValues_0to1[RUDDER] == 0.5):
+            changes.put(time.perf_counter())
+        rudder = state.m_channelValues_0to1[RUDDER]
+        return state
+
+    RFLinkClient.step, view.announce = timed, urls.put
+    delays_ms, rng = [], np.random.default_rng(0)
+    with scratch(), sync_playwright() as playwright:
+        plan = config.load_plan("fly", ["policy=coach", "simulator=emulator", "view=true", "view_port=0"])
+        threading.Thread(target=fly.fly, args=(plan, fly.Log()), daemon=True).start()
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        page = browser.new_page(viewport={"width": 1000, "height": 620})
+        page.goto(urls.get())
+        page.get_by_text("Your sticks").wait_for()
+        for press in [page.keyboard.down, page.keyboard.up] * (presses // 2):
+            time.sleep(rng.uniform(0.2, 0.3))
+            pressed_at = time.perf_counter()
+            press("d")
+            delays_ms.append(1000 * (changes.get(timeout=20) - pressed_at))
+    median, slow = np.percentile(delays_ms, (50, 90))
+    return f"Of {presses} key presses, half reach the Link within {median:.0f} ms, and nine in ten within {slow:.0f} ms."
+
+
+if __name__ == "__main__":
+    publish("results.md", "keys", main())
