@@ -4,12 +4,9 @@ balanced: {worst_calm: 0.95, calm: 0.99, score: 62, error_m: 0.04}
 tuned: {worst_calm: 0.95, calm: 0.99, score: 67, error_m: 0.03}
 aggressive: {worst_calm: 0.95, calm: 0.99, score: 65, error_m: 0.035}
 smooth: {worst_calm: 0.95, calm: 0.99, score: 52, error_m: 0.07}
-resilient: {calm: 0.8, score: 48, error_m: 0.16}
 classic: {worst_calm: 0.9, calm: 0.99, score: 57, error_m: 0.08}
 kernels: {worst_calm: 0.95, score: 62}
-catching: {score: 40} # it is meant for longer runs
 naive: {} # it is meant to fail
-versatile: {calm: 0.4, score: 45, error_m: 0.25} # it is meant for longer runs
 classic-12-values: {calm: 0.9, score: 46, error_m: 0.14}
 balanced-sac: {worst_calm: 0.95, calm: 0.99, score: 58, error_m: 0.05}
 balanced-td3: {worst_calm: 0.95, calm: 0.99, score: 60, error_m: 0.05}

@@ -14,6 +14,10 @@ from hoverpilot.flight.state import RUDDER
 from hoverpilot.link import RFLinkClient
 
 PRESSES = 60
+# The browser stamps a key as it arrives, so the wait for the page's own thread counts.
+STAMP = """for (const type of ["keydown", "keyup"])
+    addEventListener(type, key => window.pressedAtMs = performance.timeOrigin + key.timeStamp, true);
+"""
 
 
 def main(presses: int = PRESSES) -> str:
@@ -23,7 +27,7 @@ def main(presses: int = PRESSES) -> str:
         nonlocal rudder
         state = exchange(client, *sticks)
         if (rudder == 0.5) != (state.m_channelValues_0to1[RUDDER] == 0.5):
-            changes.put(time.perf_counter())
+            changes.put(time.time())
         rudder = state.m_channelValues_0to1[RUDDER]
         return state
 
@@ -34,15 +38,15 @@ def main(presses: int = PRESSES) -> str:
         threading.Thread(target=fly.fly, args=(plan, fly.Log()), daemon=True).start()
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         page = browser.new_page(viewport={"width": 1000, "height": 620})
+        page.add_init_script(STAMP)
         page.goto(urls.get())
         page.get_by_text("Your sticks").wait_for()
         for press in [page.keyboard.down, page.keyboard.up] * (presses // 2):
             time.sleep(rng.uniform(0.2, 0.3))
-            pressed_at = time.perf_counter()
             press("d")
-            delays_ms.append(1000 * (changes.get(timeout=20) - pressed_at))
+            delays_ms.append(1000 * changes.get(timeout=20) - page.evaluate("pressedAtMs"))
     median, slow = np.percentile(delays_ms, (50, 90))
-    return f"Of {presses} key presses, half reach the Link within {median:.0f} ms, and nine in ten within {slow:.0f} ms."
+    return f"Of {presses} keys, half reach the Link within {median:.0f} ms, and 90% within {slow:.0f} ms."
 
 
 if __name__ == "__main__":

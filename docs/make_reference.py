@@ -8,7 +8,7 @@ from pathlib import Path
 import yaml
 
 from hoverpilot.cli.command import NAMES, help_of
-from hoverpilot.config.compose import CONF
+from hoverpilot.config.sources import CONF
 
 PAGE = Path(__file__).with_name("reference.md")
 INTRODUCTION = """\

@@ -1,15 +1,13 @@
 # Every shipped design and algorithm, for `make study`. It stays in the twin, on aircraft=trainer.
+# resilient, versatile and catching are made for longer runs, and at a million steps their scores are mostly luck.
 designs:
   balanced: [reward=balanced]
   tuned: [reward=tuned]
   aggressive: [reward=aggressive]
   smooth: [reward=smooth]
-  resilient: [reward=resilient]
   classic: [reward=classic]
   kernels: [reward=kernels]
-  catching: [reward=catching]
   naive: [reward=naive]
-  versatile: [reward=versatile]
   classic-12-values: [reward=classic, env/observation=classic]
   balanced-sac: [algo=sac]
   balanced-td3: [algo=td3]
@@ -22,6 +20,7 @@ designs:
   classic-4M: [reward=classic, steps=4_000_000]
   naive-4M: [reward=naive, steps=4_000_000]
   versatile-4M: [reward=versatile, steps=4_000_000]
+  catching-4M: [reward=catching, steps=4_000_000]
 seeds: [0, 1, 2, 3, 4]
 
 collect: null

@@ -1,13 +1,9 @@
-import functools
 import gc
 import os
-import pickle
 import shutil
 
-import omegaconf
 import pytest
 from filelock import FileLock
-from hydra._internal import defaults_list
 from hypothesis import settings
 from matplotlib.figure import Figure
 from playwright.sync_api import sync_playwright
@@ -38,40 +34,6 @@ def shared(tmp_path_factory):
     folder = base.parent if os.environ.get("PYTEST_XDIST_WORKER") else base
     os.environ["MLFLOW_TRACKING_URI"] = f"sqlite:///{(folder / 'mlflow.db').as_posix()}"
     return folder
-
-
-@pytest.fixture(scope="session", autouse=True)
-def each_config_parsed_once():
-    """Hydra parses all of conf/ for each command, which would be a quarter of the suite's time."""
-    load, by_text = omegaconf.OmegaConf.load, {}
-
-    def load_once(file):
-        if not hasattr(file, "read"):
-            return load(file)
-        text = file.read()
-        if text not in by_text:
-            file.seek(0)
-            by_text[text] = pickle.dumps(load(file))
-        return pickle.loads(by_text[text])
-
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(omegaconf.OmegaConf, "load", load_once)
-        patch.setattr(omegaconf.base, "parse", functools.cache(omegaconf.base.parse))
-        yield
-
-
-@pytest.fixture(scope="session", autouse=True)
-def choices_copied_only_where_read():
-    """Hydra copies every choice for each config file, in case its defaults list has a `${...}`."""
-    copy = defaults_list._create_interpolation_map
-
-    def copy_if_read(overrides, defaults, self_added):
-        if any(default.is_interpolation() for default in defaults):
-            return copy(overrides, defaults, self_added)
-
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(defaults_list, "_create_interpolation_map", copy_if_read)
-        yield
 
 
 @pytest.fixture(autouse=True)

@@ -5,11 +5,14 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+import gymnasium
+from gymnasium.vector import AutoresetMode, VectorEnv
+
 from hoverpilot import config
 from hoverpilot.common.background import logging_in_background
 from hoverpilot.emulator import Emulator, LinkServer
 from hoverpilot.emulator.settings import Hold
-from hoverpilot.envs.base import HoverEnv
+from hoverpilot.envs.base import METADATA, HoverEnv
 from hoverpilot.envs.realflight import Client, RealFlightEnv
 from hoverpilot.envs.settings import Task
 from hoverpilot.envs.twin import TwinEnv, TwinVectorEnv
@@ -50,8 +53,21 @@ def make_twin_vector_env(
     overrides: Sequence[str] = (),
     config_dir: Path | str | None = None,
     render_mode: str | None = None,
-) -> TwinVectorEnv:
-    return TwinVectorEnv(config.load_task(overrides, config_dir), num_envs, render_mode)
+    autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+) -> VectorEnv:
+    if render_mode in ("human", "rgb_array_list"):  # for which Gymnasium wraps each single env
+        settings: dict[str, Any] = {
+            "overrides": overrides,
+            "config_dir": config_dir,
+            "render_mode": render_mode,
+        }
+        modes = {"autoreset_mode": autoreset_mode}
+        return gymnasium.make_vec("HoverPilot/Twin-v0", num_envs, "sync", modes, **settings)
+    return TwinVectorEnv(config.load_task(overrides, config_dir), num_envs, render_mode, autoreset_mode)
+
+
+for _entry_point in (make_realflight_env, make_twin_env):
+    vars(_entry_point)["metadata"] = METADATA  # where gymnasium.make looks for the render modes
 
 
 def make_emulator(overrides: Sequence[str] = (), **options: Any) -> LinkServer:

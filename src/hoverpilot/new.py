@@ -16,7 +16,7 @@ from urllib.request import url2pathname
 
 from hoverpilot.common.files import write_atomic
 from hoverpilot.engine.process import guarded
-from hoverpilot.errors import ConfigError
+from hoverpilot.errors import ConfigError, WriteError
 
 STARTER = Path(__file__).with_name("starter")
 # Under their real names, git, DVC and our linters would act on them here.
@@ -44,8 +44,15 @@ def _write(folder: Path) -> None:
     files[folder / "requirements.txt"] = _requirement().encode()
     if taken := [place for place in files if place.exists()]:
         raise ConfigError(f"{taken[0]} exists already, so nothing was written. Choose another folder.")
-    for place, content in files.items():
-        write_atomic(place, content)
+    made = {one for place in files for one in (place, *place.parents) if not one.exists()}
+    try:
+        for place, content in files.items():
+            write_atomic(place, content)
+    except WriteError as error:
+        for one in sorted(made, reverse=True):  # what is in a folder goes before it
+            with contextlib.suppress(OSError):
+                one.rmdir() if one.is_dir() else one.unlink()
+        raise WriteError(str(error).replace("another out=", "another folder")) from None
     print(f"Wrote a project in {folder}. Next, in that folder: git init && dvc init && dvc repro")
 
 

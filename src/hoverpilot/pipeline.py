@@ -27,8 +27,9 @@ from hoverpilot.common import run_folder
 from hoverpilot.common.files import read_json, write_json, write_yaml
 from hoverpilot.common.validation import Tree, parse, plain
 from hoverpilot.config import stages
-from hoverpilot.config.compose import PACKAGE, Composer
+from hoverpilot.config.compose import Composer
 from hoverpilot.config.overrides import key_of
+from hoverpilot.config.sources import PACKAGE
 from hoverpilot.config.stages import StageJob
 from hoverpilot.engine.process import guarded
 from hoverpilot.errors import ConfigError, FormatError, HoverPilotError

@@ -1,5 +1,7 @@
 """HoverPilot in a Stable-Baselines3 script of your own."""
 
+import math
+import warnings
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -12,10 +14,11 @@ from stable_baselines3.common.vec_env import VecEnv
 from hoverpilot import config
 from hoverpilot.common import limits, run_folder
 from hoverpilot.common.files import write_yaml
-from hoverpilot.common.validation import parse, plain
+from hoverpilot.common.validation import Discount, parse, plain
 from hoverpilot.config import policies
 from hoverpilot.config.compose import Composer
 from hoverpilot.config.overrides import key_of
+from hoverpilot.envs.base import checked_render_mode
 from hoverpilot.errors import ConfigError
 from hoverpilot.learning import convert, wrappers
 from hoverpilot.learning.convert import BodyAxes
@@ -40,23 +43,30 @@ def make_vec_env(
     overrides: Sequence[str] = (),
     config_dir: Path | str | None = None,
     seed: int | None = None,
+    *,
+    gamma: float | None = None,
+    render_mode: str = "rgb_array",
 ) -> TwinVecEnv:
     """The twin as `train` sets it up, with `train`'s overrides.
 
     An action is -1..1 on each active control, and is held for `algo.action_repeat` steps. Rewards are scaled
-    for SB3's default settings, unless the overrides give `algo=` or `algo.reward_scale=`.
+    for SB3's default settings, unless the overrides give `algo=` or `algo.reward_scale=`. `gamma` is
+    your model's discount, which a potential needs, if it is not SB3's 0.99.
     """
     plan = config.load(_AnyLearner, Composer("train", config_dir), overrides)
     if plan.simulator.name != "twin":
         raise ConfigError("make_vec_env flies the twin. Over the Link, use `hoverpilot train`.")
     count = parse(limits.Aircraft, n_envs, "n_envs")
-    chosen = {"algo", "algo.reward_scale"} & {key_of(given) for given in overrides}
+    typed = {key_of(given) for given in overrides}
+    chosen = {"algo", "algo.reward_scale"} & typed
     scale = learner_scale(plan.task, plan.algo, None if chosen else STOCK_REWARD_SCALE)
+    if "algo.params.gamma" in typed and gamma is not None:
+        raise ConfigError("gamma= and algo.params.gamma both give the discount. Leave one out.")
     task = plan.task
-    if not {"algo", "algo.params.gamma"} & {key_of(given) for given in overrides}:
-        task = replace(
-            task, reward=replace(task.reward, discount=STOCK_GAMMA ** (1 / plan.algo.action_repeat))
-        )
+    if "algo.params.gamma" not in typed:
+        gamma = parse(Discount, STOCK_GAMMA if gamma is None else gamma, "gamma")
+        task = replace(task, reward=replace(task.reward, discount=gamma ** (1 / plan.algo.action_repeat)))
+    checked_render_mode(render_mode)
     env = TwinVecEnv(task, count, scale, plan.algo.action_repeat)
     env.seed(seed)
     return env
@@ -70,6 +80,12 @@ def save_policy(model: BaseAlgorithm, folder: Path | str, env: VecEnv | None = N
             f"{folder} holds a training run, whose policy would be lost. Choose another folder."
         )
     policy = convert.to_policy(model, twin, normaliser)
+    wrappers.require_same_actions(policy, model, twin, normaliser)
+    shaped_by, learnt_by = twin.task.reward.discount**twin.action_repeat, getattr(model, "gamma", None)
+    if twin.task.reward.of_kind("potential") and learnt_by and not math.isclose(shaped_by, learnt_by):
+        warnings.warn(
+            f"The model's discount is {learnt_by}, so give make_vec_env gamma={learnt_by}.", stacklevel=2
+        )
     policy.save(folder)
     write_yaml(folder / run_folder.AIRCRAFT, plain(twin.task.aircraft))
     return policy
@@ -86,10 +102,11 @@ def load_model(
 
     `keywords` go to the algorithm's class. For a policy with memory, it is the teacher, told of the aircraft.
     """
-    saved = Policy.load(policies.folder(policy) or policy)
+    saved = Policy.load(policies.folder(policy) or policy, config_dir)
     description = saved.description
     held = f"algo.action_repeat={description.action_repeat}"
-    env = make_vec_env(n_envs, [f"init={policy}", held, *overrides], config_dir)
+    gamma = None if "algo.params.gamma" in map(key_of, overrides) else keywords.get("gamma")
+    env = make_vec_env(n_envs, [f"init={policy}", held, *overrides], config_dir, gamma=gamma)
     if description.memory:
         saved = saved.specialised(env.task.aircraft.parameters)
     learner = getattr(stable_baselines3, description.algorithm, None)

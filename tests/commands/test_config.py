@@ -4,6 +4,7 @@ import sys
 import gymnasium
 import hydra
 import pytest
+from support import pasted
 
 from hoverpilot import config
 from hoverpilot.__main__ import run as run_command
@@ -163,3 +164,10 @@ def test_envs_can_be_made_inside_someone_elses_hydra_app(tmp_path):
             == "smooth"
         )
         assert hydra.compose("theirs").answer == 42
+
+
+@pytest.mark.parametrize("new", ["algo.params.target_kl=0.1", "reward.terms.mine={function:alive,weight:1}"])
+def test_a_key_that_only_needs_a_plus_is_not_called_misspelt(new, hoverpilot):
+    (advised,) = pasted(hoverpilot("train", new, status=2).rpartition("To add it, type ")[2])
+    assert config.load_plan("train", [advised]).overrides == (f"+{new}",)
+    assert "Check its spelling" in hoverpilot("train", "reward.terms.postion_penalty.weight=1", status=2)

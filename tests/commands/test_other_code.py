@@ -176,3 +176,21 @@ def test_it_imports_where_numba_can_cache_nothing():
     nowhere = os.environ | {"NUMBA_CACHE_LOCATOR_CLASSES": "IPythonCacheLocator"}
     code = "from hoverpilot.physics import kernel; assert not kernel._OPTIONS['cache']"
     subprocess.run([sys.executable, "-c", code], env=nowhere, check=True)
+
+
+def test_a_model_that_would_act_differently_once_saved_is_refused():
+    class Biased(PPO):
+        def predict(self, *given, **options):
+            actions, memory = super().predict(*given, **options)
+            return actions + 0.25, memory
+
+    with pytest.raises(ConfigError, match="would act differently"):
+        sb3.save_policy(Biased("MlpPolicy", sb3.make_vec_env(2), n_steps=32), "mine")
+    assert not Path("mine").exists()
+
+
+def test_a_policy_that_was_normalised_with_no_limit_loads():
+    env = VecNormalize(sb3.make_vec_env(2), clip_obs=np.inf)
+    saved = sb3.save_policy(PPO("MlpPolicy", env, n_steps=32).learn(64), "mine")
+    seen = np.full(27, 50.0)
+    assert Policy.load("mine").predict(seen) == pytest.approx(saved.predict(seen))

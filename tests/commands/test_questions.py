@@ -29,6 +29,7 @@ def test_an_ablation_writes_a_papers_files_and_trains_only_new_seeds(hoverpilot,
         "ablate", "reward=classic", "name=[a]_b&c%가", keys, "levels=[2,4]", "seeds=1", *SERIAL, "out=out"
     )
     assert "margin_ratio × 4 is left out" in printed
+    assert "init=" not in hoverpilot("ablate", "resume=out", "algo.envs=8", status=2)
     assert "2 jobs, beside 2 that are finished" in hoverpilot(
         "ablate", "resume=out", "seeds=2", "hydra/launcher=basic"
     )
@@ -138,3 +139,10 @@ def test_a_new_project_finds_its_conf_pins_its_version_and_has_our_pipeline(hove
         assert Path(name).read_bytes() == (ROOT / name).read_bytes()
     ours, theirs = (yaml.safe_load((top / "dvc.yaml").read_bytes()) for top in (ROOT, Path()))
     assert (ours["stages"], ours["plots"]) == (theirs["stages"], theirs["plots"])
+
+
+def test_a_new_project_that_cannot_be_written_leaves_nothing(hoverpilot):
+    write("mine/pipelines", "a file, where a folder should go")
+    printed = hoverpilot("new", "mine", status=1)
+    assert "out=" not in printed
+    assert [path.name for path in Path("mine").rglob("*")] == ["pipelines"]

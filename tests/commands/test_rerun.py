@@ -5,7 +5,7 @@ import pytest
 from support import QUICK, mlflow_run, plan, read, running, task, write
 
 from hoverpilot import config
-from hoverpilot.config.compose import CONF
+from hoverpilot.config.sources import CONF
 from hoverpilot.errors import ConfigError
 
 

@@ -236,3 +236,12 @@ def test_the_link_of_an_earlier_ranking_leads_to_the_newest_summaries(study, hov
     client = MlflowClient()
     view = json.loads(client.get_experiment(first[1]).tags[f"mlflow.sharedViewState.{first[2]}"])
     assert len(client.search_runs([first[1]], view["searchFilter"])) == 2
+
+
+def test_designs_with_different_tasks_name_no_winner(add_run):
+    for seed in range(3):
+        add_run("hard", seed)
+        add_run("easy", seed, ["exam.max_position_rms_m=5"], calm=99, recovery=99)
+    (note,) = comparison.load(Path("runs")).notes
+    assert "exam.max_position_rms_m, so some had an easier task" in note
+    assert "name no winner" in said("runs")

@@ -5,11 +5,12 @@ from pathlib import Path
 import gymnasium
 import numpy as np
 import pytest
-from support import QUICK, SHORT_EXAM, pasted, plan, read, step, task, write
+from support import QUICK, ROOT, SHORT_EXAM, blocks, pasted, plan, read, step, task, write
 
 from hoverpilot import config, factory, sb3
 from hoverpilot.errors import ConfigError
 from hoverpilot.flight.logs import load_flights
+from hoverpilot.learning.vec_env import TwinVecEnv
 from hoverpilot.task import Step, compute_reward, terms
 
 DESIGN = """terms:
@@ -57,11 +58,11 @@ def test_a_potentials_discounted_sum_is_its_closed_form(overrides, design, hover
 def test_the_learner_is_shaped_with_its_own_discount_for_a_whole_decision():
     def first_decision(*more):
         env = sb3.make_vec_env(
-            3, ["algo=ppo", "algo.normalize_reward=false", "algo.reward_scale=1", *more], seed=0
+            3, ["algo.normalize_reward=false", "algo.reward_scale=1", *more], seed=0, gamma=0.9
         )
         env.reset()
         before = terms.horizontal_error_m(env.fleet.current)
-        return env.step(np.zeros((3, 4)))[1], before - 0.965 * terms.horizontal_error_m(env.fleet.current)
+        return env.step(np.zeros((3, 4)))[1], before - 0.9 * terms.horizontal_error_m(env.fleet.current)
 
     shaped, expected = first_decision(
         "+reward.terms.pull={kind:potential,function:horizontal_error_m,weight:1}"
@@ -179,3 +180,91 @@ def test_a_potential_with_a_width_still_pulls_towards_the_target():
     far, near = step(north=1), step(north=0.5)
     near.state.time_s[:] = 0.02
     assert compute_reward(far.advance(near.state, far.action), design).progress > 0
+
+
+def test_choosing_an_algorithm_for_its_scale_leaves_the_discount_alone():
+    def discount(*overrides):
+        return sb3.make_vec_env(2, overrides).task.reward.discount ** 4
+
+    assert [discount("algo=ppo"), discount("algo.params.gamma=0.9")] == pytest.approx([0.99, 0.9])
+
+
+def test_a_potential_takes_back_what_it_paid_across_set_target():
+    def discounted_sum(moves_at):
+        pull = "+reward.terms.pull={kind:potential,function:horizontal_error_m,weight:1}"
+        env, paid, ended = gymnasium.make("HoverPilot/Twin-v0", overrides=[pull]), [], False
+        first_m = env.reset(seed=0)[1]["state_summary"]["horizontal_error_m"]
+        while not ended:
+            if len(paid) == moves_at:
+                env.unwrapped.set_target((1, 1, 2))
+            _, _, ended, _, info = env.step([0, 0, 0, 0])
+            paid.append(info["reward_breakdown"]["pull"])
+        return paid @ 0.99 ** np.arange(len(paid)) - first_m
+
+    assert [discounted_sum(moves_at) for moves_at in (0, 5, 15)] == pytest.approx([0, 0, 0], abs=1e-9)
+
+
+STATEFUL = """
+import numpy as np
+most, away = [3.0], [0]
+def scaled(step):
+    error = np.linalg.norm(step.position_error, axis=1)
+    most[0] = max(most[0], error.max())
+    return error / most[0]
+def overdue(step):
+    is_far = np.linalg.norm(step.position_error, axis=1) > 3
+    away[0] += is_far.any()
+    return is_far * away[0]
+"""
+
+
+@pytest.mark.parametrize("function", ["scaled", "overdue"])
+def test_state_that_shows_only_later_is_refused_then(function, hoverpilot):
+    write(f"mine/late_{function}.py", STATEFUL)
+    term = f"+reward.terms.late={{function:late_{function}.{function},weight:1}}"
+    env = TwinVecEnv(config.load_task([term], "mine"), 16, action_repeat=4)
+    env.reset()
+    with pytest.raises(ConfigError, match=r"reward\.terms\.late.*keeps state"):
+        for _ in range(64):
+            env.step(np.ones((16, 4)))
+
+
+def test_a_ramp_can_start_late_and_a_weight_of_0_on_top_of_it_is_off():
+    def weights(design, *overrides):
+        reward = config.load_task([f"reward={design}", *overrides], "mine").reward
+        return [reward.at(progress).terms["a"].weight for progress in (0, 0.25, 0.5, 1)]
+
+    term = "terms: {a: {function: tilt_deg, weight: %s, ramp: {%s}}}"
+    write("mine/reward/late.yaml", term % (2, "after: 0.25, until: 0.75"))
+    write("mine/reward/rising.yaml", term % (2, "from: 1, until: 0.5"))
+    write("mine/reward/fading.yaml", term % (0, "from: 1, until: 0.5"))
+    write("mine/reward/off.yaml", "defaults: [rising, _self_]\nterms: {a: {weight: 0}}")
+    assert weights("late") == [0, 0, 1, 2]
+    assert weights("rising") == [1, 1.5, 2, 2]
+    assert weights("fading") == [1, 0.5, 0, 0]
+    assert weights("'off'") == weights("rising", "reward.terms.a.weight=0") == [0, 0, 0, 0]
+    with pytest.raises(ConfigError, match="after must be under until"):
+        weights("late", "reward.terms.a.ramp.after=0.9")
+
+
+def test_no_reward_counts_after_a_crash_inside_a_held_decision():
+    env = TwinVecEnv(
+        task("env.boundary.max_altitude_m=2.01", "env.conditions.offset_m=0"), 1, action_repeat=4
+    )
+    env.reset()
+    env.fleet.hang(np.array([0]), np.array([[0, 0, 2.5]]))
+    _, reward, done, _ = env.step(np.zeros((1, 4)))
+    assert done[0]
+    assert -100 < reward[0] < -96
+
+
+def test_every_design_in_the_manual_passes_its_audit(hoverpilot):
+    shown = [
+        text for page in ROOT.glob("docs/*.md") for _, text in blocks(page) if text.startswith("# mine/")
+    ]
+    for text in shown:
+        write(text.splitlines()[0].removeprefix("# "), text)
+    designs = [path.stem for path in Path("mine/reward").iterdir()]
+    assert len(designs) >= 2
+    for design in designs:
+        hoverpilot("audit", *MINE, f"reward={design}")

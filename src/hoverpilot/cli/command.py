@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from hoverpilot.common import run_folder
-from hoverpilot.config.compose import PACKAGE
+from hoverpilot.config.sources import PACKAGE
 from hoverpilot.engine import Launcher
 from hoverpilot.study.plans import Plan
 

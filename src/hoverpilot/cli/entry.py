@@ -17,9 +17,10 @@ from hoverpilot.cli import sweep, terminal
 from hoverpilot.common import run_folder
 from hoverpilot.common.environment import environment
 from hoverpilot.config import named_files
-from hoverpilot.config.checking import build_plan
-from hoverpilot.config.compose import CONF, Composer, as_job, project_conf
+from hoverpilot.config.checking import build_plan, compose_for
+from hoverpilot.config.compose import Composer, as_job, project_conf
 from hoverpilot.config.overrides import literal, prepare
+from hoverpilot.config.sources import CONF
 from hoverpilot.engine import Launcher
 from hoverpilot.engine.process import guarded
 from hoverpilot.errors import ConfigError
@@ -63,7 +64,7 @@ def _run(name: str, words: list[str]) -> None:
     if name == "train" and resumed and ((out := Path(resumed).expanduser()) / run_folder.SWEEP).is_file():
         overrides = sweep.resuming(out, overrides)
         return sweep.run(composer, composer.compose(overrides, RunMode.MULTIRUN), out, overrides)
-    config = composer.compose(overrides, RunMode.MULTIRUN)
+    config = compose_for(commands.load(name).plan, composer, overrides, RunMode.MULTIRUN)
     sweeping = options.multirun or config.hydra.mode == RunMode.MULTIRUN
     sweeping |= name == "train" and bool(config.get("seeds"))
     with as_job(config):

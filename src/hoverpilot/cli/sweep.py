@@ -17,7 +17,7 @@ from hoverpilot import engine
 from hoverpilot.cli import command as commands
 from hoverpilot.common import limits, run_folder
 from hoverpilot.common.validation import is_under
-from hoverpilot.config.checking import build_plan
+from hoverpilot.config.checking import build_plan, compose_for
 from hoverpilot.config.compose import Composer, as_job
 from hoverpilot.config.overrides import as_typed, key_of, literal
 from hoverpilot.config.yaml_files import explained, read_yaml
@@ -86,13 +86,14 @@ def _run_chosen_job(composer: Composer, worker: Any, _: DictConfig) -> float | N
 
 
 def _plan(composer: Composer, overrides: Sequence[str], number: int, out: Path | None = None) -> Plan:
-    config = composer.compose(overrides)
+    kind = commands.load(composer.command).plan
+    config = compose_for(kind, composer, overrides)
     with open_dict(config):
         config.hydra.job.num = config.hydra.job.id = number
         config.hydra.runtime.output_dir = "${hydra.sweep.dir}/${hydra.sweep.subdir}"
     with as_job(config):
         out = out or Path(config.hydra.runtime.output_dir)
-    return build_plan(commands.load(composer.command).plan, composer, config, out)
+    return build_plan(kind, composer, config, out)
 
 
 def _grid(composer: Composer, config: DictConfig, overrides: Sequence[str]) -> list[list[str]]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from hoverpilot.config.checking import build_plan
+from hoverpilot.config.checking import build_plan, compose_for
 from hoverpilot.config.compose import Composer
 from hoverpilot.config.overrides import prepare
 from hoverpilot.envs.settings import Task
@@ -25,7 +25,7 @@ def load_plan(command: str, overrides: Sequence[str] = (), config_dir: Path | st
 
 
 def load(kind: Any, composer: Composer, overrides: Sequence[str]) -> Any:
-    return build_plan(kind, composer, composer.compose(prepare(overrides)))
+    return build_plan(kind, composer, compose_for(kind, composer, prepare(overrides)))
 
 
 def plan_class(command: str) -> Any:

@@ -2,18 +2,22 @@
 
 import math
 import os
+import re
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import yaml
+from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf
 
-from hoverpilot.common import modules, run_folder
+from hoverpilot.common import modules, run_folder, shell
 from hoverpilot.common.validation import Tree, flatten, is_under, parse
 from hoverpilot.config import policies, resolvers, resuming
 from hoverpilot.config.compose import Composer, as_tree
 from hoverpilot.config.overrides import PATH_KEYS, as_typed, key_of
-from hoverpilot.config.yaml_files import read_yaml
+from hoverpilot.config.yaml_files import NoSuchKey, read_yaml
 from hoverpilot.errors import ConfigError
 from hoverpilot.physics.aircraft import Aircraft
 from hoverpilot.physics.jsbsim.airframe import AIRFRAMES, Airframe
@@ -23,6 +27,29 @@ from hoverpilot.study.training_plan import TrainingPlan
 
 # A file of one of these groups may hold keys that only other commands or simulators use.
 _SHARED_GROUPS = ("simulator", "algo", "exam", "routine", "aircraft")
+
+
+def compose_for(
+    kind: type[P], composer: Composer, overrides: Sequence[str], mode: RunMode = RunMode.RUN
+) -> DictConfig:
+    """Tells a key that the files lack, but a plan of this kind can take, from one that is misspelt."""
+    try:
+        return composer.compose(overrides, mode)
+    except NoSuchKey as error:
+        lacking = [error.key]
+        for _ in overrides:
+            new = [one for one in overrides if is_under(key_of(one), *lacking) and not one.startswith("+")]
+            try:
+                added = composer.compose([f"+{one}" if one in new else one for one in overrides], mode)
+                kind.from_tree(as_tree(added, resolve=True) | {"out": ".", "overrides": []})
+            except NoSuchKey as another:
+                lacking.append(another.key)
+            except ConfigError:
+                break
+            else:
+                typed = shell.join(*(f"+{one}" for one in new))
+                raise ConfigError(f"The config has no {error.key} yet. To add it, type {typed}") from None
+        raise
 
 
 def build_plan(kind: type[P], composer: Composer, config: DictConfig, out: Path | None = None) -> P:
@@ -39,14 +66,31 @@ def build_plan(kind: type[P], composer: Composer, config: DictConfig, out: Path 
         if isinstance(tree.get(key), str | Path) and not names_a_pilot:
             path = os.path.expanduser(tree[key])  # noqa: PTH111, as Path would drop the ./ of ./pid
             tree[key] = str(Path(path).absolute()) if config.hydra.job.chdir else path
+    files = composer.sources(overrides)
+    _drop_ramps_that_are_off(tree, files, overrides)
     plan = _with_airframe(kind.from_tree(tree | {"overrides": overrides}), composer)
     sources = modules.sources(records.code_names(plan.to_tree()))
-    sources |= {f"conf/{place}": text.encode() for place, text in composer.sources(overrides).items()}
+    sources |= {f"conf/{place}": text.encode() for place, text in files.items()}
     _refuse_unused(plan.unused(), composer, config)
     plan.check()
     if isinstance(plan, TrainingPlan):
         plan = replace(plan, why_steps=resolvers.why_steps(config))
     return replace(_with_policy(plan), sources=sources)
+
+
+def _drop_ramps_that_are_off(tree: Tree, files: dict[str, str], overrides: Sequence[str]) -> None:
+    """A weight of 0 on top of a term switches it off. One file that gives both 0 and a ramp fades it out."""
+    for key, weight in flatten(tree).items():
+        if not re.fullmatch(r"reward\.terms\.\w+\.weight", key) or weight != 0:
+            continue
+        name = key.split(".")[2]
+        if (term := tree["reward"]["terms"][name]).get("ramp"):
+            designs: list[Any] = [yaml.safe_load(text) or {} for text in files.values()]
+            layers = [design.get("reward", design).get("terms", {}).get(name, {}) for design in designs]
+            if key in map(key_of, overrides) or any(
+                one.get("weight") == 0 and "ramp" not in one for one in layers
+            ):
+                term["ramp"] = None
 
 
 def _with_policy(plan: Any) -> Any:

@@ -4,7 +4,6 @@ import contextlib
 import logging
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextvars import ContextVar
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -12,12 +11,10 @@ from typing import Any
 import hydra
 import hydra.version
 from hydra.core.config_loader import ConfigLoader
-from hydra.core.config_search_path import ConfigSearchPath
 from hydra.core.global_hydra import GlobalHydra
 from hydra.core.hydra_config import HydraConfig
 from hydra.core.plugins import Plugins
 from hydra.core.utils import JobRuntime
-from hydra.plugins.search_path_plugin import SearchPathPlugin
 from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf
 
@@ -27,13 +24,11 @@ from hoverpilot.common.files import require_small_yaml
 from hoverpilot.common.validation import Tree, flatten, with_changes
 from hoverpilot.config import named_files, resolvers
 from hoverpilot.config.overrides import as_text, key_of
+from hoverpilot.config.sources import CONF, Folders, ParsedOnce, folders
 from hoverpilot.config.yaml_files import explained
 from hoverpilot.errors import ConfigError
 
-PACKAGE = Path(__file__).resolve().parents[1]
-CONF = PACKAGE / "conf" if (PACKAGE / "conf").is_dir() else PACKAGE.parents[1] / "conf"
 VERSION_BASE = "1.3"
-_active: ContextVar["Composer | None"] = ContextVar("active", default=None)
 _EXPERIMENT_CLASH = {
     True: "experiment= names MLflow's experiment, but Hydra takes it for your experiment/ folder. "
     "Choose a file with +experiment=NAME, and set `experiment:` inside it; or rename the folder to recipe/.",
@@ -178,15 +173,16 @@ class Composer:
     def _as_the_only_app(self) -> Iterator[None]:
         """A process has one Hydra app, so any other steps aside meanwhile."""
         resolvers.register()
-        Plugins.instance().register(_UserFolder)
+        for plugin in (Folders, ParsedOnce):
+            Plugins.instance().register(plugin)
         shared, base = GlobalHydra.instance(), hydra.version.getbase()
-        running, token = shared.hydra, _active.set(self)
+        running, token = shared.hydra, folders.set((self.main_dir, self.user_dir))
         shared.clear()
         hydra.version.setbase(VERSION_BASE)
         try:
             yield
         finally:
-            _active.reset(token)
+            folders.reset(token)
             shared.hydra = running
             if base and hasattr(base, "major"):  # or else none was chosen
                 hydra.version.VersionBase.instance().setbase(base)
@@ -216,14 +212,6 @@ def as_job(config: DictConfig) -> Iterator[None]:
             yield
     finally:
         shared.cfg = before
-
-
-class _UserFolder(SearchPathPlugin):
-    """--config-dir. Hydra would put it after the built-ins, which would then hide a file of the same name."""
-
-    def manipulate_search_path(self, search_path: ConfigSearchPath) -> None:
-        if (composer := _active.get()) and composer.user_dir:
-            search_path.prepend("command-line", f"file://{composer.user_dir}")
 
 
 def _check_user_dir(user_dir: Path, command: str) -> None:

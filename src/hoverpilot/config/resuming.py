@@ -89,7 +89,7 @@ def _require_same_settings(plan: Any, stored: Tree) -> None:
             allowed = [one for one in may_change if one not in ("overrides", "earlier_steps", "algo.steps")]
             raise ConfigError(
                 f"resume= continues a run with its own config, so a change to {key} cannot apply. Only "
-                f"these can change: {', '.join(allowed)}. `train init=` starts a new run."
+                f"these can change: {', '.join(allowed)}. For that change, begin again without resume=."
             )
 
 
@@ -98,7 +98,7 @@ def _require_same_code(stored: Tree, folder: Path) -> None:
     if edited := records.edited_code(stored, source):
         raise ConfigError(
             f"{edited[0]} has changed since this run began, which makes it another design. To go on with the "
-            f"code as it was, use --config-dir {source}; to use the new code, start a run with init={folder}."
+            f"code as it was, use --config-dir {source}; to use the new code, begin again without resume=."
         )
 
 

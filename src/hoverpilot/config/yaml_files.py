@@ -20,6 +20,12 @@ from hoverpilot.common.files import require_small_yaml
 from hoverpilot.errors import ConfigError, HoverPilotError
 
 
+class NoSuchKey(ConfigError):
+    def __init__(self, message: str, key: str | None = None) -> None:
+        super().__init__(message)
+        self.key = str(key)
+
+
 def read_yaml(path: Path) -> Any:
     try:
         require_small_yaml(path)
@@ -68,6 +74,8 @@ def explained(files: Iterable[Path]) -> Iterator[None]:
                 "observation, name it: `features: {mine: {function: my_features.mine}}`. A file that lists "
                 "its features must inherit nothing."
             ) from None
-        if isinstance(cause, ConfigAttributeError | ConfigKeyError):  # Hydra's advice to add a + is no help
-            raise ConfigError(f"There is no key {cause.full_key}. Check its spelling.") from None
+        if isinstance(cause, ConfigAttributeError | ConfigKeyError):  # Hydra always advises a +
+            raise NoSuchKey(
+                f"There is no key {cause.full_key}. Check its spelling.", cause.full_key
+            ) from None
         raise ConfigError(f"{error}\n{cause or ''}".strip()) from None

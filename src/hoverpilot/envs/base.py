@@ -21,11 +21,20 @@ from hoverpilot.task import ObservationConfig, RewardBreakdown, Step, compute_re
 Observation = NDArray[np.float32]
 Info = dict[str, Any]
 STILL = (0.0, 0.0, 0.0)
+METADATA: Info = {"render_modes": ["rgb_array"]}  # gymnasium.make adds `human` and `rgb_array_list`
 
 
 def check_options(options: Info | None, *known: str) -> None:
     if unknown := [key for key in options or {} if key not in known]:
         raise ConfigError(f"reset() has no option {unknown[0]!r}. It takes: {', '.join(known)}.")
+
+
+def checked_render_mode(mode: str | None) -> str | None:
+    if mode not in (None, "rgb_array"):
+        raise ConfigError(
+            f"render_mode is rgb_array, or through Gymnasium human or rgb_array_list, not {mode!r}."
+        )
+    return mode
 
 
 def action_space() -> gymnasium.Space[Any]:
@@ -72,10 +81,8 @@ class HoverEnv(gymnasium.Env[Observation, NDArray[np.floating]]):
     target_source: TargetSource
 
     def __init__(self, task: Task, render_mode: str | None = None) -> None:
-        if render_mode not in (None, "rgb_array"):
-            raise ConfigError(f"render_mode is rgb_array or None, not {render_mode!r}.")
-        self.task, self.render_mode = task, render_mode
-        self.metadata = {"render_modes": ["rgb_array"], "render_fps": task.env.rate_hz}
+        self.task, self.render_mode = task, checked_render_mode(render_mode)
+        self.metadata = METADATA | {"render_fps": task.env.rate_hz}
         self.action_space = action_space()
         self.observation_space = observation_space(task.env.observation)
         self._steps = 0
@@ -91,8 +98,9 @@ class HoverEnv(gymnasium.Env[Observation, NDArray[np.floating]]):
     ) -> None:
         """Replace the routine until the next reset. North, east and up, from the ground under the spawn."""
         self._require_episode()
-        place, motion = self.target_source.set(target, velocity, acceleration, spin_deg_s)
-        self.current = replace(self.current, target=place, motion=motion)
+        self.current = self.current.retargeted(
+            *self.target_source.set(target, velocity, acceleration, spin_deg_s)
+        )
 
     def render(self) -> Any:
         return draw(self.current, self.task) if self.render_mode else None
@@ -105,6 +113,7 @@ class HoverEnv(gymnasium.Env[Observation, NDArray[np.floating]]):
         self._steps, self._flying = 0, True
         if options and options.get("target") is not None:
             self.set_target(options["target"])
+            self.current = replace(self.current, as_scored=None)  # the episode begins with that target
         info = self._info("started") | {"episode_start_reason": reason}
         return observe(self.current, self.task.env.observation)[0], info
 

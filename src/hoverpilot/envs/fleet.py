@@ -91,8 +91,7 @@ class Fleet:
 
     def retarget(self) -> None:
         """After a change to `target_source`."""
-        target, motion = self._command()
-        self.current = replace(self.current, target=target, motion=motion)
+        self.current = self.current.retargeted(*self._command())
 
     def hang(self, rows: NDArray[np.intp], places: Batch) -> None:
         """Before the first step, put some aircraft nose-up and at rest at (north, east, height)."""

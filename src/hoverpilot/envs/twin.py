@@ -45,12 +45,18 @@ class TwinEnv(HoverEnv):
 class TwinVectorEnv(VectorEnv):
     """`info` holds arrays. Its `termination_reason` indexes `task.termination.FAILURES`, or is -1."""
 
-    def __init__(self, task: Task, num_envs: int, render_mode: str | None = None) -> None:
+    def __init__(
+        self,
+        task: Task,
+        num_envs: int,
+        render_mode: str | None = None,
+        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+    ) -> None:
         parse(limits.Aircraft, num_envs, "num_envs")
-        self.task, self.num_envs, self.render_mode = task, num_envs, render_mode
-        self.metadata = {
-            "autoreset_mode": AutoresetMode.NEXT_STEP,
-            "render_modes": ["rgb_array"],
+        self.task, self.num_envs, self.render_mode = task, num_envs, base.checked_render_mode(render_mode)
+        self.autoreset_mode = parse(AutoresetMode, autoreset_mode, "autoreset_mode")
+        self.metadata = base.METADATA | {
+            "autoreset_mode": self.autoreset_mode,
             "render_fps": task.env.rate_hz,
         }
         self.single_action_space = base.action_space()
@@ -102,6 +108,10 @@ class TwinVectorEnv(VectorEnv):
         if self._ended is None:
             raise gymnasium.error.ResetNeeded("Call reset() before step().")
         fleet, restarting = self.fleet, self._ended
+        if len(restarting) and self.autoreset_mode == AutoresetMode.DISABLED:
+            raise gymnasium.error.ResetNeeded(
+                'An episode has ended. Call reset(options={"reset_mask": ended}).'
+            )
         fleet.advance(clip_action(actions, (self.num_envs, 4)), restarting)
         breakdown = compute_reward(fleet.current, self.task.reward)
         scores = {"reward": breakdown.reward, **breakdown.terms}
@@ -113,13 +123,20 @@ class TwinVectorEnv(VectorEnv):
         truncated = fleet.timed_out & ~terminated
         self._ended = np.flatnonzero(terminated | truncated)
         info = self._info() | self._for_all({"reward_breakdown": scores, "termination_reason": code})
-        return (
-            observe(fleet.current, self.task.env.observation),
-            breakdown.reward,
-            terminated,
-            truncated,
-            info,
-        )
+        observation = observe(fleet.current, self.task.env.observation)
+        if len(self._ended) and self.autoreset_mode == AutoresetMode.SAME_STEP:
+            observation, info = self._restart_at_once(observation, info, terminated | truncated)
+        return observation, breakdown.reward, terminated, truncated, info
+
+    def _restart_at_once(self, last: Observation, info: Info, ended: np.ndarray) -> tuple[Observation, Info]:
+        """The step's reward and ending stay in `info`, and `final_info` has its state too."""
+        final = np.full(self.num_envs, None, dtype=object)
+        for row in np.flatnonzero(ended):
+            final[row] = last[row]
+        self.fleet.restart(np.flatnonzero(ended))
+        self._ended = np.zeros(0, dtype=int)
+        finals = {"final_obs": final, "_final_obs": ended, "final_info": info, "_final_info": ended}
+        return observe(self.fleet.current, self.task.env.observation), info | self._info() | finals
 
     def render(self) -> Any:
         """One frame for each aircraft."""

@@ -96,6 +96,7 @@ class LinkVecEnv(HoverVecEnv):
         )
 
     def _count_episode(self, reason: str, crashed: bool) -> None:
+        self._term_watch.check(self._link.current)
         self.tally.endings[reason] += 1
         self.tally.add_episodes(len(self._errors_m), self._return)
         book = self.logbook

@@ -12,7 +12,7 @@ from hoverpilot.envs.settings import Task
 from hoverpilot.errors import ConfigError
 from hoverpilot.flight.state import ACTION_HIGH, ACTION_LOW
 from hoverpilot.learning.algorithm import Algorithm
-from hoverpilot.learning.term_checks import require_pure_terms
+from hoverpilot.learning.term_checks import TermWatch
 from hoverpilot.task import Step, compute_reward
 
 USUAL_SIZE = 400.0  # `balanced`'s: an alive bonus of 4, for the 100 steps that a discount of 0.99 sees
@@ -26,7 +26,7 @@ def unit_of(task: Task) -> float:
 
     Learning runs from clumsy flights to a perfect hover, so this is the larger of what it pays for the two.
     """
-    require_pure_terms(task)
+    TermWatch(task)  # which refuses a broken term by its name
     # A potential changes no policy's worth, so it is no part of a design's size.
     task = replace(task, reward=task.reward.without_potentials())
     size = max(abs(_hover_return(task)), float(np.sqrt(np.mean(_clumsy_returns(task) ** 2))))

@@ -19,33 +19,47 @@ _KEEPS_STATE = (
 )
 
 
-def require_pure_terms(task: Task) -> None:
-    """Even those at a weight of 0, whose functions are logged."""
-    fleet, rng, steps = Fleet(task, AIRCRAFT), np.random.default_rng(0), []
-    fleet.start(rng)
-    for _ in range(2):
-        for _ in range(STEPS_APART):
-            fleet.advance(rng.uniform(ACTION_LOW, ACTION_HIGH, (AIRCRAFT, 4)))
-        steps.append(fleet.current)
-    functions: dict[str, Callable[[Step], np.ndarray]] = {
-        f"reward.terms.{name}": partial(term.measure, boundary=task.reward.boundary)
-        for name, term in task.reward.terms.items()
-        if term.function
-    }
-    functions |= {f"env.terminations.{name}": ending.holds for name, ending in task.env.terminations.items()}
-    for key, function in functions.items():
-        try:
-            if not _is_pure(function, steps[0], steps[1]):
-                raise ConfigError(f"its function {_KEEPS_STATE}")
-        except ConfigError as error:
-            raise ConfigError(f"{key}: {error}") from error.__cause__
+class TermWatch:
+    """It checks every term as it is made, even those at a weight of 0, whose functions are logged.
+
+    State may show only after a while, or only far from the target, so training calls `check` again.
+    """
+
+    def __init__(self, task: Task) -> None:
+        fleet, rng, self._steps = Fleet(task, AIRCRAFT), np.random.default_rng(0), list[Step]()
+        fleet.start(rng)
+        for _ in range(2):
+            for _ in range(STEPS_APART):
+                fleet.advance(rng.uniform(ACTION_LOW, ACTION_HIGH, (AIRCRAFT, 4)))
+            self._steps.append(fleet.current)
+        self._functions: dict[str, Callable[[Step], np.ndarray]] = {
+            f"reward.terms.{name}": partial(term.measure, boundary=task.reward.boundary)
+            for name, term in task.reward.terms.items()
+            if term.function
+        }
+        self._functions |= {
+            f"env.terminations.{name}": one.holds for name, one in task.env.terminations.items()
+        }
+        self._first: dict[str, np.ndarray] = {}
+        self.check(self._steps[1])
+
+    def check(self, latest: Step) -> None:
+        for key, function in self._functions.items():
+            try:
+                again = function(self._steps[1]).copy()
+                is_as_at_first = _are_same(self._first.setdefault(key, again), again)
+                if not (is_as_at_first and _is_pure(function, self._steps[0], latest)):
+                    raise ConfigError(f"its function {_KEEPS_STATE}")
+            except ConfigError as error:
+                raise ConfigError(f"{key}: {error}") from error.__cause__
 
 
 def _is_pure(function: Callable[[Step], np.ndarray], early: Step, late: Step) -> bool:
-    def same(values: np.ndarray, step: Step) -> bool:
-        return np.allclose(values, function(step), 1e-6, 1e-12, equal_nan=True)
-
-    first = function(late).copy()
+    first, count = function(late).copy(), len(late.state)
     function(early)
-    halves = slice(AIRCRAFT // 2), slice(AIRCRAFT // 2, None)
-    return same(first, late) and same(first, late) and all(same(first[rows], late[rows]) for rows in halves)
+    halves = [slice(count // 2), slice(count // 2, None)] if count > 1 else []
+    return all(_are_same(first[rows], function(late[rows])) for rows in (slice(None), slice(None), *halves))
+
+
+def _are_same(values: np.ndarray, again: np.ndarray) -> bool:
+    return np.allclose(values, again, 1e-6, 1e-12, equal_nan=True)

@@ -8,18 +8,21 @@ from gymnasium.spaces import Box
 from stable_baselines3.common.vec_env import VecEnv
 
 from hoverpilot.common.validation import plain
-from hoverpilot.envs.base import STILL, Observation, check_options, observation_space
+from hoverpilot.envs.base import STILL, Observation, check_options, draw, observation_space
 from hoverpilot.envs.fleet import Fleet
 from hoverpilot.envs.settings import Task
 from hoverpilot.errors import Diverged
 from hoverpilot.flight import Batch
 from hoverpilot.learning.tally import Tally
+from hoverpilot.learning.term_checks import TermWatch
 from hoverpilot.task import Step, compute_reward, observe
 from hoverpilot.task.controls import clip_action
 from hoverpilot.task.reward import measures
 from hoverpilot.task.termination import FAILURES
 
 _SETTING = "hoverpilot_setting"
+CHECK_EVERY = 256  # decisions
+MOST_DRAWN = 4  # aircraft in a video
 
 
 def setting_of(observations: gymnasium.Space[Any]) -> object:
@@ -30,7 +33,7 @@ def setting_of(observations: gymnasium.Space[Any]) -> object:
 class HoverVecEnv(VecEnv):
     """One of its steps is a decision, which holds the sticks for `action_repeat` of the task's steps."""
 
-    render_mode = None
+    render_mode: str | None = None
 
     def __init__(self, task: Task, count: int, reward_scale: float, action_repeat: int) -> None:
         self.action_repeat = action_repeat
@@ -45,6 +48,14 @@ class HoverVecEnv(VecEnv):
         setting = plain(task.env.observation), task.env.rate_hz, task.env.controls, action_repeat
         vars(observations)[_SETTING] = setting
         super().__init__(count, observations, actions)
+        self.metadata: dict[str, Any] = self.metadata | {"render_fps": task.env.rate_hz / action_repeat}
+        self._term_watch, self._decisions = TermWatch(task), 0
+
+    def _watch_terms(self, latest: Step) -> None:
+        """Often at first, and then seldom."""
+        self._decisions += 1
+        if self._decisions.bit_count() == 1 or self._decisions % CHECK_EVERY == 0:
+            self._term_watch.check(latest)
 
     @property
     def first_action(self) -> Batch:
@@ -83,6 +94,8 @@ class HoverVecEnv(VecEnv):
 
 
 class TwinVecEnv(HoverVecEnv):
+    render_mode = "rgb_array"
+
     def __init__(
         self,
         task: Task,
@@ -146,6 +159,9 @@ class TwinVecEnv(HoverVecEnv):
             observation = self._observe(ended)
         return observation, (reward * self._reward_scale).astype(np.float32), done, infos
 
+    def get_images(self) -> list[np.ndarray | None]:
+        return [draw(self.fleet.current[[row]], self.task) for row in range(min(self.num_envs, MOST_DRAWN))]
+
     def _observe(self, restarted: np.ndarray | None = None) -> Observation:
         return observe(self.fleet.current, self.task.env.observation)
 
@@ -158,6 +174,7 @@ class TwinVecEnv(HoverVecEnv):
         # Scored as one batch, as NumPy's cost here is mostly per call.
         batch = Step.concatenate(steps, with_before=bool(self._potentials))
         breakdown = compute_reward(batch, self.task.reward)
+        self._watch_terms(self.fleet.current)
         codes = breakdown.termination.code.reshape(-1, self.num_envs)
         failures = codes >= 0
         counted = (failures.cumsum(axis=0) == failures).ravel().astype(float)

@@ -6,12 +6,14 @@ from typing import Any
 import numpy as np
 from stable_baselines3.common.base_class import BaseAlgorithm
 from stable_baselines3.common.on_policy_algorithm import OnPolicyAlgorithm
-from stable_baselines3.common.vec_env import VecEnv, VecEnvWrapper, VecMonitor, VecNormalize
+from stable_baselines3.common.vec_env import VecEnv, VecEnvWrapper, VecMonitor, VecNormalize, VecVideoRecorder
 
 from hoverpilot.errors import ConfigError
 from hoverpilot.learning.vec_env import TwinVecEnv, setting_of
+from hoverpilot.pilots import network
+from hoverpilot.pilots.policy import Policy
 
-PROBE_STEPS = 3
+PROBE_STEPS, MOST_ERROR = 3, 1e-3
 
 
 def learnt_in(model: BaseAlgorithm, given: VecEnv | None) -> tuple[TwinVecEnv, VecNormalize | None]:
@@ -31,7 +33,7 @@ def learnt_in(model: BaseAlgorithm, given: VecEnv | None) -> tuple[TwinVecEnv, V
     while isinstance(env, VecEnvWrapper):
         if isinstance(env, VecNormalize):
             normalisers.append(env)
-        elif not isinstance(env, VecMonitor) and _changes_the_flight(env, twin):
+        elif not isinstance(env, VecMonitor | VecVideoRecorder) and _changes_the_flight(env, twin):
             raise ConfigError(
                 f"A policy folder cannot hold {type(env).__name__}, a wrapper that changes the observation "
                 "or the action."
@@ -51,6 +53,28 @@ def learnt_in(model: BaseAlgorithm, given: VecEnv | None) -> tuple[TwinVecEnv, V
     if len(normalisers) > 1:
         raise ConfigError("A policy folder can hold one VecNormalize, but not two.")
     return twin, next(iter(normalisers), None)
+
+
+def require_same_actions(
+    policy: Policy, model: BaseAlgorithm, twin: TwinVecEnv, normaliser: VecNormalize | None
+) -> None:
+    """Over a short flight of a copy of the twin. Whatever the network holds, a saved policy must match it."""
+    env, memory = copy.deepcopy(twin), None
+    env.seed(0)
+    observation: Any = env.reset()
+    for _ in range(PROBE_STEPS):
+        seen: Any = normaliser.normalize_obs(observation) if normaliser else observation
+        actions, memory = model.predict(seen, memory, deterministic=True)
+        try:
+            saved = network.run(np, policy.description.layers, policy.weights, observation).clip(-1, 1)
+        except ValueError:  # its layers do not even join
+            saved = np.full_like(actions, np.nan)
+        if memory is not None or not np.allclose(saved, actions, atol=MOST_ERROR):
+            raise ConfigError(
+                f"A policy folder cannot hold all of this {type(model).__name__}, so the saved policy would "
+                "act differently. It holds a plain network, with no memory. Nothing was written."
+            )
+        observation = env.step(actions)[0]
 
 
 def _changes_the_flight(wrapper: VecEnvWrapper, twin: TwinVecEnv) -> bool:

@@ -170,7 +170,10 @@ class Policy:
             description: Description = parse(Description, stored, folder / DESCRIPTION)
         policy = cls(description, read_tensors(folder / WEIGHTS)[0])
         try:
-            if not all(np.isfinite(values).all() for values in policy.weights.values()):
+            learnt = [values for name, values in policy.weights.items() if name != network.STATISTICS[-1]]
+            if not all(
+                np.isfinite(values).all() for values in learnt
+            ):  # VecNormalize's limit may be infinite
                 raise ValueError("some weights are not finite")
             blank = np.zeros((1, description.observation.size)), np.zeros((1, policy.memory_size))
             policy.forward(*blank) if description.memory else policy._decide(

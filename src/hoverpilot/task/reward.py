@@ -9,12 +9,11 @@ from functools import cached_property
 from typing import Annotated, Any, Literal
 
 import numpy as np
-from annotated_types import Gt, Le
 from numpy.typing import NDArray
 
 from hoverpilot.common.ramp import Ramp, ramped
 from hoverpilot.common.user_code import place_of
-from hoverpilot.common.validation import IF_SET, Positive
+from hoverpilot.common.validation import IF_SET, Discount, Positive
 from hoverpilot.errors import ConfigError
 from hoverpilot.flight import Batch
 from hoverpilot.task import terms
@@ -93,9 +92,7 @@ class RewardConfig:
     terms: dict[str, Term]
     boundary: Boundary
     endings: dict[str, Ending] = field(default_factory=dict)  # the env's, as the boundary is
-    discount: Annotated[float, Gt(0), Le(1)] = (
-        0.99  # for one step, of a potential; in training, the learner's
-    )
+    discount: Discount = 0.99  # for one step, of a potential; in training, the learner's
 
     def __post_init__(self) -> None:
         for name in self.terms:

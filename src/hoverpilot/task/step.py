@@ -46,6 +46,7 @@ class Step:
     motion: Batch | None = None  # (n, 7) of the target, as the `target_` properties read it; None is a hold
     transmitter: Batch | None = None  # (n, 4) the user's own sticks, over the Link
     channels: Batch | None = None  # (n, 8 or 12) all of that transmitter's, each 0..1
+    as_scored: "Step | None" = None  # this step, before its target was changed
 
     @classmethod
     def start(
@@ -74,15 +75,19 @@ class Step:
         command: tuple[Batch, Batch | None] | None = None,
     ) -> "Step":
         """`command` is the new target and its motion, if they have changed."""
+        scored = self.as_scored or self  # a potential must take back just what it last paid
         memory = Memory(
             _stacked(self.action[:, None], self.memory.actions[:, :-1]),
             self.next_error_integral(),
             _integrate(self.memory.spin_integral, self.spin_error, self.dt, SPIN_INPUT_LIMIT_RAD_S),
             self.state,
-            replace(self, memory=replace(self.memory, before=None)),
+            replace(scored, memory=replace(scored.memory, before=None)),
         )
         target, motion = command or (self.target, self.motion)
         return Step(state, action, target, memory, self.centre, self.dt, None, grounded, motion)
+
+    def retargeted(self, target: Batch, motion: Batch | None) -> "Step":
+        return replace(self, target=target, motion=motion, as_scored=self.as_scored or self)
 
     def next_error_integral(self) -> Batch:
         return _integrate(self.memory.error_integral, self.position_error, self.dt)

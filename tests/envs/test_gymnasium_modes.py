@@ -1,0 +1,62 @@
+"""Gymnasium's autoreset and render modes."""
+
+import gymnasium
+import numpy as np
+import pytest
+from gymnasium.vector import AutoresetMode
+
+from hoverpilot import sb3
+from hoverpilot.errors import ConfigError
+
+TWIN, FALLS = "HoverPilot/Twin-v0", np.zeros((3, 4))
+
+
+def until_an_ending(mode):
+    envs = gymnasium.make_vec(TWIN, 3, autoreset_mode=mode)
+    envs.reset(seed=0)
+    while not (result := envs.step(FALLS))[2].any():
+        pass
+    assert envs.metadata["autoreset_mode"] == AutoresetMode(mode)
+    return envs, *result
+
+
+def test_same_step_gives_the_new_start_and_keeps_the_last_observation():
+    _, last, reward, ended, *_ = until_an_ending("NextStep")
+    envs, first, its_reward, its_ended, _, info = until_an_ending(AutoresetMode.SAME_STEP)
+    assert (list(its_reward), list(its_ended), list(info["_final_obs"])) == (
+        list(reward),
+        list(ended),
+        list(ended),
+    )
+    assert np.stack(info["final_obs"][ended]) == pytest.approx(last[ended])
+    assert (first[ended, 2] > last[ended, 2]).all()
+    assert first[~ended] == pytest.approx(last[~ended])
+    assert (info["final_info"]["termination_reason"][ended] >= 0).all()
+    assert (envs.step(FALLS)[4]["episode_lifecycle"]["steps"][ended] == 1).all()
+
+
+def test_disabled_waits_for_a_reset():
+    envs, _, _, ended, *_ = until_an_ending(AutoresetMode.DISABLED)
+    with pytest.raises(gymnasium.error.ResetNeeded):
+        envs.step(FALLS)
+    envs.reset(options={"reset_mask": ended})
+    assert (envs.step(FALLS)[4]["episode_lifecycle"]["steps"][ended] == 1).all()
+
+
+def test_render_modes():
+    env = gymnasium.make(TWIN, render_mode="rgb_array_list")
+    env.reset(seed=0)
+    env.step(FALLS[0])
+    assert [frame.ndim for frame in env.render()] == [3, 3]
+    assert gymnasium.make(TWIN, render_mode="human").render_mode == "human"
+    envs = gymnasium.make_vec(TWIN, 2, render_mode="rgb_array_list")
+    envs.reset(seed=0)
+    assert [len(frames) for frames in envs.render()] == [1, 1]
+    with pytest.raises(ConfigError, match="nonsense"):
+        gymnasium.make_vec(TWIN, 2, render_mode="nonsense")
+
+
+def test_sb3s_env_draws_what_a_video_recorder_asks_for():
+    env = sb3.make_vec_env(9)
+    env.reset()
+    assert (env.render_mode, env.metadata["render_fps"], env.render().ndim) == ("rgb_array", 12.5, 3)
