@@ -66,4 +66,4 @@ if __name__ == "__main__":
     with scratch() as folder:
         rows = Parallel(-1)(delayed(judge)(folder / str(number), name) for number, name in enumerate(DESIGNS))
     total = f"\n\nThey agree on {sum(row[-1] == 'yes' for row in rows)} of {len(rows)}."
-    publish("results.md", "audit", table(["Design", "Audit", "Success", "Survival", "Agree"], rows) + total)
+    publish("audit", table(["Design", "Audit", "Success", "Survival", "Agree"], rows) + total)

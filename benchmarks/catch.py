@@ -99,7 +99,7 @@ def main() -> None:
     rows = [[name, *(cell(*one) for one in columns)] for name, columns in zip(airframes, found, strict=True)]
     totals = [cell(*map(np.concatenate, zip(*column, strict=True))) for column in zip(*found, strict=True)]
     text = table(["Airframe", *HEADINGS], [*rows, ["All", *totals]])
-    print(text) if sys.argv[1:] else publish("results.md", "catch", text)
+    print(text) if sys.argv[1:] else publish("catch", text)
 
 
 if __name__ == "__main__":

@@ -93,7 +93,7 @@ def main() -> None:
         ],
         [*map(row, airframes, found), row("All", np.sum(found, axis=0))],
     )
-    print(text) if sys.argv[1:] else publish("results.md", "coach", text)
+    print(text) if sys.argv[1:] else publish("coach", text)
 
 
 if __name__ == "__main__":

@@ -42,10 +42,11 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     return "\n".join(f"| {' | '.join(map(str, row))} |" for row in (header, ["---"] * len(header), *rows))
 
 
-def publish(page: str, name: str, text: str) -> None:
-    """Print `text`, and put it between the page's two `<!-- name -->` marks."""
+def publish(name: str, text: str) -> None:
+    """Print `text`, and put it between its two `<!-- name -->` marks, in the manual or in results/."""
     print(text)
-    path, mark = ROOT / "docs" / page, f"<!-- {name} -->"
+    mark, pages = f"<!-- {name} -->", [ROOT / "docs/results.md", *ROOT.glob("benchmarks/results/*.md")]
+    (path,) = [page for page in pages if mark in page.read_text("utf-8")]
     before, _, after = path.read_text("utf-8").split(mark)
     path.write_text(f"{before}{mark}\n{text}\n\nMeasured on {_machine()}.\n{mark}{after}", "utf-8")
 

@@ -42,4 +42,4 @@ if __name__ == "__main__":
     for air in AIR:
         _, passed, flew_on = zip(*(one for one in tries if one[0] == air), strict=True)
         rows.append([air, f"{sum(passed)} of {len(passed)}", str(sum(flew_on))])
-    publish("results.md", "first_fit", table(["Collected in", "Hovered", "Needed more flying time"], rows))
+    publish("first_fit", table(["Collected in", "Hovered", "Needed more flying time"], rows))

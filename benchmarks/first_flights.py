@@ -37,7 +37,7 @@ def main() -> None:
         ["Airframe", *EXAMS],
         [[name, *(f"{first} / {second}" for first, second in row)] for name, row in rows],
     )
-    print(text) if sys.argv[1:] else publish("results.md", "first_flights", text)
+    print(text) if sys.argv[1:] else publish("first_flights", text)
 
 
 if __name__ == "__main__":

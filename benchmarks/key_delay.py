@@ -50,4 +50,4 @@ def main(presses: int = PRESSES) -> str:
 
 
 if __name__ == "__main__":
-    publish("results.md", "keys", main())
+    publish("keys", main())

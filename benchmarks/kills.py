@@ -56,9 +56,7 @@ def main() -> None:
         ("Files left, all of which opened", opened),
         ("Training runs that resumed and finished", f"{resumed} of {KILLS}"),
     ]
-    publish(
-        "results.md", "kills", table([f"`kill -9`, {KILLS} times each for `train` and `collect`", ""], rows)
-    )
+    publish("kills", table([f"`kill -9`, {KILLS} times each for `train` and `collect`", ""], rows))
 
 
 if __name__ == "__main__":

@@ -159,7 +159,7 @@ def report(folder: Path) -> None:
         f"The real-time run took {took['all_s'] / 60:.0f} minutes from the command to the end of its exam. "
         f"Its updates took {took['updating_s'] / 60:.1f} minutes of one core."
     )
-    publish("results.md", "link", f"{table(header, rows)}\n\n{timing}")
+    publish("link", f"{table(header, rows)}\n\n{timing}")
     draw([from_nothing(folder, airframe, seed) for airframe, seed in trips if AIRFRAMES[airframe] > 1])
     rows = []
     for algo in ("ppo", "sac"):
@@ -167,7 +167,7 @@ def report(folder: Path) -> None:
         passing = [sum(one["success_rate"] >= 0.8 for one in side) for side in zip(*pairs, strict=True)]
         scores = ", ".join(f"{before['score']:.0f} → {after['score']:.0f}" for before, after in pairs)
         rows.append([algo.upper(), f"{passing[0]} → {passing[1]}", scores])
-    publish("results.md", "finetune", table(["", "Seeds of 5 that pass `calm`", "Each seed's score"], rows))
+    publish("finetune", table(["", "Seeds of 5 that pass `calm`", "Each seed's score"], rows))
     link, twin = (comparison.load(folder / where) for where in ("link", "twin"))
     in_twin = {design.name: design for design in twin.designs}
     rows = [
@@ -180,7 +180,7 @@ def report(folder: Path) -> None:
     ]
     header = ["Design", "Over the Link: `calm`", "In the twin: `calm`", "In the twin: scorecard"]
     said = f"Over the Link: {verdict.headline(link)} In the twin: {verdict.headline(twin)}"
-    publish("results.md", "link_study", f"{table(header, rows)}\n\n{said}")
+    publish("link_study", f"{table(header, rows)}\n\n{said}")
 
 
 if __name__ == "__main__":

@@ -63,4 +63,4 @@ if __name__ == "__main__":
         [name, ", ".join(map(str, counts))]
         for name, counts in zip(("Without the view", "With it"), zip(*late, strict=True), strict=True)
     ]
-    publish("results.md", "view", table(["", f"Late steps in each {SECONDS * 50:,}"], rows))
+    publish("view", table(["", f"Late steps in each {SECONDS * 50:,}"], rows))

@@ -93,7 +93,7 @@ def main() -> None:
             "With the `balanced` reward": replace(task, reward=plan.reward),
         }
         columns = [fly(policy, task, folder / str(number)) for number, task in enumerate(loops.values())]
-    publish("results.md", "realtime", table(["", *loops], zip(MEASURES, *columns, strict=True)))
+    publish("realtime", table(["", *loops], zip(MEASURES, *columns, strict=True)))
 
 
 if __name__ == "__main__":

@@ -136,7 +136,7 @@ def main() -> int:
         *((fault.capitalize(), counts[fault]) for fault in FAULTS),
         (f"In use after {5 * EPISODES_EACH} episodes, and at the end", f"{usage[4]}; {usage[-1]}"),
     ]
-    publish("results.md", "soak", table([f"{EMULATORS * EPISODES_EACH} episodes", ""], rows))
+    publish("soak", table([f"{EMULATORS * EPISODES_EACH} episodes", ""], rows))
     return int(any(counts[fault] for fault in FAULTS))
 
 

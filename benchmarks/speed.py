@@ -144,4 +144,4 @@ if __name__ == "__main__":
         for row in commands():
             print(*row, sep=" | ", flush=True)
         rows = [*envs(peers), *learning(peers)]
-    publish("results.md", "speed", table(["Measure", "HoverPilot", "Peer", "Ratio"], rows))
+    publish("speed", table(["Measure", "HoverPilot", "Peer", "Ratio"], rows))

@@ -24,4 +24,4 @@ if __name__ == "__main__":
         [f"`{design.name}`", *(show(name, design.means(place)[name]) for place, name in columns.values())]
         for design in compared.designs
     ]
-    publish("results.md", "study", table(["Design", *columns], rows))
+    publish("study", table(["Design", *columns], rows))

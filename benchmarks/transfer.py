@@ -135,7 +135,7 @@ def main() -> None:
         ["Airframe", *ABOUT], [[name, *(found[name]["about", key] for key in ABOUT)] for name in found]
     )
     unseen = "These two airframes played no part in the generalist's design or training:"
-    publish("results.md", "transfer", "\n\n".join([exams(KNOWN), unseen, exams(UNSEEN), about]))
+    publish("transfer", "\n\n".join([exams(KNOWN), unseen, exams(UNSEEN), about]))
 
 
 if __name__ == "__main__":

@@ -1,20 +1,24 @@
 """Writes docs/reference.md from conf/ and the commands' help: python docs/make_reference.py"""
 
+import inspect
 import re
 from collections.abc import Iterator
 from itertools import takewhile
 from pathlib import Path
+from types import ModuleType
 
 import yaml
 
 from hoverpilot.cli.command import NAMES, help_of
 from hoverpilot.config.sources import CONF
+from hoverpilot.physics.aircraft import Parameters
+from hoverpilot.task import features, terms
 
 PAGE = Path(__file__).with_name("reference.md")
 INTRODUCTION = """\
 # Reference
 
-This lists every command and its keys. It is made from `conf/` by `docs/make_reference.py`.
+This lists every command and its keys. It is made from `conf/` and the code by `docs/make_reference.py`.
 Set a key as `key=value`, and choose a file of a group as `group=name`. A default with several cases is a
 [preset](training.md#presets): the first case that holds applies.
 `conf/commands/` changes a few of the env's defaults for training and for `fly`.
@@ -74,10 +78,13 @@ def _default(written: str) -> str:
     return "required" if written == "???" else f"`{written}`"
 
 
+def _sentence(meaning: str) -> str:
+    """A unit keeps its case."""
+    return meaning if re.match(r"\S*/|u ", meaning) else meaning[:1].upper() + meaning[1:]
+
+
 def table(rows: list[Row]) -> str:
-    lines = [
-        f"| `{key}` | {default} | {meaning[:1].upper()}{meaning[1:]} |" for key, default, meaning in rows
-    ]
+    lines = [f"| `{key}` | {default} | {_sentence(meaning)} |" for key, default, meaning in rows]
     return "\n".join(["| Key | Default | Meaning |", "|---|---|---|", *lines])
 
 
@@ -109,10 +116,27 @@ def group(name: str) -> str:
     )
 
 
+def functions(title: str, module: ModuleType) -> str:
+    own = [one for one in vars(module).values() if getattr(one, "__module__", None) == module.__name__]
+    rows = [f"| `{one.__name__}` | {' '.join(str(one.__doc__).split())} |" for one in own]
+    return "\n".join([f"## {title}", "", "| Function | What it gives |", "|---|---|", *rows])
+
+
+def aircraft_parameters() -> str:
+    found = re.findall(r"^    (\w+): (.*)  # (.*)", inspect.getsource(Parameters), re.M)
+    rows = [(name, "0" if "=" in declared else "required", meaning) for name, declared, meaning in found]
+    words = "Thrust and slipstream are 1 in a hover, and u is the speed along the nose."
+    return f"## Aircraft parameters\n\n{words}\n\n{table(rows)}"
+
+
 def page() -> str:
     commands = ["## Commands", "Every command takes this key.", table(keys_of(CONF / "base.yaml"))]
+    of_the_code = [functions("Term functions", terms), functions("Features", features), aircraft_parameters()]
     return (
-        "\n\n".join([INTRODUCTION, *commands, *map(command, NAMES), "## Groups", *map(group, GROUPS)]) + "\n"
+        "\n\n".join(
+            [INTRODUCTION, *commands, *map(command, NAMES), "## Groups", *map(group, GROUPS), *of_the_code]
+        )
+        + "\n"
     )
 
 

@@ -9,7 +9,7 @@ from support import ROOT, SHORT_EXAM, blocks, follow, read, write
 from hoverpilot import config, factory
 from hoverpilot.config.resolvers import CASES
 
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *sorted(ROOT.glob("benchmarks/results/*"))]
 
 
 def in_every_manual(*pages):

@@ -1,4 +1,4 @@
-# Found by `hoverpilot search reward=balanced search=shapes trials=70 final_seeds=8`. docs/results.md has its scores.
+# Found by `hoverpilot search reward=balanced search=shapes trials=70 final_seeds=8`.
 terms:
   position_penalty: {function: horizontal_error_m, weight: 2.1, power: 0.55, cap: 4.1}
   altitude_penalty: {function: altitude_error_m, weight: 0.32, power: 1, cap: 1.7}

@@ -20,34 +20,34 @@ class Parameters:
     """Thrust is 1 in a hover, and slipstream makes every authority grow in step with it."""
 
     hover_throttle: OpenFraction  # the stick position that holds height
-    throttle_sign: Literal[1, -1]
-    thrust_exponent: Positive
-    motor_lag_s: Positive
-    servo_lag_s: Positive
+    throttle_sign: Literal[1, -1]  # −1 for a reversed throttle
+    thrust_exponent: Positive  # thrust grows as the throttle to this power
+    motor_lag_s: Positive  # the motor's time constant
+    servo_lag_s: Positive  # the servos' time constant
     servo_rate: Positive  # full throws from centre a second
-    delay_s: Annotated[float, Ge(0), Le(MAX_DELAY_S)]
-    expo: Fraction
+    delay_s: Annotated[float, Ge(0), Le(MAX_DELAY_S)]  # the radio's delay
+    expo: Fraction  # how much the radio softens a stick near its centre
     roll_authority: float  # rad/s² at full stick; negative for a reversed control
-    pitch_authority: float
-    yaw_authority: float
+    pitch_authority: float  # as roll_authority, in pitch
+    yaw_authority: float  # as roll_authority, in yaw
     aileron_trim: Stick  # the stick that cancels the propeller's torque
-    elevator_trim: Stick
-    rudder_trim: Stick
+    elevator_trim: Stick  # the stick that holds the pitch still
+    rudder_trim: Stick  # the stick that holds the yaw still
     spool_torque: float  # rad/s of left roll for a change of motor speed the size of the hover's
     roll_damping: float  # 1/s
-    pitch_damping: float
-    yaw_damping: float
+    pitch_damping: float  # 1/s
+    yaw_damping: float  # 1/s
     gyroscopic: float  # 1/s; the propeller turns yaw rate into pitch, and pitch rate into yaw
-    inertia_coupling: float  # the same, from spinning, per rad/s
+    inertia_coupling: float  # as gyroscopic, from spinning, per rad/s
     pitch_weathervane: float  # rad/s² per m/s of crossflow
-    yaw_weathervane: float
+    yaw_weathervane: float  # as pitch_weathervane, in yaw
     axial_drag: float  # 1/s
-    side_drag: float
-    belly_drag: float
+    side_drag: float  # 1/s
+    belly_drag: float  # 1/s
     airspeed_gain: float  # s/m; how much airspeed adds to the slipstream, which is 1 in a hover
     tail_lever_m: float  # the tail's side force, in m/s² per rad/s² that it causes
     side_bias: float  # m/s², as from a thrust line that is off
-    belly_bias: float
+    belly_bias: float  # as side_bias, towards the belly
     # These matter in an upset, and hardly in a hover.
     inertia_asymmetry: float = 0.0  # added to inertia_coupling in pitch, and taken from it in yaw
     roll_coupling: float = 0.0  # rad/s² of left roll, per rad/s of pitch and of yaw together
@@ -58,7 +58,7 @@ class Parameters:
     aileron_yaw: IfSet = 0.0  # rad/s² of right yaw for each rad/s² that the ailerons roll it to the right
     # These matter in forward flight, at a speed u along the nose. A hover cannot show them.
     aileron_airspeed_gain: IfSet = 0.0  # s²/m²; u² times this adds to the slipstream's 1
-    tail_airspeed_gain: IfSet = 0.0
+    tail_airspeed_gain: IfSet = 0.0  # as aileron_airspeed_gain, for the tail
     tail_stability_gain: IfSet = 0.0  # s/m; how much u adds to the tail's damping and weathervaning
     wing_damping: IfSet = 0.0  # 1/m; u times this adds to roll_damping
     wing_lift: IfSet = 0.0  # 1/m; m/s² of lift, over u² and the angle of attack

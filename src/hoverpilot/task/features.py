@@ -9,29 +9,32 @@ from hoverpilot.task.step import HISTORY, Step
 
 
 def position_error_body(step: Step) -> Batch:
+    """From the target to the aircraft, in the aircraft's own axes."""
     return step.state.to_body(step.position_error)
 
 
 def error_integral_body(step: Step) -> Batch:
-    """Lets a policy cancel a steady push that it cannot see."""
+    """The leaky integral of the position error, which lets a policy cancel a steady, unseen push."""
     return step.state.to_body(step.memory.error_integral)
 
 
 def spin_integral(step: Step) -> Batch:
-    """Lets a policy find the aileron's trim, on an aircraft whose torque it has not met."""
+    """The leaky integral of the spin, which lets a policy find the trim of a new aircraft's aileron."""
     return step.memory.spin_integral[:, None]
 
 
 def velocity_body(step: Step) -> Batch:
-    """Relative to the target, so that to a policy that only holds, a moving one feels like wind."""
+    """Velocity relative to the target. To a policy that only holds, a moving target feels like wind."""
     return step.state.to_body(step.velocity_error)
 
 
 def target_velocity_body(step: Step) -> Batch:
+    """How fast the target moves."""
     return step.state.to_body(step.target_velocity)
 
 
 def target_acceleration_body(step: Step) -> Batch:
+    """The target's acceleration, which a routine gives 0.4 s early."""
     return step.state.to_body(step.target_acceleration)
 
 
@@ -46,6 +49,7 @@ def gravity_body(step: Step) -> Batch:
 
 
 def body_rates(step: Step) -> Batch:
+    """The roll, pitch and yaw rates, in rad/s."""
     return step.state.rates
 
 
@@ -55,6 +59,7 @@ def force_body(step: Step) -> Batch:
 
 
 def angular_acceleration(step: Step) -> Batch:
+    """How fast the body rates change."""
     return step.change_of("rates")
 
 

@@ -29,7 +29,10 @@ def unsteadiness_deg(step: Step) -> Batch:
 
 
 def boundary_proximity(step: Step, boundary: Boundary, margin_ratio: float | None = None) -> Batch:
-    """Summed over the edges: 0 a margin away or more, rising as a square to 1 at the edge."""
+    """Summed over the edges: 0 a margin away or more, rising as a square to 1 at the edge.
+
+    The margin is `margin_ratio` times the edge's limit. If `params` has none, `env.boundary` gives it.
+    """
     ratio = boundary.margin_ratio if margin_ratio is None else margin_ratio
     if not 0 < ratio <= 1:
         raise ValueError("margin_ratio must be over 0, and at most 1")
@@ -45,17 +48,17 @@ def spin_rad_s(step: Step) -> Batch:
 
 
 def error_ahead_m(step: Step, seconds: float = 1.0) -> Batch:
-    """Distance from the target over the ground, after `seconds` more at this velocity."""
+    """Distance from the target over the ground, after `seconds` (by default 1) more at this velocity."""
     return norm((step.position_error + seconds * step.velocity_error)[:, :2])
 
 
 def spin_near_target_rad_s(step: Step) -> Batch:
-    """`spin_rad_s`, halved at an `error_ahead_m` of 1 m and fading beyond."""
+    """`spin_rad_s`, divided by 1 + `error_ahead_m`², so that rolling to stop a drift costs little."""
     return spin_rad_s(step) / (1 + error_ahead_m(step) ** 2)
 
 
 def altitude_near_target_m(step: Step) -> Batch:
-    """`altitude_error_m`. Above the target it fades with `error_ahead_m`, as a climb helps a recovery."""
+    """`altitude_error_m`. Above the target it is divided by 1 + `error_ahead_m`², as climbing helps."""
     under_m = step.position_error[:, 2]
     return np.maximum(under_m, -under_m / (1 + error_ahead_m(step) ** 2))
 
