@@ -19,3 +19,4 @@ resilient-4M: {worst_calm: 0.99, score: 65}
 classic-4M: {worst_calm: 0.99, score: 66}
 naive-4M: {}
 versatile-4M: {worst_calm: 0.99, score: 63}
+catching-4M: {worst_calm: 0.99, score: 66}

@@ -6,7 +6,7 @@ import time
 from queue import Queue
 
 import numpy as np
-from common import publish, scratch
+from common import publish, scratch, table
 from playwright.sync_api import sync_playwright
 
 from hoverpilot import config, fly, view
@@ -20,7 +20,7 @@ STAMP = """for (const type of ["keydown", "keyup"])
 """
 
 
-def main(presses: int = PRESSES) -> str:
+def main() -> str:
     urls, changes, exchange, rudder = Queue(), Queue(), RFLinkClient.step, 0.5
 
     def timed(client, *sticks):
@@ -32,7 +32,7 @@ def main(presses: int = PRESSES) -> str:
         return state
 
     RFLinkClient.step, view.announce = timed, urls.put
-    delays_ms, rng = [], np.random.default_rng(0)
+    rows, rng = [], np.random.default_rng(0)
     with scratch(), sync_playwright() as playwright:
         plan = config.load_plan("fly", ["policy=coach", "simulator=emulator", "view=true", "view_port=0"])
         threading.Thread(target=fly.fly, args=(plan, fly.Log()), daemon=True).start()
@@ -41,12 +41,15 @@ def main(presses: int = PRESSES) -> str:
         page.add_init_script(STAMP)
         page.goto(urls.get())
         page.get_by_text("Your sticks").wait_for()
-        for press in [page.keyboard.down, page.keyboard.up] * (presses // 2):
-            time.sleep(rng.uniform(0.2, 0.3))
-            press("d")
-            delays_ms.append(1000 * changes.get(timeout=20) - page.evaluate("pressedAtMs"))
-    median, slow = np.percentile(delays_ms, (50, 90))
-    return f"Of {presses} keys, half reach the Link within {median:.0f} ms, and 90% within {slow:.0f} ms."
+        for case in ("Drawing in software", "With the drawing stopped"):
+            delays_ms = []
+            for press in [page.keyboard.down, page.keyboard.up] * (PRESSES // 2):
+                time.sleep(rng.uniform(0.2, 0.3))
+                press("d")
+                delays_ms.append(1000 * changes.get(timeout=20) - page.evaluate("pressedAtMs"))
+            rows.append([case, *(f"{one:.0f} ms" for one in np.percentile(delays_ms, (50, 90)))])
+            page.evaluate("window.requestAnimationFrame = () => 0")
+    return table([f"{PRESSES} keys", "Median", "90th percentile"], rows)
 
 
 if __name__ == "__main__":

@@ -33,12 +33,12 @@ class DangerWatch:
         """`floor_m` is the room under the target."""
         self._boundary, self._floor_m = boundary, floor_m
         self._turning = np.zeros((count, 2))  # the nose's angular acceleration, in pitch and yaw
-        self._tail = np.full((count, 2), WEAKEST_TAIL_RAD_S2)
+        self.tail = np.full((count, 2), WEAKEST_TAIL_RAD_S2)
 
     def see(self, step: Step, thrust_asked: Batch) -> Dangers:
         """`thrust_asked` is what the throttle stick asks for, over the weight."""
         self._turning += (step.change_of("rates")[:, 1:] - self._turning) * min(step.dt / SMOOTHING_S, 1)
-        self._tail = np.maximum(self._tail, TAIL_RELIED_ON * np.abs(self._turning))
+        self.tail = np.maximum(self.tail, TAIL_RELIED_ON * np.abs(self._turning))
         spinning = np.abs(np.degrees(step.state.rates[:, 0])) / SPIN_DEG_S
         return Dangers(spinning, self._leaving(step), self._height(step, thrust_asked))
 
@@ -46,7 +46,7 @@ class DangerWatch:
         """By where the nose would stop, if it swung on for a moment and was then braked."""
         state = step.state
         rates = state.rates[:, 1:] + SURFACE_LAG_S * self._turning
-        pitch, yaw = (SURFACE_LAG_S * state.rates[:, 1:] + rates * np.abs(rates) / (2 * self._tail)).T
+        pitch, yaw = (SURFACE_LAG_S * state.rates[:, 1:] + rates * np.abs(rates) / (2 * self.tail)).T
         nose, right, belly = state.rotation[:, :2].transpose(2, 0, 1)
         lean = nose + yaw[:, None] * right - pitch[:, None] * belly
         drift = state.velocity[:, :2] + DRIFT_AHEAD_S * GRAVITY * lean

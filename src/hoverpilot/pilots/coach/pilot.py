@@ -23,7 +23,9 @@ LATENESS = {1: 0.7, 2: 1.0, 3: 1.35}  # by level: the danger at which it steps i
 STEADY_M, STEADY_M_S, STEADY_RAD_S, STEADY_S = 0.4, 0.4, 0.7, 0.2  # a hover that can be handed back
 NEARLY, WARNING_S, HAND_BACK_S = 3, 1.0, 1.0  # the warning begins at this many times those limits
 # How near the hover's each of a person's sticks must be. A surface may also be anywhere towards its centre.
-MATCH = np.array([0.35, 0.25, 0.07, 0.25])
+AILERON_MATCH, THROTTLE_MATCH, TAIL_MATCH = 0.45, 0.07, (0.3, 0.6)  # a weak tail allows the most
+TAIL_MATCH_RAD_S2 = 1.5
+HINT_AFTER_S = 0.4  # a person's stick may be off for a moment
 MISTAKE_S, TRIM_S = 0.6, 0.4  # how far back it looks for the cause of a save, and for the hover's sticks
 Flags = NDArray[np.bool_]
 
@@ -92,6 +94,7 @@ class Coach:
         self._saving = np.full(count, not self._settings.switch)
         self._share = self._saving.astype(float)  # the coach's, of the person's sticks
         self._steady_s, self._hovered_s = np.zeros((2, count))
+        self._off_s: Batch = np.zeros(count)  # for which a stick has stood between them and their turn
         self._warned_s: Batch = np.zeros(count)
         self._hover: Batch = step.action.copy()  # the sticks that hold it
         self._mistake, self._integral = np.zeros((count, 4)), np.zeros((count, 3))
@@ -132,9 +135,12 @@ class Coach:
         for row in np.flatnonzero(in_danger & ~self._saving).tolist():
             self._count_save(found, row, persons)
         self._catching = self._catching | (in_danger & ~self._saving)
-        may_go_back = (self._unsteadiness(step) < NEARLY) & ~self._must_wait(persons) & (not self.is_away)
+        is_steady = self._steady_s >= STEADY_S
+        self._off_s = (self._off_s + step.dt) * (is_steady & (self._mismatch(persons).max(axis=1) > 1))
+        is_nearly = (self._unsteadiness(step) < NEARLY) | ~self._catching  # a spawn's catch is brief
+        may_go_back = is_nearly & (self._off_s < HINT_AFTER_S) & (not self.is_away)
         self._warned_s = (self._warned_s + step.dt) * (self._saving & may_go_back)
-        ready = (self._steady_s >= STEADY_S) & (self._warned_s > WARNING_S)
+        ready = is_steady & (self._off_s == 0) & (self._warned_s > WARNING_S)
         self._saving = (self._saving & ~ready) | in_danger | self.is_away
 
     def _in_its_sense(self, sticks: Batch) -> Batch:
@@ -155,10 +161,9 @@ class Coach:
         """For each stick. Over 1, it would lose the aircraft at once."""
         centre = np.where(np.arange(len(CONTROLS)) == THROTTLE, self._hover, 0)
         allowed = persons.clip(np.minimum(centre, self._hover), np.maximum(centre, self._hover))
-        return np.abs(persons - allowed) / MATCH * ~self._its_sticks
-
-    def _must_wait(self, persons: Batch) -> Flags:
-        return (self._steady_s >= STEADY_S) & (self._mismatch(persons).max(axis=1) > 1)
+        pitch, yaw = (TAIL_MATCH_RAD_S2 / self._danger.tail).clip(*TAIL_MATCH).T
+        match = np.column_stack(np.broadcast_arrays(AILERON_MATCH, pitch, THROTTLE_MATCH, yaw))
+        return np.abs(persons - allowed) / match * ~self._its_sticks
 
     def _count_save(self, found: Dangers, row: int, persons: Batch) -> None:
         """Of the sticks that bear on the worst danger, it blames the one furthest from the generalist's."""
@@ -184,7 +189,7 @@ class Coach:
         if is_alone and self._settings.switch and not self.switch.is_checked:
             return "You have it. The switch is not checked yet: turn it on and off"
         if self._saving[0] and not self._warned_s[0]:
-            if self._settings.switch or self.is_away or not self._must_wait(persons)[0]:
+            if self._settings.switch or self.is_away or self._off_s[0] < HINT_AFTER_S:
                 return "The coach has it"
             stick = int(self._mismatch(persons)[0].argmax())
             return words.to_move(stick, held[stick], hover[stick])

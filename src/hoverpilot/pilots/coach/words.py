@@ -30,8 +30,8 @@ def to_move(stick: int, held: float, hover: float) -> str:
 
 
 def aileron_needed(held: float, hover: float) -> str:
-    """Against the propeller's torque, unless the person holds about that already."""
-    is_missing = min(abs(hover), abs(held - hover)) > WORTH_HOLDING
+    """Against the propeller's torque, unless the person holds over half of that already."""
+    is_missing = abs(hover) > WORTH_HOLDING and held / hover < 0.5
     return f". The hover needs {_about(AILERON, hover)}" if is_missing else ""
 
 
