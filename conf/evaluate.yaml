@@ -19,5 +19,6 @@ margin: 3  # with runs=, as `compare` takes it
 aircraft_file: null  # an aircraft.yaml from `identify`, in place of aircraft=
 episodes: ${preset:{link:10, default:100}}  # episodes to fly
 view: false  # with policy=human simulator=emulator: take the exam by hand, in the browser
+view_port: 8080  # the view's port on 127.0.0.1; if it is taken, the next is used
 seed: 0  # chooses the exam's aircraft, starts and gusts
 experiment: ${oc.env:MLFLOW_EXPERIMENT_NAME,hoverpilot}  # the MLflow experiment to log to

@@ -17,7 +17,8 @@ start: null
 channels: {ch5: 0.5, ch6: 0.5, ch7: 0.5, ch8: 0.5, ch9: 0.5, ch10: 0.5, ch11: 0.5, ch12: 0.5}
 
 quirks:
-  cold_motor: true  # each spawn begins with the propeller stopped
+  # Each spawn begins with the propeller stopped. Nobody could catch that by hand, in the view.
+  cold_motor: ${if:${oc.select:view,false},${if:${is:${oc.select:policy,null},human},false,true},true}
   floor: stands  # the tail `stands` on it, it `breaks` the aircraft, or it is `low`, at 0.2 m
   floor_clearance_m: 0.64  # how far under the spawn a floor that `stands` or `breaks` is
   reset_aircraft: honoured  # the reset button is `honoured` or `ignored`

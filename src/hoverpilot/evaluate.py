@@ -27,7 +27,7 @@ from hoverpilot.common import limits, run_folder
 from hoverpilot.common.background import Background
 from hoverpilot.common.files import write_json
 from hoverpilot.common.marks import NO_KEY
-from hoverpilot.common.validation import IF_SET, Positive, Tree, is_under, plain
+from hoverpilot.common.validation import IF_SET, Port, Positive, Tree, is_under, plain
 from hoverpilot.config import policies
 from hoverpilot.config.overrides import key_of
 from hoverpilot.config.pilots import Piloted
@@ -49,7 +49,6 @@ from hoverpilot.view.live import LiveView
 from hoverpilot.view.messages import YOU_HAVE_IT, Frame
 
 FAILURES_KEPT = 3
-VIEW_PORT = 8080  # as in `fly`, whose page remembers the radio
 EVALUATIONS = "evaluations"
 
 
@@ -64,6 +63,7 @@ class Evaluate(Piloted):
     baseline: Annotated[str | None, NO_KEY] = None
     margin: Annotated[Positive, NO_KEY] = MARGIN
     view: Annotated[bool, IF_SET, NO_KEY] = False
+    view_port: Annotated[Port, NO_KEY] = 8080
 
     @property
     def launches(self) -> bool:
@@ -82,6 +82,8 @@ class Evaluate(Piloted):
         unused.pop("env.conditions.disturbance", None)
         if self.view:
             unused["simulator.speed"] = None
+        else:
+            unused["view_port"] = "view= is false"
         if not self.runs:
             unused |= dict.fromkeys(("rank_by", "baseline", "margin"), "only runs= ends with a ranking")
         if self.env.routine.transmitter:  # a steered target keeps out of the margin
@@ -107,6 +109,8 @@ class Evaluate(Piloted):
             raise ConfigError(
                 "view=true is for policy=human simulator=emulator. `hoverpilot fly` shows any pilot."
             )
+        if self.view:
+            self.require_that_it_can_wait()
         require_possible(self.exam, self.simulator)
         if self.exam.routine and not self.env.routine.holds:
             raise ConfigError(f"exam={self.exam.name} has a routine of its own. Leave out routine=.")
@@ -180,7 +184,7 @@ def examine(plan: Evaluate) -> float:
 @contextlib.contextmanager
 def _by_hand(plan: Evaluate) -> Iterator[tuple[factory.Radio | None, Watch]]:
     view.require_viser()
-    with LiveView(plan.flown_exam.set_up(plan.task).reward, VIEW_PORT, False, by_hand=True) as live:
+    with LiveView(plan.flown_exam.set_up(plan.task).reward, plan.view_port, False, plan.by_hand) as live:
         view.announce(str(live.url))
         began_s: dict[int, float] = {}
 

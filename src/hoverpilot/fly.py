@@ -78,6 +78,8 @@ class Fly(Piloted):
 
     def check(self) -> None:
         super().check()
+        if self.view:
+            self.require_that_it_can_wait()
         if self.is_pilot(policies.COACH):
             if not self.env.routine.holds or self.env.target:
                 raise ConfigError(
@@ -136,9 +138,7 @@ def fly(plan: Fly, log: Log) -> None:
     with contextlib.ExitStack() as stack:
         if plan.view:
             view.require_viser()
-            live = stack.enter_context(
-                LiveView(plan.reward, plan.view_port, plan.can_roll, plan.needs_a_radio)
-            )
+            live = stack.enter_context(LiveView(plan.reward, plan.view_port, plan.can_roll, plan.by_hand))
             view.announce(str(live.url))
         plan.save()
         radio = live.radio if live else None

@@ -67,6 +67,10 @@ class Study:
                 plan = records.read_plan(folder, run_folder.plan_file(command))
                 start, margin = plan["name"] or plan["reward"]["name"], plan.get("margin", comparison.MARGIN)
                 return cls(comparison.load(folder, [within], plan.get("rank_by"), start, margin))
+        if (folder / "report" / run_folder.plan_file("compare")).is_file():  # as a pipeline ranked them
+            plan = records.read_plan(folder / "report", run_folder.plan_file("compare"))
+            ranking = {key: plan[key] for key in ("rank_by", "baseline", "margin") if key in plan}
+            return cls(comparison.load(folder, **ranking))
         return cls(comparison.load(folder))
 
     @cached_property

@@ -1,11 +1,12 @@
 """`hoverpilot.Study`. test_releases.py opens what each release stored with it."""
 
 import functools
+import shutil
 from pathlib import Path
 
 import pandas as pd
 import pytest
-from support import QUICK, ROOT, blocks, read, write
+from support import QUICK, ROOT, SHORT_EXAM, blocks, read, write
 
 from hoverpilot import Study
 from hoverpilot.errors import ConfigError
@@ -80,3 +81,10 @@ def test_a_policy_finds_its_features_in_config_dir(untrained):
     with pytest.raises(ConfigError, match="config_dir="):
         Policy.load("policy")
     assert Policy.load("policy", config_dir="far").weights.keys() == policy.weights.keys()
+
+
+def test_a_pipelines_results_rank_as_its_report_did(untrained, hoverpilot):
+    shutil.copytree(untrained, "results/train")
+    hoverpilot("evaluate", "policy=results/train", "simulator=emulator", *SHORT_EXAM, "out=results/exam")
+    hoverpilot("compare", "runs=results", "rank_by=twin", "out=results/report")
+    assert "in the twin" in Study.open("results").verdict.splitlines()[0]

@@ -3,8 +3,9 @@
 import gymnasium
 import numpy as np
 import pytest
-from support import emulated
+from support import emulated, task
 
+from hoverpilot.envs.target_source import TargetSource
 from hoverpilot.flight.logs import load_flights
 from hoverpilot.pilots.policy import Policy
 
@@ -42,3 +43,12 @@ def test_fly_takes_it_from_the_spawn_to_a_far_env_target(hoverpilot):
     (flight,) = load_flights("out")
     assert np.linalg.norm(flight.targets[50] - flight.targets[0]) == pytest.approx(1.2, abs=0.05)
     assert flight.states.altitude_m[-1] == pytest.approx(5, abs=0.3)
+
+
+def test_a_far_target_that_moves_is_caught_up_with():
+    source = TargetSource(task(*WIDE).env, 1)
+    source.begin((0, 0, 2), (0, 0), None)
+    for time_s in np.arange(250) / 50:
+        source.command(np.array([time_s]))
+        place, motion = source.set((5 + 1.5 * time_s, 0, 2), (1.5, 0, 0), (0, 0, 0), 0)
+    assert (place[0, 0], motion[0, 0]) == pytest.approx((5 + 1.5 * time_s, 1.5))

@@ -191,6 +191,7 @@ def test_a_switch_ignores_glitches_its_centre_a_stick_and_being_left_on():
     assert all(switched([0] * 9 + [1] * 9 + [0] + [1] * 9)[12:])
     assert not any(switched([0] * 9 + [0.49] * 9 + [0.51] * 9))
     assert not any(switched([1] * 20))
+    assert switched([0.25] * 9 + [0.75] * 9)[-1]
     sweep = [0.5] * 9 + [1] * 9 + [0] * 9 + [1] * 9
     assert not any(switched(sweep, aileron=[1 - value for value in sweep]))
 

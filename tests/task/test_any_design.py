@@ -239,6 +239,8 @@ def test_a_ramp_can_start_late_and_a_weight_of_0_on_top_of_it_is_off():
     write("mine/reward/rising.yaml", term % (2, "from: 1, until: 0.5"))
     write("mine/reward/fading.yaml", term % (0, "from: 1, until: 0.5"))
     write("mine/reward/off.yaml", "defaults: [rising, _self_]\nterms: {a: {weight: 0}}")
+    write("mine/reward/again.yaml", "defaults: ['off', _self_]\n" + term % (0, "from: 1, until: 0.5"))
+    assert weights("again") == [1, 0.5, 0, 0]
     assert weights("late") == [0, 0, 1, 2]
     assert weights("rising") == [1, 1.5, 2, 2]
     assert weights("fading") == [1, 0.5, 0, 0]
@@ -268,3 +270,13 @@ def test_every_design_in_the_manual_passes_its_audit(hoverpilot):
     assert len(designs) >= 2
     for design in designs:
         hoverpilot("audit", *MINE, f"reward={design}")
+
+
+def test_a_potential_pays_nothing_for_the_target_that_an_episode_begins_with():
+    env, envs = (
+        make("HoverPilot/Twin-v0", overrides=["reward=kernels"])
+        for make in (gymnasium.make, gymnasium.make_vec)
+    )
+    for one, sticks in ((env, [0, 0, 0.65, 0]), (envs, [[0, 0, 0.65, 0]])):
+        one.reset(seed=0, options={"target": (2, 0, 3)})
+        assert abs(one.step(sticks)[4]["reward_breakdown"]["progress"]) < 1

@@ -12,7 +12,7 @@ import numpy as np
 import psutil
 import pytest
 from playwright.sync_api import expect
-from support import flight, running, sends_signals, task, wait_for
+from support import flight, read, running, sends_signals, task, wait_for
 
 from hoverpilot.flight.logs import FlightWriter, load_flights
 
@@ -103,9 +103,6 @@ def test_ctrl_c_during_the_imports_is_quiet():
 
 
 BY_HAND = ("policy=coach", "simulator=emulator", "view=true", "out=out")
-TAP_W_15_TIMES = """for (let tap = 0; tap < 15; tap++)
-    for (const type of ["keydown", "keyup"]) dispatchEvent(new KeyboardEvent(type, {code: "KeyW"}));
-"""
 GAMEPAD = """
 window.pad = {id: "Some radio (Vendor: 1)", axes: [0, 0, 0, 1, 0, 0]};
 navigator.getGamepads = () => [null, window.pad];
@@ -119,8 +116,7 @@ def yours(browser, stick):
 
 def test_a_person_flies_by_keyboard_is_saved_and_walks_away(browser):
     with opened(browser, "fly", *BY_HAND) as shows:
-        shows("Raise your throttle to 6")
-        browser.evaluate(TAP_W_15_TIMES)  # at once, as a key that is held moves its stick by the wall clock
+        shows("You have it")
         browser.keyboard.down("ArrowRight")
         expect(yours(browser, "aileron")).to_have_text("1.00")
         browser.keyboard.up("ArrowRight")
@@ -176,3 +172,14 @@ def test_a_radio_is_set_up_once_and_flies(browser):
         move(a0=0.9)
         shows("Centre your elevator to take it")
         shows("Flight 1,")
+
+
+@pytest.mark.slow
+def test_a_person_takes_an_exam_by_hand_and_it_waits_for_them(browser):
+    person = ("policy=human", *BY_HAND[1:], "exam.duration_s=1", "exam.window_s=1", "episodes=2")
+    with opened(browser, "evaluate", *person) as shows:
+        shows("Flight 2,")
+        while not Path("out/metrics.json").exists():
+            time.sleep(0.1)
+    assert read("out/metrics.json")["survival_rate"] == 1
+    assert load_flights("out")[1].actions[-1] == pytest.approx([0.78, 0, 0.65, 0])

@@ -89,7 +89,7 @@ def test_a_replay_numbers_episodes_as_the_exam_does_and_says_who_flies(trained):
 
 
 def test_only_the_views_own_page_has_the_sticks():
-    with contextlib.closing(BrowserRadio()) as radio:
+    with contextlib.closing(BrowserRadio((0, 0, 0, 0))) as radio:
         radio.let_in("http://127.0.0.1:8080")
         address = f"ws://127.0.0.1:{radio.port}"
         for origin in (None, "null", "http://127.0.0.1:8081"):

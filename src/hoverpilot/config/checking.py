@@ -87,9 +87,8 @@ def _drop_ramps_that_are_off(tree: Tree, files: dict[str, str], overrides: Seque
         if (term := tree["reward"]["terms"][name]).get("ramp"):
             designs: list[Any] = [yaml.safe_load(text) or {} for text in files.values()]
             layers = [design.get("reward", design).get("terms", {}).get(name, {}) for design in designs]
-            if key in map(key_of, overrides) or any(
-                one.get("weight") == 0 and "ramp" not in one for one in layers
-            ):
+            last: Tree = next((one for one in reversed(layers) if one.keys() & {"weight", "ramp"}), {})
+            if key in map(key_of, overrides) or (last.get("weight") == 0 and "ramp" not in last):
                 term["ramp"] = None
 
 

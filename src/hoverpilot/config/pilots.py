@@ -47,6 +47,17 @@ class Piloted(Flying):
         return self.is_a_person and self.simulator.name == "emulator" and not self.simulator.transmitter
 
     @property
+    def by_hand(self) -> tuple[float, float, float, float] | None:
+        """The sticks that the view's keyboard begins at, if it is to be the radio."""
+        return self.aircraft.parameters.trim if self.needs_a_radio else None
+
+    def require_that_it_can_wait(self) -> None:
+        if self.needs_a_radio and self.is_pilot(policies.HUMAN) and in_real_time(self.simulator):
+            raise ConfigError(
+                "With no coach, the flight must be able to wait for you. Leave out simulator.clock."
+            )
+
+    @property
     def step_in_the_view_s(self) -> float:
         """The wall time to give each step. A simulator in real time keeps its own."""
         speed = self.simulator.physics_speed if self.simulator.name == "emulator" else 1

@@ -89,9 +89,10 @@ class Fleet:
         """For the episodes that begin from now on."""
         self._rng, self._waiting = rng, self.draw(rng)
 
-    def retarget(self) -> None:
+    def retarget(self, *, as_it_begins: bool = False) -> None:
         """After a change to `target_source`."""
-        self.current = self.current.retargeted(*self._command())
+        step = self.current.retargeted(*self._command())
+        self.current = replace(step, as_scored=None) if as_it_begins else step
 
     def hang(self, rows: NDArray[np.intp], places: Batch) -> None:
         """Before the first step, put some aircraft nose-up and at rest at (north, east, height)."""

@@ -14,6 +14,7 @@ from hoverpilot.task.termination import Boundary
 from hoverpilot.task.trajectory import UP_TO_DOWN, Trajectory
 
 TRAVEL_M_S = 1.2  # of a target that was set far away
+MOVES_ON_M = 0.2  # a target that is set again within this is moving, and takes the traveller along
 Command = tuple[Batch, Batch | None]  # the target and its motion
 
 
@@ -55,7 +56,9 @@ class TargetSource:
         """A target that is far from `start` goes there at a safe speed, as a dash would lose the aircraft."""
         short = np.zeros((self._count, 3)) if self._short is None else self._short
         goal = np.where(self.is_set[:, None], self._set[0], self._home) if self._set else self._home
-        is_far = (norm(goal - start) > leash.FAR_M) | (short.any(axis=1) & (not afresh))
+        is_travelling = short.any(axis=1) & (not afresh)
+        is_far = (norm(goal - start) > leash.FAR_M) | is_travelling
+        rows = rows & ~(is_travelling & (norm(goal - start - short) < MOVES_ON_M))
         short = np.where(rows[:, None], (goal - start) * is_far[:, None], short)
         self._short = short if short.any() else None
 

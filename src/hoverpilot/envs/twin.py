@@ -87,7 +87,7 @@ class TwinVectorEnv(VectorEnv):
             self._ended = np.setdiff1d(self._ended, np.flatnonzero(mask))
         if options.get("target") is not None:
             fleet.target_source.set(options["target"], base.STILL, base.STILL, 0.0, mask)
-            fleet.retarget()
+            fleet.retarget(as_it_begins=True)
         return observe(self.fleet.current, self.task.env.observation), self._info()
 
     def set_target(

@@ -62,4 +62,5 @@ def _is_pure(function: Callable[[Step], np.ndarray], early: Step, late: Step) ->
 
 
 def _are_same(values: np.ndarray, again: np.ndarray) -> bool:
-    return np.allclose(values, again, 1e-6, 1e-12, equal_nan=True)
+    """In float32, a matrix product rounds otherwise for another size of batch."""
+    return np.allclose(values, again, 1e-4, 1e-5, equal_nan=True)

@@ -137,7 +137,7 @@ class TwinVecEnv(HoverVecEnv):
         targets = [given.get("target", self.task.env.home) for given in options]
         chosen = np.array(["target" in given for given in options])
         self.fleet.target_source.set(targets, STILL, STILL, 0.0, chosen)
-        self.fleet.retarget()
+        self.fleet.retarget(as_it_begins=True)
 
     def step_wait(self) -> Any:
         fleet = self.fleet

@@ -16,23 +16,26 @@ from hoverpilot.task import RewardConfig
 from hoverpilot.view.messages import Frame, UserTarget
 
 SEND_S = 1 / 30
-START_S = 120.0
+START_S, GET_READY_S = 120.0, 2.0
+Sticks = tuple[float, float, float, float]
 
 
 class LiveView:
     """The loop only stores `latest` and reads `user_target`. A thread does all the sending and receiving."""
 
-    def __init__(self, reward: RewardConfig, port: int, can_roll: bool, by_hand: bool = False) -> None:
-        """With `by_hand`, its page is a transmitter too."""
+    def __init__(
+        self, reward: RewardConfig, port: int, can_roll: bool, by_hand: Sticks | None = None
+    ) -> None:
+        """With `by_hand`, its page is a transmitter too, whose keyboard begins at those sticks."""
         from hoverpilot.view.radio import BrowserRadio  # which needs the view's extra
 
-        self.radio = BrowserRadio() if by_hand else None
-        self._due_at = 0.0
+        self.radio = BrowserRadio(by_hand) if by_hand else None
+        self._due_at, self._flight = 0.0, 0
         self.latest: Frame | None = None
         self._asked: tuple[int, UserTarget | None] = (0, None)  # in which flight, and what
         context = multiprocessing.get_context("spawn")
         self._pipe, theirs = context.Pipe()
-        settings = theirs, reward, port, can_roll, self.radio.port if self.radio else None
+        settings = theirs, reward, port, can_roll, self.radio.page if self.radio else ""
         self._process = context.Process(target=_serve, args=settings, daemon=True)
         self._over = threading.Event()
         with _ctrl_c_held_back():
@@ -59,9 +62,12 @@ class LiveView:
         time.sleep(max(self._due_at - now, 0))
 
     def wait_for_the_person(self) -> None:
-        """With no coach to take over, the flight waits while the page has no focus."""
+        """With no coach to take over, the flight waits as it begins, and while the page has no focus."""
         while self.radio and self.radio.is_away:
             time.sleep(SEND_S)
+        if (frame := self.latest) and frame.flight != self._flight:
+            self._flight, self.latest = frame.flight, replace(frame, warning="Get ready")
+            time.sleep(GET_READY_S)
 
     def user_target(self, flight: int) -> UserTarget | None:
         asked_in, target = self._asked
@@ -103,7 +109,7 @@ def _ctrl_c_held_back() -> Iterator[None]:
         signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
-def _serve(pipe: Any, reward: RewardConfig, port: int, can_roll: bool, radio_port: int | None) -> None:
+def _serve(pipe: Any, reward: RewardConfig, port: int, can_roll: bool, radio_page: str) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # it ends with the flight
     from hoverpilot.view.scene import Scene
     from hoverpilot.view.steering import Steering
@@ -111,8 +117,8 @@ def _serve(pipe: Any, reward: RewardConfig, port: int, can_roll: bool, radio_por
     if hasattr(os, "nice"):
         os.nice(10)  # before the server's threads start, as on Linux it reaches only later ones
     scene = Scene(reward, port)
-    if radio_port:
-        scene.add_radio(radio_port)
+    if radio_page:
+        scene.add_radio(radio_page)
     steering, shown = Steering(scene, reward.boundary, can_roll), 0
     with contextlib.suppress(EOFError, OSError):
         pipe.send(scene.url)

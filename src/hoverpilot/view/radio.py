@@ -5,14 +5,17 @@ import json
 import threading
 import time
 from http import HTTPStatus
+from pathlib import Path
+from string import Template
 
 from websockets.exceptions import ConnectionClosed
 from websockets.http11 import Request, Response
 from websockets.sync.server import ServerConnection, serve
 
 from hoverpilot.common.validation import parse
-from hoverpilot.emulator.settings import UNTOUCHED, Hold
+from hoverpilot.emulator.settings import Hold
 from hoverpilot.errors import ConfigError
+from hoverpilot.flight.state import AILERON, THROTTLE
 
 HOST = "127.0.0.1"
 SILENT_S = 1.0  # a page that has sent nothing for this long has hung
@@ -21,11 +24,13 @@ SILENT_S = 1.0  # a page that has sent nothing for this long has hung
 class BrowserRadio:
     """It listens on loopback. A browser names the page that connects, and only ours is let in."""
 
-    def __init__(self) -> None:
-        self._hold, self._heard_at = UNTOUCHED, -SILENT_S
+    def __init__(self, sticks: tuple[float, float, float, float]) -> None:
+        self._hold, self._heard_at = Hold(1.0, sticks), -SILENT_S
         self._pages: tuple[str, ...] = ()
         self._server = serve(self._listen, HOST, 0, process_request=self._refuse_strangers, max_size=1000)
         self.port = self._server.socket.getsockname()[1]
+        page = Template(Path(__file__).with_name("radio.html").read_text("utf-8"))
+        self.page = page.substitute(port=self.port, aileron=sticks[AILERON], throttle=sticks[THROTTLE])
         threading.Thread(target=self._server.serve_forever, daemon=True).start()
 
     def let_in(self, page: str) -> None:

@@ -5,8 +5,6 @@ import html
 import io
 from collections import deque
 from collections.abc import Iterable
-from pathlib import Path
-from string import Template
 from typing import Any
 
 import numpy as np
@@ -62,10 +60,9 @@ class Scene:
         self._place = np.array([0.0, 0.0, 2.0])  # of the aircraft, in the scene's own axes
         self.server.on_client_connect(self._open)
 
-    def add_radio(self, port: int) -> None:
+    def add_radio(self, page: str) -> None:
         """The page becomes a transmitter. Scripts run in a frame, but not in viser's own HTML."""
-        page = Template(Path(__file__).with_name("radio.html").read_text("utf-8"))
-        source = html.escape(page.substitute(port=port))
+        source = html.escape(page)
         style = "border:0;width:100%;height:8em;padding:0 .7em"
         self.server.gui.add_html(
             f'<iframe title="Transmitter" style="{style}" srcdoc="{source}"></iframe>', order=999

@@ -20,6 +20,7 @@ class Switch:
         """With None, it takes the first channel that is flipped on and off."""
         self.channel, self.is_checked, self.fault = channel, False, ""
         self._seen = False
+        self._first_gaps: np.ndarray | None = None  # from each channel to each stick
 
     def _begin(self, others: np.ndarray) -> None:
         count, self._seen, self._first = len(others), True, others
@@ -49,7 +50,9 @@ class Switch:
         if self.channel and self.channel - FIRST_CHANNEL >= len(others):
             self.fault = f"RealFlight reports only {len(sticks) + len(others)} channels. Choose one of those."
             return
-        is_unlike = np.abs(others[:, None] - np.concatenate([sticks, 1 - sticks])) > LIKE_A_STICK
+        gaps = others[:, None] - np.concatenate([sticks, 1 - sticks])
+        self._first_gaps = gaps if self._first_gaps is None else self._first_gaps
+        is_unlike = np.maximum(np.abs(gaps), np.abs(gaps - self._first_gaps)) > LIKE_A_STICK
         self._unlike_s = (self._unlike_s + dt) * is_unlike
         self._may_follow &= self._unlike_s < STEADY_S
         self._changed_s = (self._changed_s + dt) * np.where(self._on, others < OFF, others > ON)

@@ -29,7 +29,7 @@ _ESCAPES = {
 def write_table(out: Path, compared: Comparison) -> Path:
     lines = [
         r"{\small\setlength{\tabcolsep}{3pt}",
-        r"\begin{tabular}{@{}p{0.27\linewidth}rrrrl@{}}",
+        r"\begin{tabular}{@{}p{0.32\linewidth}rrrrl@{}}",
         r"\hline",
         r"Design & Runs & Score & Effect & 95\% interval & Reading \\",
         r"\hline",

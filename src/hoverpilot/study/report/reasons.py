@@ -65,7 +65,8 @@ def _explain(compared: Comparison, loser: Design, winner: Design) -> Reason:
 def _reading(loser: Design, winner: Design, terms: list[str], own: np.ndarray, others: np.ndarray) -> str:
     """`own` and `others` are (seeds, terms): what the loser's reward pays its flights, and the winner's."""
     ours, theirs = own.sum(axis=1), others.sum(axis=1)
-    if _is_higher(ours, theirs):
+    # A flight that ends early pays less of every penalty, so then no term is to blame for that.
+    if _is_higher(ours, theirs) and not any(flaw["check"] == "crashing" for flaw in loser.flaws):
         term = terms[int(np.argmax(own.mean(axis=0) - others.mean(axis=0)))]
         return (
             f"{loser.label} asks for that: its reward pays its own flights {ours.mean():z,.0f} and those of "
@@ -75,7 +76,8 @@ def _reading(loser: Design, winner: Design, terms: list[str], own: np.ndarray, o
     if loser.audit and loser.flaws:
         # Exam flights have no exploration, which a term such as stick movement charges for in training.
         term, share = max(loser.audit["shares"].items(), key=lambda pair: pair[1])
-        if winner.flaws or not _is_heavier(term, loser, winner):
+        usual = (winner.audit or {}).get("shares", {}).get(term, 0)
+        if winner.flaws or share < 2 * usual or not _is_heavier(term, loser, winner):
             return ""  # the audit's own words follow
         return (
             f"{loser.label} asks for that while it explores: {term} is then {share:.0%} of what its reward "
