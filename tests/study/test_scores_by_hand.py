@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from support import flight, plan
 
+from hoverpilot.flight import Target
 from hoverpilot.study.exam import scores
 from hoverpilot.study.exam.ladder import Ladder
 from hoverpilot.study.report import statistics
@@ -176,3 +177,36 @@ def test_a_regression_needs_spare_runs_and_heeds_an_unequal_spread():
     assert judge.of_regression(off[:4], np.arange(4.0), np.ones(1)).low is None
     assert judge.of_regression(off[:5], np.arange(5.0), np.ones(1)).low is not None
     assert judge.of_regression(np.hstack([off, off]), np.arange(8.0), np.ones(2)).low is None
+
+
+def test_errors_are_from_the_target_and_an_exam_with_no_survivor_has_none(exam):
+    away = replace(flight([3] * 201), target=Target(2, 0, 1.5))
+    assert [one[0] for one in scores.errors(away)] == [1, 0.5]
+    lost = scores.summarise([flight([0] * 9, reason="crashed")], exam)
+    assert (lost["position_rms_m"], lost["position_rms_median_m"], "limit" in lost) == (None, None, False)
+
+
+def test_only_a_catch_is_marked_on_the_height_that_it_lost(exam):
+    dives, catch = (
+        [flight([0] * 201) for _ in range(3)],
+        replace(exam, conditions=replace(exam.conditions, catch=1)),
+    )
+    for dive, first_m in zip(dives, (3, 4, 8), strict=True):
+        dive.states.altitude_m[0] = first_m
+    metrics = scores.summarise(dives, catch)
+    assert (metrics["height_lost_m"], metrics["height_lost_median_m"]) == (3, 2)
+    assert scores.summarise(dives, exam)["score"] == 100
+    moving = replace(dives[0], commands=np.zeros((201, 10)))
+    assert [scores.as_shown(moving, one).commands is None for one in (exam, catch)] == [False, True]
+
+
+def test_only_a_score_has_failed_seeds_and_any_metric_has_a_regression():
+    ours, theirs = [[30, 70, 71, 72, 73]], [[80, 81, 82]]
+    assert [Judge(1, 3, one).between(ours, theirs).reading for one in ("score", "limit")] == [
+        "worse",
+        "unknown",
+    ]
+    off, judge = np.array([[1.0]] * 4 + [[0.0]] * 4), Judge(1, 3, "stick_movement")
+    assert judge.of_regression(off, np.full(8, 0.5), np.ones(1)).margin == pytest.approx(0.05)
+    few = judge.of_regression(off[3:5], np.array([0.6, 0.4]), np.ones(1))
+    assert (few.effect, few.margin, few.reading) == (pytest.approx(0.2), pytest.approx(0.05), "unknown")

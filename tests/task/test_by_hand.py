@@ -5,6 +5,7 @@ The aircraft hangs with its belly north, so in its own axes (north, east, down) 
 
 import inspect
 from dataclasses import replace
+from operator import attrgetter
 
 import numpy as np
 import pytest
@@ -12,6 +13,8 @@ from support import flight, state
 
 from hoverpilot.task import (
     Boundary,
+    Feature,
+    ObservationConfig,
     RewardConfig,
     Step,
     Term,
@@ -19,11 +22,18 @@ from hoverpilot.task import (
     compute_termination,
     features,
     leash,
+    observe,
     terms,
 )
+from hoverpilot.task.controls import Controls, clip_action
 from hoverpilot.task.reward import measures
+from hoverpilot.task.routine import Leg, RandomLegs, Routine
+from hoverpilot.task.steering import Follower
+from hoverpilot.task.termination import Ending
+from hoverpilot.task.trajectory import Trajectory
 
 CYLINDER = Boundary("cylinder", 6, 0.5, 6, 0.5, 0.3)
+LEGS = RandomLegs((1, 2), 1, 0.5, 2, 0.5, (0.25, 0.5), 180)
 RAD = np.degrees(1)
 BEFORE = replace(
     state(north=3, east=4, altitude=1.6, velocity=(1.9, -3, 2.2), rates=(-1, 0.4, 0.4)),
@@ -225,3 +235,148 @@ def test_the_leash_and_the_nearest_clear_place():
     assert [leash.needs_catching(one)[0] for one in states] == [False, False, True, True]
     assert CYLINDER.nearest_clear(np.array([6, 8, 9])) == pytest.approx([1.8, 2.4, 3])
     assert replace(CYLINDER, shape="box").nearest_clear(np.array([-6, 1, 0])) == pytest.approx([-3, 1, 0.75])
+
+
+def test_an_observation_scales_compresses_limits_and_leads_a_moving_target():
+    listed = (Feature("velocity_body", 2), Feature("body_rates", 0.5, compress=True))
+    config = ObservationConfig("mine", listed, limit=2.5)
+    # In 0.4 s the target moves at (2.1, 3, 1.4), so the velocity's error is (−0.1, −6, 0.6).
+    seen = observe(a_step(), config)
+    assert seen[0] == pytest.approx([-0.3, -2.5, -0.05, *np.arcsinh([-3, 0.6, 0.8])], abs=1e-6)
+    assert seen.dtype == np.float32
+    told = replace(config, limit=None).with_features(
+        [Feature("body_rates"), Feature("target_acceleration_body")]
+    )
+    assert observe(a_step(), told)[0, [0, 1, 2, 6, 7, 8]] == pytest.approx([-1.5, -2, 0.75, -6, 5, 4])
+    assert [told.columns(one) for one in (features.target_acceleration_body, features.force_body)] == [
+        range(6, 9),
+        range(0),
+    ]
+
+
+def test_controls_that_are_not_active_stay_at_their_trim():
+    controls = Controls(("elevator", "throttle"), (0.7, 0.1, 0.6, 0.05))
+    assert controls.hold_inactive(np.array([1, 1, 1, 1])) == pytest.approx([0.7, 1, 1, 0.05])
+    assert controls.from_learner(np.array([[0.5, -0.5]]))[0] == pytest.approx([0.7, 0.5, 0.25, 0.05])
+    with pytest.raises(ValueError, match="NaN"):
+        clip_action([0, np.nan, 0, 0], (4,))
+
+
+def test_steps_that_are_joined_come_apart_as_they_were():
+    first = replace(a_step(), grounded=np.array([True]), centre=np.array([[1.0, 2.0]]))
+    second = first.advance(state(east=1), np.ones((1, 4)), np.array([False]), (np.ones((1, 3)), None))
+    joined = Step.concatenate([first, second], with_before=True)
+    paths = (
+        "action target centre dt grounded target_motion state.position memory.actions memory.error_integral"
+    )
+    for row, step in enumerate((first, second)):
+        for path in (*paths.split(), "memory.spin_integral", "memory.previous.position"):
+            assert attrgetter(path)(joined[[row]]) == pytest.approx(attrgetter(path)(step)), path
+    assert joined.memory.before.action == pytest.approx(np.tile(first.action, (2, 1)))
+    assert list(joined.grounded) == [True, False]
+
+
+@pytest.mark.parametrize("reason", ["trainer_reset", "altitude_too_low"])
+def test_a_replay_ends_as_its_flight_did_and_keeps_its_command(reason):
+    commands = np.tile([0, 0, 2, 0, 0, 0, 0, 0, 0, 0.3], (3, 1))
+    steps = Step.replay(replace(flight([2, 2, 2], reason=reason), commands=commands, centre=(1, 0)))
+    assert list(compute_termination(steps, CYLINDER).termination_reason) == [None, None, reason]
+    assert (steps.dt, steps.from_centre[0, 0], steps.memory.spin_integral[1]) == pytest.approx(
+        (0.02, 1, -0.006)
+    )
+    assert steps.target_spin == pytest.approx([0.3] * 3)
+
+
+def test_a_potential_takes_back_what_it_paid_for_the_old_target():
+    config = RewardConfig("mine", {"pull": Term(1, "horizontal_error_m", "potential")}, CYLINDER, discount=1)
+    step = Step.start(replace(state(north=1), time_s=np.array([-0.02])), (0, 0, 2))
+    for north in (2, 4):
+        step = step.retargeted(np.array([[north, 0, 2]]), np.ones((1, 7)))
+    assert step.target_spin == [1]
+    assert compute_reward(step.advance(state(north=1), step.action), config).pull == pytest.approx([1 - 3])
+
+
+def test_a_designs_ramps_kinds_and_measures():
+    edge = Term(4, "boundary_proximity", ramp={"from": 2, "until": 0.5})
+    config = RewardConfig(
+        "mine", {"edge": edge, "pull": Term(1, "boundary_proximity", "potential")}, CYLINDER
+    )
+    assert [term.weight for term in config.at(0.25).terms.values()] == [3, 1]
+    assert (config.of_kind("potential"), list(config.without_potentials().terms)) == (["pull"], ["edge"])
+    assert measures(a_step(), config) == {"boundary_proximity": pytest.approx([4 / 9])}
+    assert compute_reward(a_step(), config).reward == pytest.approx([-4 * 4 / 9])
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda: Term(0.5, kind="terminal"),
+        lambda: Term(-1, "alive"),
+        lambda: Term(1, "alive", ramp={"from": -1, "until": 1}),
+        lambda: Term(1, "error_ahead_m", params={"seconds": "2"}),
+        lambda: Term(1, "norm"),
+        lambda: Leg(1, turns=2),
+        lambda: Routine("both", (Leg(1),), LEGS),
+        *(
+            lambda name=name: RewardConfig("mine", {name: Term(1, "alive")}, CYLINDER)
+            for name in ("a b", "total", "reward")
+        ),
+    ],
+)
+def test_a_setting_that_cannot_be_meant_is_refused(make):
+    with pytest.raises(ValueError):
+        make()
+
+
+def test_an_ending_of_the_users_own_and_each_aircraft_by_itself(monkeypatch):
+    monkeypatch.setattr("support.is_north", lambda step, of: step.state.position[:, 0] > of, raising=False)
+    config = RewardConfig("mine", {}, CYLINDER, {"north": Ending("support.is_north", {"of": 2})})
+    assert compute_reward(a_step(), config).termination_reason[0] == "north"
+    pair = Step.concatenate([Step.start(state(altitude=height), (0, 0, height)) for height in (0.4, 2)])
+    pair = replace(pair, repositioned=np.ones(2, bool), grounded=np.zeros(2, bool))
+    assert list(compute_termination(pair, CYLINDER).termination_reason) == ["altitude_too_low", None]
+
+
+def test_in_open_air_only_the_floor_ends_a_flight():
+    def ending(altitude):
+        return compute_termination(Step.start(state(north=50, altitude=altitude), (0, 0, 90)), CYLINDER)
+
+    assert [ending(altitude).termination_reason[0] for altitude in (80, 0.4)] == [None, "altitude_too_low"]
+    assert CYLINDER.opened().contains(500, 0, 500)
+
+
+def test_a_quarter_turn_after_a_move_goes_clockwise():
+    routine = Routine("mine", (Leg(2, to_m=(2, 1, 1)), Leg(2, around_m=(1, 1), turns=0.25), Leg(1)))
+    path = Trajectory(routine, 1)
+    path.begin(np.array([0]))
+    places = [path.at(np.array([time_s]), None) for time_s in (0.1, 3, 4.5)]
+    assert places[0][1][0, 3] == pytest.approx(2 * 60 * 0.25 * 0.75 * 0.5 / 4)  # as it will be at 0.5 s
+    assert places[1][0][0] == pytest.approx([1 + 0.5**0.5, 1 + 0.5**0.5, 1])
+    assert places[2][0][0] == pytest.approx([1, 2, 1])
+    assert list(routine.paths())[-1][1][0] == pytest.approx([1, 2, 1])
+
+
+def test_random_legs_fill_their_box_at_their_speed():
+    routine, rng = Routine("random", random=LEGS), np.random.default_rng(0)
+    path = Trajectory(routine, 500)
+    path.begin(np.arange(500))
+    places, motions = map(
+        np.concatenate,
+        zip(*(path.at(np.full(500, time_s), rng) for time_s in np.arange(0, 20, 0.25)), strict=True),
+    )
+    (corners,) = dict(routine.paths()).values()
+    for points in (places, corners):
+        assert [*points.min(axis=0), *points.max(axis=0)] == pytest.approx([-2, -2, 0, 2, 2, 0.5], abs=0.05)
+    assert np.linalg.norm(motions[:, :3], axis=1).max() == pytest.approx(0.5 * 15 / 8, abs=0.02)
+    assert (motions[:, 6].min(), motions[:, 6].max()) == pytest.approx((-np.pi, np.pi), abs=0.05)
+    assert np.mean(motions[:, 6] == 0) == pytest.approx(0.5, abs=0.1)
+
+
+def test_a_steered_target_eases_towards_its_goal_and_stays_over_the_floor():
+    follower = Follower(np.array([0, 0, 2.0]), CYLINDER)
+    place, motion = follower.toward(np.array([30, 40, 2]), 0.5, 0.7, 0.1)
+    assert motion == pytest.approx([0.06, 0.08, 0, 0.6, 0.8, 0, 0.7])
+    assert place == pytest.approx([0.006, 0.008, 2])
+    follower.take_over(np.array([1, 0, 2.0]), np.array([0, 0, 1]))
+    assert follower.toward(np.array([1.2, 0, 2]), 0.5, 0, 0.1)[1][:3] == pytest.approx([0.02, 0, 0.8])
+    assert follower.clear(np.array([0, 0, 1]))[2] == pytest.approx(1.7)
