@@ -37,7 +37,7 @@ from hoverpilot.envs.recording import RecordFlights
 from hoverpilot.errors import ConfigError, JobsFailed, WriteError
 from hoverpilot.flight import CONTROLS
 from hoverpilot.learning.curves import read_points
-from hoverpilot.learning.reward_units import unit_of
+from hoverpilot.learning.term_checks import TermWatch
 from hoverpilot.pilots.policy import Policy
 from hoverpilot.study import along_the_way, estimate, keys, records, tracking
 from hoverpilot.study.along_the_way import Watch
@@ -182,7 +182,7 @@ def train_briefly(plan: Train) -> None:
 
 def audit(plan: Train) -> checks.Report:
     """It calls every term, so a broken one is found before anything is written."""
-    unit_of(plan.task)  # which refuses a design that pays nothing
+    TermWatch(plan.task)
     repeat = plan.algo.action_repeat
     flights = sample_flights.fly(plan.task, plan.exam, plan.pid, seed=0, action_repeat=repeat, quick=True)
     return checks.examine(plan.reward, flights, plan.exam, plan.algo.gamma)

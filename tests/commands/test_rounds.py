@@ -1,6 +1,7 @@
 """seeds=auto, with scores that are written in place of training, so that the right answer is known."""
 
 import csv
+import re
 import shutil
 from collections import Counter
 from pathlib import Path
@@ -83,7 +84,8 @@ def test_an_ablation_screens_switches_and_writes_the_smallest_design(scoring, ho
         "without terminal_penalty": "better",
         **{f"without {term}_penalty": "same" for term in ("altitude", "attitude", "boundary_proximity")},
     }
-    assert "Its terms: 1 needed, 1 harmful and 3 idle." in printed
+    assert "Needed: position_penalty. Harmful: terminal_penalty. Idle: altitude_penalty, " in printed
+    assert re.search(r"position_penalty is needed: .*\. In calm, ", printed)
     assert "The 3 idle terms can all go at once" in printed
     assert list(config.load_task(["reward=smallest"], "out").reward.terms) == ["position_penalty"]
     assert len(Path("out/runs.csv").read_text("utf-8").splitlines()) - 1 == len(trained) < 45

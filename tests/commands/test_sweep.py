@@ -29,7 +29,7 @@ def test_a_sweep_is_grouped_ranked_and_keeps_names_as_text(hoverpilot):
         "train", "-m", *QUICK, f"name={name}", "reward=balanced,naive", "seed=0,1", "out=sweep"
     )
     assert "cannot tell" in printed
-    assert "It fails its audit: Crashing pays" in printed
+    assert "fails its audit: Crashing pays" in printed
     assert len({mlflow_run(f"sweep/{job}")[1].data.tags["mlflow.parentRunId"] for job in range(4)}) == 1
     page = Path("sweep/report.html").read_text("utf-8")
     assert "<i>" not in page

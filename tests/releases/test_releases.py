@@ -120,7 +120,7 @@ def test_an_ablation_and_a_search_with_a_goal_go_on(hoverpilot):
     assert "2 jobs, beside 2 that are finished" in hoverpilot("ablate", "resume=ablation", "seeds=2")
     printed = hoverpilot("search", "resume=search", "trials=3", "hydra/launcher=basic")
     assert "trial2" in printed
-    assert "meets the goal best" in printed
+    assert "The goal" in Path("search/report.html").read_text("utf-8")
 
 
 @only_since_7020eef

@@ -19,7 +19,7 @@ from hoverpilot.common.environment import environment
 from hoverpilot.config import named_files
 from hoverpilot.config.checking import build_plan, compose_for
 from hoverpilot.config.compose import Composer, as_job, project_conf
-from hoverpilot.config.overrides import literal, prepare
+from hoverpilot.config.overrides import prepare
 from hoverpilot.config.sources import CONF
 from hoverpilot.engine import Launcher
 from hoverpilot.engine.process import guarded
@@ -80,26 +80,14 @@ def _run(name: str, words: list[str]) -> None:
 
 
 def _run_one(composer: Composer, config: DictConfig, out: Path, overrides: list[str]) -> None:
-    command, failures = commands.load(composer.command), list[Exception]()
+    command = commands.load(composer.command)
+    if any("," in one or "(" in one for one in overrides):
+        composer.compose(overrides)  # which refuses a list of values to sweep
     plan = build_plan(command.plan, composer, config, out)
     more = [Launcher.chosen_in(composer, overrides, plan.out)] if plan.launches else []
 
-    def job(_: DictConfig) -> float | None:
-        try:
-            return command.run(plan, *more)
-        except Exception as error:
-            failures.append(error)
-            if config.hydra.callbacks:  # they are told of it, at the price of a line from Hydra before ours
-                raise
-            return None
-
     with command.claim(plan.out, [] if config.get("resume") else plan.WRITES):
-        try:
-            folder = plan.out if plan.WRITES else "."  # Hydra creates it
-            composer.run_hydra(job, [*overrides, f"hydra.run.dir={literal(folder)}"])
-        finally:
-            if failures:
-                raise failures[0]
+        composer.run_job(lambda _: command.run(plan, *more), config, plan.out if plan.WRITES else Path())
     if words := command.next_command and command.next_command(plan):
         if composer.config_dir and "--config-dir" not in words:
             words += ["--config-dir", str(composer.config_dir)]

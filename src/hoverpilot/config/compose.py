@@ -1,6 +1,7 @@
 """Has Hydra compose conf/, the files that the config names, the user's folder and their overrides."""
 
 import contextlib
+import io
 import logging
 import sys
 from collections.abc import Callable, Iterator, Sequence
@@ -10,13 +11,14 @@ from typing import Any
 
 import hydra
 import hydra.version
+from hydra._internal.callbacks import Callbacks
 from hydra.core.config_loader import ConfigLoader
 from hydra.core.global_hydra import GlobalHydra
 from hydra.core.hydra_config import HydraConfig
 from hydra.core.plugins import Plugins
-from hydra.core.utils import JobRuntime
-from hydra.types import RunMode
-from omegaconf import DictConfig, OmegaConf
+from hydra.core.utils import JobRuntime, run_job
+from hydra.types import HydraContext, RunMode
+from omegaconf import DictConfig, OmegaConf, read_write
 
 from hoverpilot.common import user_code
 from hoverpilot.common.environment import environment
@@ -91,13 +93,35 @@ class Composer:
     def run_hydra(self, task: Callable[[DictConfig], Any], arguments: Sequence[str]) -> None:
         """The one call of `hydra.main`. Its errors are raised, and not printed."""
         typed, sys.argv = sys.argv, ["hoverpilot", *arguments]  # hydra.main reads nothing else
+        try:
+            with self._running(), environment(HYDRA_FULL_ERROR="1"), explained(self.files().values()):
+                hydra.main(str(self.main_dir), self.config_name, VERSION_BASE)(task)()
+        finally:
+            sys.argv = typed
+
+    def run_job(self, task: Callable[[DictConfig], Any], config: DictConfig, folder: Path) -> None:
+        """As `hydra.main` runs a single job, which would first compose the config twice more."""
+        with self._running(), explained(()):
+            with read_write(config.hydra):
+                config.hydra.mode, config.hydra.run.dir = RunMode.RUN, as_text(str(folder))
+            with as_job(config):
+                callbacks = Callbacks(config)
+                callbacks.on_run_start(config=config, config_name=self.config_name)
+                ended = run_job(task, config, "hydra.run.dir", None, HydraContext(self.loader, callbacks))
+                callbacks.on_run_end(config=config, config_name=self.config_name, job_return=ended)
+        with contextlib.redirect_stderr(io.StringIO()):  # where Hydra would add a line of its own
+            ended.return_value  # noqa: B018, as it raises the job's error
+
+    @contextlib.contextmanager
+    def _running(self) -> Iterator[None]:
+        """Hydra sets up the logging for a job, and we put it back."""
         root = logging.getLogger()
         handlers, level = root.handlers.copy(), root.level
         try:
-            with self._as_the_only_app(), environment(HYDRA_FULL_ERROR="1"), explained(self.files().values()):
-                hydra.main(str(self.main_dir), self.config_name, VERSION_BASE)(task)()
+            with self._as_the_only_app():
+                yield
         finally:
-            sys.argv, root.handlers = typed, handlers
+            root.handlers = handlers
             root.setLevel(level)
 
     def files(self, overrides: Sequence[str] = ()) -> dict[Path, Path]:

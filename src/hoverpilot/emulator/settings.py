@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 import numpy as np
 from annotated_types import Ge, Le
+from pydantic import Field
 
 from hoverpilot.common.validation import IF_SET, Fraction, NonNegative, Positive, Stick
 from hoverpilot.flight import CONTROLS, Control, frames
@@ -93,7 +94,9 @@ class EmulatorConfig:
     quirks: Quirks
     transmitter: tuple[Hold, ...] = field(default=(), kw_only=True)
     start: Annotated[Start | None, IF_SET] = field(default=None, kw_only=True)
-    speed: Annotated[float, Ge(0.1), Le(10), IF_SET] = field(default=1.0, kw_only=True)
+    speed: Annotated[float, Ge(0.1), Le(10), Field(exclude_if=lambda speed: speed == 1)] = field(
+        default=1.0, kw_only=True
+    )
 
     @property
     def physics_speed(self) -> float:

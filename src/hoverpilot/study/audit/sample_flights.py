@@ -39,6 +39,9 @@ class Sample:
     typical: bool
 
 
+_latest: dict[str, list[Sample]] = {}
+
+
 class _Scripted:
     def __init__(self, task: Task, gains: Gains, kinds: np.ndarray, clumsy: Iterator[Batch]) -> None:
         self._pid, self._kinds, self._clumsy = PidPilot(task.aircraft.parameters, gains), kinds, clumsy
@@ -76,7 +79,7 @@ def _clumsy_sticks(task: Task, action_repeat: int, rng: np.random.Generator) -> 
 def fly(
     task: Task, exam: Exam, gains: Gains, seed: int, *, action_repeat: int, quick: bool = False
 ) -> list[Sample]:
-    kinds, rng = np.repeat(list(_COUNTS), list(_COUNTS.values())), Draw.AUDIT.rng(seed)
+    """They do not depend on the reward, so the designs of a sweep share them."""
     nominal = replace(
         task.env.conditions,
         spread=0,
@@ -98,6 +101,15 @@ def fly(
             episode_s=QUICK_S if quick else exam.duration_s,
         ),
     )
+    settings = repr((task.env, task.aircraft, gains, seed, action_repeat))
+    if settings not in _latest:
+        _latest.clear()
+        _latest[settings] = _fly(task, gains, Draw.AUDIT.rng(seed), action_repeat)
+    return _latest[settings]
+
+
+def _fly(task: Task, gains: Gains, rng: np.random.Generator, action_repeat: int) -> list[Sample]:
+    kinds = np.repeat(list(_COUNTS), list(_COUNTS.values()))
     pilot = _Scripted(task, gains, kinds, _clumsy_sticks(task, action_repeat, rng))
     fleet = Fleet(task, len(kinds))
     fleet.start(rng)
