@@ -6,7 +6,7 @@ physics: twin  # twin or jsbsim
 # table of airframes, or a file like those.
 airframe: ${if:${is:${.physics},jsbsim},sport,${if:${oc.select:aircraft.uncertainty,null},trainer,null}}
 clock: lockstep  # lockstep advances one frame for each exchange; realtime follows the wall clock
-speed: 1.0  # under 1 is slow motion, in real time or in the view
+speed: null  # 0.5 is slow motion at half speed, in real time or in the view
 # A script for the user's radio, such as [{seconds: 2, sticks: [0, 0, 0.5, 0], switches_on: [7]}]. The last entry stays.
 # Channel 5 carries the aileron, and the others rest at 0.5, unless the script has a switch on them.
 transmitter: []

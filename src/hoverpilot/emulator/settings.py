@@ -5,7 +5,6 @@ from typing import Annotated, Literal
 
 import numpy as np
 from annotated_types import Ge, Le
-from pydantic import Field
 
 from hoverpilot.common.validation import IF_SET, Fraction, NonNegative, Positive, Stick
 from hoverpilot.flight import CONTROLS, Control, frames
@@ -94,13 +93,11 @@ class EmulatorConfig:
     quirks: Quirks
     transmitter: tuple[Hold, ...] = field(default=(), kw_only=True)
     start: Annotated[Start | None, IF_SET] = field(default=None, kw_only=True)
-    speed: Annotated[float, Ge(0.1), Le(10), Field(exclude_if=lambda speed: speed == 1)] = field(
-        default=1.0, kw_only=True
-    )
+    speed: Annotated[Annotated[float, Ge(0.1), Le(10)] | None, IF_SET] = field(default=None, kw_only=True)
 
     @property
     def physics_speed(self) -> float:
-        return self.speed * self.quirks.speed_multiplier
+        return (self.speed or 1.0) * self.quirks.speed_multiplier
 
     def __post_init__(self) -> None:
         if self.start and self.quirks.never_resets:
