@@ -126,14 +126,14 @@ def test_faults_that_were_planted_in_real_designs_are_named():
 
 
 def test_where_crashing_pays_the_audits_advice_stands(add_design):
-    add_design("loser", "reward=naive", flies=False)
+    add_design("loser", "reward=naive", "reward.terms.attitude_penalty.weight=0.02", flies=False)
     flaw = {
         "check": "crashing",
         "severity": "serious",
         "message": "Crashing pays. Try x=1",
         "override": "x=1",
     }
-    write("runs/loser/0/audit.json", json.dumps({"shares": {"position_penalty": 0.9}, "findings": [flaw]}))
+    write("runs/loser/0/audit.json", json.dumps({"shares": {"attitude_penalty": 0.9}, "findings": [flaw]}))
     verdict = Study.open("runs").verdict
     assert "loser fails its audit: Crashing pays. Try x=1" in verdict
     assert "most of all" not in verdict

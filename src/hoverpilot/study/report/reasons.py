@@ -11,7 +11,7 @@ import scipy
 from hoverpilot.common import shell
 from hoverpilot.errors import HoverPilotError
 from hoverpilot.flight.flight import Flight
-from hoverpilot.study.audit import hints
+from hoverpilot.study.audit import checks, hints, sample_flights
 from hoverpilot.study.audit.returns import Earnings
 from hoverpilot.study.exam.rules import Exam
 from hoverpilot.study.report import exam_flights, losses
@@ -76,8 +76,7 @@ def _reading(loser: Design, winner: Design, terms: list[str], own: np.ndarray, o
     if loser.audit and loser.flaws:
         # Exam flights have no exploration, which a term such as stick movement charges for in training.
         term, share = max(loser.audit["shares"].items(), key=lambda pair: pair[1])
-        usual = (winner.audit or {}).get("shares", {}).get(term, 0)
-        if winner.flaws or share < 2 * usual or not _is_heavier(term, loser, winner):
+        if not (_is_heavier(term, loser, winner) and _passes_audit(loser, term, _weight(term, winner))):
             return ""  # the audit's own words follow
         return (
             f"{loser.label} asks for that while it explores: {term} is then {share:.0%} of what its reward "
@@ -89,6 +88,15 @@ def _reading(loser: Design, winner: Design, terms: list[str], own: np.ndarray, o
             f"{theirs.mean():z,.0f}, and its own only {ours.mean():z,.0f}."
         )
     return ""
+
+
+def _passes_audit(design: Design, term: str, weight: float) -> bool:
+    """With this weight on that term."""
+    plan = exam_flights.plan_of(design.runs[0])
+    terms = plan.reward.terms | {term: replace(plan.reward.terms[term], weight=weight)}
+    repeat = plan.algo.action_repeat
+    flights = sample_flights.fly(plan.task, plan.exam, plan.pid, 0, action_repeat=repeat, quick=True)
+    return checks.examine(replace(plan.reward, terms=terms), flights, plan.exam, plan.algo.gamma).passed
 
 
 def _as_in(exam: Exam, reward: RewardConfig) -> RewardConfig:
