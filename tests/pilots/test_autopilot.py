@@ -59,8 +59,8 @@ def test_a_policy_says_when_its_steps_have_no_past_or_another_rate(untrained):
         policy.act(now.start(now.state, (0, 0, 2), dt=0.01))
 
 
-@pytest.mark.parametrize(("airframe", "aside_m"), [("giant", 11), ("pattern", 11), ("giant", 3.4)])
-def test_it_flies_to_a_far_target_at_a_safe_speed(airframe, aside_m):
+@pytest.mark.parametrize("airframe", ["giant", "pattern"])
+def test_it_flies_to_a_far_target_at_a_safe_speed(airframe):
     high = "simulator.start={height_m:25,attitude_deg:[0,90,0]}"
     physics = ("simulator.clock=lockstep", "simulator.physics=jsbsim", f"simulator.airframe={airframe}")
     pilot, fastest = Autopilot.load(), 0
@@ -71,8 +71,8 @@ def test_it_flies_to_a_far_target_at_a_safe_speed(airframe, aside_m):
         state = client.step()
         for number in range(1250):
             if number == 250:
-                pilot.target = (state.position[0] + aside_m, state.position[1], 27)
+                pilot.target = (state.position[0], state.position[1] + 11, 27)
             state = client.step(pilot(state))
             fastest = max(fastest, np.linalg.norm(state.velocity))
     assert (*state.position[:2], state.m_altitudeAGL_MTR) == pytest.approx(pilot.target, abs=0.3)
-    assert fastest < 4
+    assert fastest < 2
