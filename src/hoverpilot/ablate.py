@@ -41,14 +41,7 @@ RUNS, BASELINE, SWITCHED, SMALLEST = "runs", "baseline", "switched", "reward/sma
 
 @dataclass(frozen=True, kw_only=True)
 class Ablate(Train):
-    WRITES = (
-        run_folder.plan_file("ablate"),
-        run_folder.METRICS,
-        run_folder.RUN,
-        run_folder.CHECKPOINT,
-        RUNS,
-        SMALLEST,
-    )
+    WRITES = ("ablate.yaml", run_folder.METRICS, run_folder.RUN, run_folder.CHECKPOINT, RUNS, SMALLEST)
     vary: tuple[str, ...]
     levels: tuple[NonNegative, ...]
     margin: Annotated[Positive, MAY_CHANGE]
@@ -100,11 +93,8 @@ class Ablate(Train):
 
 def run(plan: Ablate, launcher: engine.Launcher) -> None:
     tried = {variant: one for variant, one in plan.variants.items() if isinstance(one, Train)}
-    left_out = [
-        f"{variant.name} is left out: {str(why).splitlines()[0]}"
-        for variant, why in plan.variants.items()
-        if variant not in tried
-    ]
+    refused = {variant.name: str(why) for variant, why in plan.variants.items() if variant not in tried}
+    left_out = [f"{name} is left out: {why.splitlines()[0]}" for name, why in refused.items()]
     ablation = _Ablation(replace(plan, out=launcher.out), launcher)
     if plan.seeds == "auto" and not plan.vary:
         ablation.switch_terms(list(tried), left_out)
@@ -197,9 +187,8 @@ class _Ablation:
         if not compared.has_learnt:
             findings = [verdict.needs_steps(compared)]
         elif any(effect.reading == "unknown" for effect in compared.effects.values()):
-            findings.append(
-                f"More runs would settle what is open: `{verdict.more_seeds(compared, plan.max_runs)}`."
-            )
+            command = verdict.more_seeds(compared, plan.max_runs)
+            findings.append(f"More runs would settle what is open: `{command}`.")
         figures = {"effects": charts.forest(compared), "scores": charts.seeds(compared)} | curves
         mlflow.log_files([paper.write_table(plan.out, compared)])
         mlflow.log_folder(paper.write_figures(plan.out, figures))
@@ -212,15 +201,11 @@ class _Ablation:
 
     def _write_smallest(self, spare: list[str], mlflow: "tracking.Run") -> str:
         plan = self._plan
-        kept = {
-            name: term
-            for name, term in plan.reward.terms.items()
-            if name not in spare and (term.weight or term.ramp)
-        }
+        in_use = {name: term for name, term in plan.reward.terms.items() if term.weight or term.ramp}
+        kept = {name: term for name, term in in_use.items() if name not in spare}
         lacks = f"It is {plan.design} without {listed(spare)}." if spare else "No term is shown to be spare."
-        design_file.write(
-            plan, SMALLEST, replace(plan.reward, terms=kept), f"From `hoverpilot ablate`. {lacks}"
-        )
+        smallest = replace(plan.reward, terms=kept)
+        design_file.write(plan, SMALLEST, smallest, f"From `hoverpilot ablate`. {lacks}")
         mlflow.log_files([plan.out / SMALLEST])
         as_well = f"is shown to score as well, within {plan.margin:g} points"
         return f"`{SMALLEST}` is the smallest design that {as_well}. {lacks}"

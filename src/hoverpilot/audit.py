@@ -27,6 +27,8 @@ from hoverpilot.study.audit import checks, sample_flights
 from hoverpilot.study.exam.rules import Exam
 from hoverpilot.study.plans import Gym, Unused
 
+_WRAPPER = textwrap.TextWrapper(100, "", " " * 9, break_long_words=False, break_on_hyphens=False)
+
 
 @dataclass(frozen=True, kw_only=True)
 class Audit(Gym):
@@ -40,33 +42,17 @@ class Audit(Gym):
     def unused(self) -> Unused:
         unused: Unused = {"algo": "the audit reads only algo.params.gamma and algo.action_repeat"}
         unused |= dict.fromkeys(("algo.params.gamma", "algo.action_repeat"))
+        of_the_exam = ("exam.conditions", "exam.release_s", "exam.release_tilt_deg")
         if self.flights:
-            flown: tuple[str, ...] = (
-                "env",
-                "routine",
-                "aircraft",
-                "aircraft_file",
-                "pid",
-                "seed",
-                "exam.conditions",
-            )
-            flown += ("exam.release_s", "exam.release_tilt_deg")
+            flown = ("env", "routine", "aircraft", "aircraft_file", "pid", "seed", *of_the_exam)
             unused |= dict.fromkeys(flown, "the audit flies nothing when it is given flights=")
             return unused | {"env.boundary": None, "exam.boundary": "the audit uses env.boundary"}
-        scripted = (
-            *("env.observation", "env.readiness", "env.episode_s", "env.conditions", "aircraft.uncertainty"),
-            *(
-                "aircraft.family",
-                "exam.conditions",
-                "exam.boundary",
-                "exam.release_s",
-                "exam.release_tilt_deg",
-            ),
-        )
+        of_the_env = ("env.observation", "env.readiness", "env.episode_s", "env.conditions")
+        scripted = (*of_the_env, *of_the_exam, "exam.boundary", "aircraft.uncertainty", "aircraft.family")
         unused |= dict.fromkeys(scripted, "the audit flies its own scripted flights of one aircraft")
         starts = ("offset_m", "tilt_deg", "speed_m_s", "spin_deg_s", "mildest")
-        return unused | dict.fromkeys(
-            ("exam.conditions.disturbance", *(f"env.conditions.{key}" for key in starts))
+        return (
+            unused | {"exam.conditions.disturbance": None} | {f"env.conditions.{key}": None for key in starts}
         )
 
 
@@ -80,27 +66,14 @@ def run(plan: Audit) -> None:
     report = checks.examine(plan.reward, samples, plan.exam, plan.algo.gamma)
     plan.save()
     write_json(plan.out / run_folder.AUDIT, plain(report))
-    terminal.table(
-        f"What reward={report.design} pays",
-        ("Flight", "Exam", "Reward a step", "Discounted return", "If it dived"),
-        [
-            (
-                row.kind,
-                "pass" if row.passes_exam else "fail",
-                f"{row.reward_per_step:.4g}",
-                f"{row.discounted_return:.4g}",
-                f"{row.return_if_it_dived:.4g}",
-            )
-            for row in sorted(report.flights, key=lambda row: -row.discounted_return)
-        ],
-    )
+    rows = []
+    for row in sorted(report.flights, key=lambda row: -row.discounted_return):
+        paid = row.reward_per_step, row.discounted_return, row.return_if_it_dived
+        rows.append((row.kind, "pass" if row.passes_exam else "fail", *(f"{one:.4g}" for one in paid)))
+    header = ("Flight", "Exam", "Reward a step", "Discounted return", "If it dived")
+    terminal.table(f"What reward={report.design} pays", header, rows)
     for finding in report.findings:
-        line = f"{finding.severity:<8} {finding.message}"
-        print(
-            textwrap.fill(
-                line, 100, subsequent_indent=" " * 9, break_long_words=False, break_on_hyphens=False
-            )
-        )
+        print(_WRAPPER.fill(f"{finding.severity:<8} {finding.message}"))
     numbers = f"The numbers are in {plan.out / run_folder.AUDIT}."
     print()
     if not report.passed:

@@ -114,22 +114,19 @@ def run(plan: Autotune) -> float:
     with _stage(plan, "evaluate"):  # on the aircraft that was flown, and never on the fit
         run_folder.unfinish(exam)
         env = replace(plan.task.env, routine=Routine())
-        return evaluate.examine(
-            plan.stage(evaluate.Evaluate, out=exam, policy=str(plan.out), env=env, aircraft=flown)
-        )
+        stage = plan.stage(evaluate.Evaluate, out=exam, policy=str(plan.out), env=env, aircraft=flown)
+        return evaluate.examine(stage)
 
 
 def _collect_and_fit(plan: Autotune, flown: Aircraft) -> None:
     """It flies on until the fit is sound."""
-    flights, seconds = plan.out / "collect", plan.seconds
+    flights, fit, seconds = plan.out / "collect", plan.out / "identify", plan.seconds
     while True:
         with _stage(plan, "collect"):
             _collect_the_rest(plan.stage(collect.Collect, out=flights, aircraft=flown, seconds=seconds), plan)
         with _stage(plan, "identify"):
             try:
-                identify.run(
-                    plan.stage(identify.Identify, out=plan.out / "identify", flights=flights, aircraft=flown)
-                )
+                identify.run(plan.stage(identify.Identify, out=fit, flights=flights, aircraft=flown))
                 return
             except FitError as error:
                 if seconds >= plan.max_seconds:
@@ -140,10 +137,8 @@ def _collect_and_fit(plan: Autotune, flown: Aircraft) -> None:
 
 def _collect_the_rest(stage: collect.Collect, plan: Autotune) -> None:
     kept = load_flights(stage.out) if any(stage.out.rglob("*.parquet")) else []
-    # The exam's boundary is the trainer's own edge, where training's may be wider.
-    env = replace(
-        plan.env, boundary=plan.exam.boundary, routine=Routine(), conditions=plan.collect_conditions
-    )
+    env = replace(plan.env, routine=Routine(), conditions=plan.collect_conditions)
+    env = replace(env, boundary=plan.exam.boundary)  # the trainer's own edge, where training's may be wider
     seed = plan.seed + len(kept)  # or it would fly the same flights again
     if (seconds := stage.seconds - sum(flight.duration_s for flight in kept)) >= 0.1:
         collect.run(replace(stage, env=env, seconds=seconds, seed=seed))
@@ -152,11 +147,8 @@ def _collect_the_rest(stage: collect.Collect, plan: Autotune) -> None:
 @contextlib.contextmanager
 def _stage(plan: Autotune, name: str) -> Iterator[None]:
     """An error or a stop says how to go on."""
-    more = (
-        f", and seconds={2 * max(plan.seconds, plan.max_seconds):g} with it flies more first"
-        if name == "identify"
-        else ""
-    )
+    longer_s = 2 * max(plan.seconds, plan.max_seconds)
+    more = f", and seconds={longer_s:g} with it flies more first" if name == "identify" else ""
     again = terminal.command_line("autotune", f"resume={plan.out}")
     advice = f"autotune stopped in `{name}`, and has kept its work. `{again}` goes on from there{more}."
     try:

@@ -95,9 +95,8 @@ def _log_designs(compared: Comparison, mlflow: "tracking.Run", report: Path) -> 
         settings = design.settings | {"rank": rank, "seeds": len(design.runs)}
         files = [report] if rank <= page.DESIGNS_DRAWN else []  # hundreds of copies would fill the store
         colour = drawing.colour(rank - 1)
-        mlflow.add_summary(
-            tracking.Summary(design.name, design.label, runs_folder, colour, settings, points, files)
-        )
+        summary = tracking.Summary(design.name, design.label, runs_folder, colour, settings, points, files)
+        mlflow.add_summary(summary)
 
 
 COMMAND = cli.Command(Compare, run)

@@ -39,12 +39,8 @@ class Doctor(Flying):
             return unused
         flying = ["env", "probe_s", "simulator.channels", *(key for key in unused if key.startswith("env"))]
         if self.simulator.name == "realflight":
-            flying += [
-                "seed",
-                "aircraft",
-                "aircraft_file",
-                *(key for key in unused if key.startswith("aircraft")),
-            ]
+            flying += ["seed", "aircraft", "aircraft_file"]
+            flying += [key for key in unused if key.startswith("aircraft")]
         return unused | dict.fromkeys(flying, "doctor flies only with probe=true") | {"env.rate_hz": None}
 
     def check(self) -> None:

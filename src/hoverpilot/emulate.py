@@ -36,10 +36,8 @@ def run(plan: Emulate) -> None:
     simulator = plan.simulator
     server = LinkServer(Emulator(factory.make_physics(simulator), simulator, plan.seed), plan.host, plan.port)
     with contextlib.suppress(KeyboardInterrupt):
-        print(
-            f"Emulating RealFlight Link on {server.host}:{server.port} ({simulator.physics}, "
-            f"{simulator.clock}). Ctrl-C stops it."
-        )
+        how = f"{simulator.physics}, {simulator.clock}"
+        print(f"Emulating RealFlight Link on {server.host}:{server.port} ({how}). Ctrl-C stops it.")
         server.serve()
 
 

@@ -11,17 +11,17 @@ Also: episodes= seed= aircraft= aircraft_file=
 The scores go to metrics.json and onto the policy's MLflow run.
 """
 
-import contextlib
 import functools
 import itertools
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated
 
 import numpy as np
 
-from hoverpilot import cli, compare, config, engine, factory, view
+from hoverpilot import cli, compare, config, engine, factory
 from hoverpilot.cli import terminal
 from hoverpilot.common import limits, run_folder
 from hoverpilot.common.background import Background
@@ -39,14 +39,12 @@ from hoverpilot.pilots import Pilot
 from hoverpilot.study import keys, records, tracking
 from hoverpilot.study.exam import scores
 from hoverpilot.study.exam.episodes import write_episodes
-from hoverpilot.study.exam.flights import LinkExam, Watch, fly_exams
+from hoverpilot.study.exam.flights import LinkExam, fly_exams
 from hoverpilot.study.exam.rules import Draw, Exam
 from hoverpilot.study.plans import Flying, Simulator, TwinSimulator, Unused
 from hoverpilot.study.report import pictures
 from hoverpilot.study.report.comparison import MARGIN
-from hoverpilot.task import Step
 from hoverpilot.view.live import LiveView
-from hoverpilot.view.messages import YOU_HAVE_IT, Frame
 
 FAILURES_KEPT = 3
 EVALUATIONS = "evaluations"
@@ -88,16 +86,9 @@ class Evaluate(Piloted):
             unused |= dict.fromkeys(("rank_by", "baseline", "margin"), "only runs= ends with a ranking")
         if self.env.routine.transmitter:  # a steered target keeps out of the margin
             unused["exam.boundary.margin_ratio"] = None
-        set_by_the_exam = (
-            "env.boundary",
-            "env.target",
-            "env.conditions",
-            "env.episode_s",
-            "env.terminations",
-            "env.readiness.open_air_m",
-        )
+        parts = ("boundary", "target", "conditions", "episode_s", "terminations", "readiness.open_air_m")
         reason = "an exam has its own boundary, target, conditions and length. Set those under `exam`"
-        return unused | dict.fromkeys(set_by_the_exam, reason)
+        return unused | {f"env.{part}": reason for part in parts}
 
     def check(self) -> None:
         if self.runs and "policy" in map(key_of, self.overrides):
@@ -159,8 +150,10 @@ def examine(plan: Evaluate) -> float:
     exam, pilot, tracker = plan.flown_exam, plan.make_pilot(), tracking.Tracker(plan.experiment)
     terminal.announce(plan.simulator, plan.episodes * exam.duration_s, plan.episodes)
     rngs = functools.partial(Draw.EXAM.rng, plan.seed)
-    with _by_hand(plan) if plan.view else contextlib.nullcontext((None, None)) as (radio, watch):
-        result = take_exams(pilot, plan, [exam], plan.episodes, rngs, terminal.progress, None, radio, watch)
+    with (
+        plan.open_view(exam.set_up(plan.task).reward, plan.view_port) if plan.view else nullcontext() as live
+    ):
+        result = take_exams(pilot, plan, [exam], plan.episodes, rngs, terminal.progress, live=live)
 
     flown, trained = plan.to_tree() | {"exam": plain(exam)}, plan.policy_folder
     plan.save()
@@ -181,23 +174,6 @@ def examine(plan: Evaluate) -> float:
     return scores.cost(result.by_exam)
 
 
-@contextlib.contextmanager
-def _by_hand(plan: Evaluate) -> Iterator[tuple[factory.Radio | None, Watch]]:
-    view.require_viser()
-    with LiveView(plan.flown_exam.set_up(plan.task).reward, plan.view_port, False, plan.by_hand) as live:
-        view.announce(str(live.url))
-        began_s: dict[int, float] = {}
-
-        def watch(episode: int, step: Step, is_held: bool) -> None:
-            flown_s = step.state.time_s.item() - began_s.setdefault(episode, step.state.time_s.item())
-            who = "The exam holds the sticks" if is_held else YOU_HAVE_IT
-            live.latest = Frame(episode, step, flown_s, None, False, can_steer=False, warning=who)
-            live.wait_for_the_person()
-            live.keep_time(plan.step_in_the_view_s)
-
-        yield live.radio, watch
-
-
 def take_exams(
     pilot: Pilot,
     plan: Flying,
@@ -206,8 +182,7 @@ def take_exams(
     rngs: Callable[[], np.random.Generator],
     progress: terminal.Progress,
     keep: int | None = None,
-    radio: factory.Radio | None = None,
-    watch: Watch | None = None,
+    live: LiveView | None = None,
 ) -> Result:
     """Writes episodes.csv and the flights of the first exam.
 
@@ -215,16 +190,17 @@ def take_exams(
     """
     marks: dict[str, list[scores.Score]] = {exam.name: [] for exam in exams}
     writer, link = FlightWriter(plan.out / run_folder.FLIGHTS), None
-    with contextlib.ExitStack() as stack:
+    with ExitStack() as stack:
         update = stack.enter_context(progress("exams", len(exams) * episodes))
         background = stack.enter_context(Background())
         if isinstance(plan.simulator, TwinSimulator):
             flown = fly_exams(pilot, plan.task, exams, episodes, rngs)
         else:
             (only,) = exams
-            opened = factory.open_link(plan.simulator, int(rngs().integers(2**32)), only.conditions, radio)
+            seed, radio = int(rngs().integers(2**32)), live.radio if live else None
+            opened = factory.open_link(plan.simulator, seed, only.conditions, radio)
             client, physics = stack.enter_context(opened)
-            link = LinkExam(pilot, only, physics or plan.aircraft.parameters, watch)
+            link = LinkExam(pilot, only, physics or plan.aircraft.parameters, live.show if live else None)
             flown = link.fly(plan.task, client, episodes)
         for done, (exam, unnamed) in enumerate(flown, start=1):
             flight = exam.stamped(unnamed)
@@ -263,7 +239,7 @@ def _log(
 ) -> None:
     """Onto the run that trained these weights, or else as a run of its own."""
     trained, where = plan.policy_folder, keys.place(flown)
-    with contextlib.ExitStack() as stack:
+    with ExitStack() as stack:
         mlflow = tracker.find_run(run_folder.mlflow_run_id(trained)) if trained else None
         if trained and mlflow and mlflow.holds_weights(run_folder.fingerprint(trained)):
             where, steps = _free_place(mlflow, flown, trained), run_folder.steps_trained(trained)
@@ -298,9 +274,8 @@ def show(pilot: str, exam: Exam, simulator: Simulator, result: Result) -> None:
         for name, label in scores.LABELS.items()
     ]
     if any("limit" in one for one in exams.values()):
-        rows.insert(
-            1, ("Limit on the ladder", *(scores.show("limit", one.get("limit")) for one in exams.values()))
-        )
+        rungs = [scores.show("limit", one.get("limit")) for one in exams.values()]
+        rows.insert(1, ("Limit on the ladder", *rungs))
     terminal.table(f"{pilot}: {metrics['episodes']} episodes an exam, {simulator.name}", ("", *exams), rows)
     for name, one in exams.items():
         sides = [side for side in ("left", "right") if f"roll_{side}_deg_s" in one]

@@ -96,9 +96,8 @@ def open_link(
         physics = None
         if isinstance(simulator, EmulatedSimulator):
             physics = make_physics(simulator)
-            emulator = Emulator(
-                physics, simulator, seed, conditions.disturbance, catch=conditions.catch, radio=radio
-            )
+            disturbance, catch = conditions.disturbance, conditions.catch
+            emulator = Emulator(physics, simulator, seed, disturbance, catch=catch, radio=radio)
             server = stack.enter_context(LinkServer(emulator))
             host, port = server.host, server.port
         else:

@@ -20,7 +20,7 @@ from rich.console import Console
 from rich.live import Live
 from rich.text import Text
 
-from hoverpilot import cli, factory, view
+from hoverpilot import cli, factory
 from hoverpilot.common import run_folder
 from hoverpilot.common.validation import Port, Positive
 from hoverpilot.config import policies
@@ -41,7 +41,6 @@ from hoverpilot.pilots.policy import SHIPPED, Policy
 from hoverpilot.study.plans import Unused
 from hoverpilot.task import RewardConfig
 from hoverpilot.view.dragging import DraggedTarget
-from hoverpilot.view.live import LiveView
 from hoverpilot.view.messages import YOU_HAVE_IT, Frame
 
 STATUS_EVERY_S, COACHED_EVERY_S = 0.5, 0.1
@@ -132,14 +131,11 @@ def run(plan: Fly) -> None:
 
 
 def fly(plan: Fly, log: Log) -> None:
-    pilot, live, last_ending = plan.make_pilot(), None, None
+    pilot, last_ending = plan.make_pilot(), None
     coach = log.coach = pilot if isinstance(pilot, Coach) else None
     flown_by = (lambda: coach.flown_by) if coach else None
     with contextlib.ExitStack() as stack:
-        if plan.view:
-            view.require_viser()
-            live = stack.enter_context(LiveView(plan.reward, plan.view_port, plan.can_roll, plan.by_hand))
-            view.announce(str(live.url))
+        live = stack.enter_context(plan.open_view(plan.reward, plan.view_port)) if plan.view else None
         plan.save()
         radio = live.radio if live else None
         hover = stack.enter_context(factory.open_env(plan.simulator, plan.task, plan.seed, radio))
@@ -159,7 +155,7 @@ def fly(plan: Fly, log: Log) -> None:
                 coach.crashed()
             if not live:
                 continue
-            live.latest = Frame(
+            frame = Frame(
                 log.flights,
                 hover.current,
                 log.flown_s - began_s,
@@ -174,9 +170,7 @@ def fly(plan: Fly, log: Log) -> None:
                 drag.follow(live.user_target(log.flights))
             if coach and radio:
                 coach.is_away = radio.is_away
-            elif radio:
-                live.wait_for_the_person()
-            live.keep_time(plan.step_in_the_view_s)
+            live.show(frame, is_coached=bool(coach))
 
 
 def _check_switch(hover: HoverEnv, switch: Switch) -> None:

@@ -53,23 +53,17 @@ def run(plan: Identify) -> None:
     pictures.of_fit(plan.out / "fit.png", fit.held_out, fitted, unfitted)
     metrics = after | {f"unfitted_{name}": value for name, value in before.items()}
     metrics |= {"fitted_seconds": fit.fitted_s, "held_out_seconds": fit.held_out_s}
-    metrics |= {
-        "wind_worst_m_s": worst,
-        "wind_best_m_s": best,
-        "roll_left_deg_s": left,
-        "roll_right_deg_s": right,
-    }
+    metrics |= {"wind_worst_m_s": worst, "wind_best_m_s": best}
+    metrics |= {"roll_left_deg_s": left, "roll_right_deg_s": right}
     write_json(plan.out / run_folder.METRICS, metrics)
 
     if fit.on_ground_s >= 0.5:
         print(f"Left out {fit.on_ground_s:.0f} s on the ground.")
+    values, doubts = plain(fit.aircraft.parameters), fit.aircraft.uncertainty
     terminal.table(
         f"The aircraft, from {fit.fitted_s:.0f} s of flight (a negative authority is a reversed control)",
         ("", "Value", "Uncertainty"),
-        [
-            (name, f"{getattr(fit.aircraft.parameters, name):.3f}", f"{fit.aircraft.uncertainty[name]:.3f}")
-            for name in _SHOWN
-        ],
+        [(name, f"{values[name]:.3f}", f"{doubts[name]:.3f}") for name in _SHOWN],
     )
     terminal.table(
         f"Error {plan.fit.horizon_s:g} s ahead, on {fit.held_out_s:.0f} s held out",

@@ -64,10 +64,8 @@ def _requirement() -> str:
     if url and "dir_info" in origin:
         with contextlib.suppress(OSError, subprocess.CalledProcessError):  # unless it is no checkout
             folder = url2pathname(urlparse(url).path)
-            head = subprocess.check_output(
-                ["git", "rev-parse", "HEAD"], cwd=folder, stderr=subprocess.DEVNULL
-            )
-            commit = head.decode().strip()
+            head = ["git", "rev-parse", "HEAD"]
+            commit = subprocess.check_output(head, cwd=folder, text=True, stderr=subprocess.DEVNULL).strip()
     pinned = f" @ git+{url}@{commit}" if commit else f" @ {url}" if url else f"=={installed.version}"
     return f"# HoverPilot {installed.version}\nhoverpilot[dvc]{pinned}\n"
 

@@ -84,9 +84,8 @@ class Study:
         frames = []
         for name, run in self._each_run():
             sittings = [(run.config["simulator"]["name"], run.folder)]
-            sittings += [
-                (place.split("/")[0], one) for place, some in run.evaluations.items() for one in some
-            ]
+            for place, folders in run.evaluations.items():
+                sittings += [(place.split("/")[0], folder) for folder in folders]
             for simulator, folder in sittings:
                 if (file := folder / run_folder.EPISODES).is_file():
                     frame = pd.read_csv(file, dtype={"exam": str})

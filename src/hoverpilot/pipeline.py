@@ -41,24 +41,18 @@ _HEADLINE = ("score", "success_rate", "position_rms_m")
 
 
 def run(arguments: Sequence[str]) -> int:
-    parser = argparse.ArgumentParser(
-        "python -m hoverpilot.pipeline",
-        description=__doc__,
-        formatter_class=argparse.RawDescriptionHelpFormatter,
-    )
+    parser = argparse.ArgumentParser("python -m hoverpilot.pipeline", description=__doc__)
+    parser.formatter_class = argparse.RawDescriptionHelpFormatter
     parser.add_argument("study", type=Path, help="a file like pipelines/study.yaml")
     parser.add_argument("--out", type=Path, required=True, metavar="DIR")
-    parser.add_argument(
-        "--stage", help=f"only this one: {PLAN}, or a file in DIR/{PLAN} such as train/balanced"
-    )
+    parser.add_argument("--stage", help=f"only one: {PLAN}, or a file in DIR/{PLAN} such as train/balanced")
     options = parser.parse_args(arguments)
     workspace = Path.cwd()
     if (root := os.environ.get("DVC_ROOT")) and workspace.is_relative_to(Path(root, ".dvc")):
         with contextlib.chdir(workspace := Path(root)):  # or the runs would be deleted with DVC's copy
             os.environ["MLFLOW_TRACKING_URI"] = tracking.store_uri()
-    return guarded(
-        lambda: _run(options.study, options.out, options.stage, workspace / options.out / run_folder.KEPT)
-    )
+    kept = workspace / options.out / run_folder.KEPT
+    return guarded(lambda: _run(options.study, options.out, options.stage, kept))
 
 
 def _run(study: Path, out: Path, stage: str | None, kept: Path) -> None:
@@ -76,9 +70,8 @@ def _run(study: Path, out: Path, stage: str | None, kept: Path) -> None:
         by_stage = stages.jobs_by_stage(stages.Study.read(study), out)
         _write_plan(by_stage, out, may_change=False)
         for name in dict.fromkeys(name.partition("/")[0] for name in by_stage):
-            jobs = [
-                job for stage, jobs in by_stage.items() if stage.partition("/")[0] == name for job in jobs
-            ]
+            of_this_kind = [jobs for stage, jobs in by_stage.items() if stage.partition("/")[0] == name]
+            jobs = [job for some in of_this_kind for job in some]
             _run_jobs(jobs, out / name, kept / name)
 
 
@@ -110,11 +103,8 @@ def _describe(jobs: Sequence[StageJob]) -> tuple[Tree, list[Any]]:
         tuple(one for one in job.overrides if key_of(one) not in ("seed", "out")): job for job in jobs[::-1]
     }
     plans = [_with_stand_ins(job) for job in shapes.values()]
-    configs = [
-        keys.without(plan.to_tree(), ["overrides", "experiment", "aircraft_file"])
-        | {"code": keys.code(plan.sources)}
-        for plan in plans
-    ]
+    ignored = ["overrides", "experiment", "aircraft_file"]
+    configs = [keys.without(one.to_tree(), ignored) | {"code": keys.code(one.sources)} for one in plans]
     return {"jobs": [plain(job) for job in jobs], "configs": configs, "hoverpilot": _package_digest()}, plans
 
 
@@ -123,11 +113,8 @@ def _with_stand_ins(job: StageJob) -> Any:
     with tempfile.TemporaryDirectory() as aside:
         stand_ins = {"policy": "pid", "aircraft_file": Path(aside, run_folder.AIRCRAFT)}
         write_yaml(Path(aside, run_folder.AIRCRAFT), _any_fit())
-        return _plan(
-            replace(
-                job, from_earlier=tuple(f"{key}={stand_ins[key]}" for key in map(key_of, job.from_earlier))
-            )
-        )
+        given = tuple(f"{key}={stand_ins[key]}" for key in map(key_of, job.from_earlier))
+        return _plan(replace(job, from_earlier=given))
 
 
 @functools.cache

@@ -83,9 +83,8 @@ def save_policy(model: BaseAlgorithm, folder: Path | str, env: VecEnv | None = N
     wrappers.require_same_actions(policy, model, twin, normaliser)
     shaped_by, learnt_by = twin.task.reward.discount**twin.action_repeat, getattr(model, "gamma", None)
     if twin.task.reward.of_kind("potential") and learnt_by and not math.isclose(shaped_by, learnt_by):
-        warnings.warn(
-            f"The model's discount is {learnt_by}, so give make_vec_env gamma={learnt_by}.", stacklevel=2
-        )
+        advice = f"The model's discount is {learnt_by}, so give make_vec_env gamma={learnt_by}."
+        warnings.warn(advice, stacklevel=2)
     policy.save(folder)
     write_yaml(folder / run_folder.AIRCRAFT, plain(twin.task.aircraft))
     return policy

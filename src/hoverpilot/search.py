@@ -26,12 +26,12 @@ from hoverpilot.config import resuming
 from hoverpilot.errors import ConfigError, Diverged, HoverPilotError
 from hoverpilot.learning.reward_units import unit_of
 from hoverpilot.study import design_file, estimate, tracking
-from hoverpilot.study.audit import checks, sample_flights
+from hoverpilot.study.audit import checks
 from hoverpilot.study.exam import scores
 from hoverpilot.study.plans import Unused
 from hoverpilot.study.report import comparison
 from hoverpilot.study.report.names import listed
-from hoverpilot.study.search import findings, goal_findings, journal, space
+from hoverpilot.study.search import findings, journal, space
 from hoverpilot.study.search.goal import Goal
 from hoverpilot.study.search.journal import Journal
 from hoverpilot.task import RewardConfig
@@ -45,13 +45,7 @@ TRIAL_SEEDS, FINAL_SEEDS, SEEDS_A_SEARCH = 1_000_000_000, 2_000_000_000, 200_000
 
 @dataclass(frozen=True, kw_only=True)
 class Search(Train):
-    WRITES = (
-        run_folder.plan_file("search"),
-        run_folder.METRICS,
-        run_folder.RUN,
-        run_folder.CHECKPOINT,
-        "reward",
-    )
+    WRITES = ("plan.yaml", run_folder.METRICS, run_folder.RUN, run_folder.CHECKPOINT, "reward")
     search: space.Space
     trials: Annotated[limits.Jobs, MAY_CHANGE]
     finalists: limits.Repeats
@@ -94,14 +88,12 @@ class Search(Train):
             raise ConfigError(
                 "simulator: a search trains dozens of policies, which only the twin has time for."
             )
-        if self.rank_by not in (
-            [*self.listed_exams, scores.SCORECARD] if self.listed_exams else [self.exam.name]
-        ):
+        exams = [exam.name for exam in self.exams] + [scores.SCORECARD] * bool(self.listed_exams)
+        if self.rank_by not in exams:
             raise ConfigError(f"rank_by: {self.rank_by} is not an exam that the policies take.")
         try:
             self.search.dimensions(self.reward)
             if goal := self.search.goal:
-                exams = [exam.name for exam in self.exams] + [scores.SCORECARD] * bool(self.listed_exams)
                 goal.require_measured_in(exams, [exam.name for exam in self.exams if exam.ladder])
         except ValueError as error:
             raise ConfigError(str(error)) from None
@@ -113,10 +105,8 @@ class Search(Train):
 
 
 def run(plan: Search, launcher: engine.Launcher) -> None:
-    print(
-        f"{plan.trials} trials over {len(plan.dimensions)} settings of {plan.design}, "
-        f"by {plan.rank_by}, in {plan.out}"
-    )
+    settings = f"{len(plan.dimensions)} settings of {plan.design}"
+    print(f"{plan.trials} trials over {settings}, by {plan.rank_by}, in {plan.out}")
     runs = plan.trials + (plan.finalists + 1) * plan.final_seeds
     print(estimate.of_runs([plan] * runs, launcher.width))
     train.rehearse(plan)
@@ -142,8 +132,7 @@ def run_trials(plan: Search, worker: int) -> None:
     """Ask for a design, audit it and train it, until the search has had its trials, whoever ran them."""
     so_far = len(plan.journal().trials())  # or a resumed search would repeat itself
     book = plan.journal(plan.seed_of(0, 256 * so_far + worker))
-    repeat, tracker = plan.algo.action_repeat, tracking.Tracker(plan.experiment)
-    flights = sample_flights.fly(plan.task, plan.exam, plan.pid, 0, action_repeat=repeat, quick=True)
+    tracker = tracking.Tracker(plan.experiment)
     while True:
         with book.turn:  # so that no two workers take the last place
             outcomes = [trial.outcome for trial in book.trials()]
@@ -152,17 +141,15 @@ def run_trials(plan: Search, worker: int) -> None:
                 return
             trial, values = book.ask()
             design = space.changed(plan.start, values)
-            audit = checks.examine(design, flights, plan.exam, plan.algo.gamma)
+            audit = checks.quick(plan, design)
             if not audit.passed:
                 book.reject(trial, journal.how_hopeless(audit))
         name = f"trial{trial.number}"
         if audit.passed:
             seed, out = plan.seed_of(TRIAL_SEEDS, trial.number), plan.out / TRIALS / str(trial.number)
-            stage = plan.stage(
-                Train, out=out, reward=design, name=name, seed=seed, draws="trial", resume=None
-            )
+            stage = plan.stage(Train, out=out, reward=design, name=name, seed=seed, draws="trial")
             # A larger steps= is for the finalists. The trials keep one budget, so that they compare.
-            stage = replace(stage, steps=plan.budgets[0], earlier_steps=())
+            stage = replace(stage, steps=plan.budgets[0], earlier_steps=(), resume=None)
             outcome, metrics = _train_trial(stage, plan.rank_by, plan.search.goal, trial)
             book.tell(trial, outcome, metrics)
             if mlflow := tracker.find_run(run_folder.mlflow_run_id(out)):
@@ -171,9 +158,8 @@ def run_trials(plan: Search, worker: int) -> None:
                     mlflow.log_scores(f"pruned/{plan.rank_by}", metrics)
                     mlflow.end("FINISHED")
         else:
-            with tracker.start_run(
-                name, {"command": "trial", "outcome": "rejected"}, plan.parent_run
-            ) as mlflow:
+            tags = {"command": "trial", "outcome": "rejected"}
+            with tracker.start_run(name, tags, plan.parent_run) as mlflow:
                 mlflow.log_config({"reward": {"terms": values}})
                 mlflow.tag("audit", next(one.message for one in audit.findings if one.severity == "serious"))
 
@@ -196,9 +182,8 @@ def _train_trial(
                 raise _Pruned
 
     if plan.schedule.keep == "last":  # or its exams along the way choose the policy
-        plan = replace(
-            plan, schedule=replace(plan.schedule, exams=0 if goal else min(plan.schedule.exams, 2))
-        )
+        exams = 0 if goal else min(plan.schedule.exams, 2)
+        plan = replace(plan, schedule=replace(plan.schedule, exams=exams))
     try:
         by_exam = train.train(plan, watch=prune_if_poor, briefly=True).by_exam
     except (_Pruned, Diverged):
@@ -223,18 +208,12 @@ def _finals(plan: Search, book: Journal) -> list[Train]:
         design = space.changed(plan.start, trial.values)
         if len(designs) <= plan.finalists and trial.number > 0 and design not in designs.values():
             designs[f"trial{trial.number}"] = design
-    return [
-        plan.stage(
-            Train,
-            out=plan.out.resolve() / FINALS / ("start" if design is plan.reward else name) / str(number),
-            reward=design,
-            name=name,
-            seed=plan.seed_of(FINAL_SEEDS, number),
-            draws="final",
-        )
-        for number in range(plan.final_seeds)
-        for name, design in designs.items()
-    ]
+    finals = []
+    for number, (name, design) in itertools.product(range(plan.final_seeds), designs.items()):
+        out = plan.out.resolve() / FINALS / ("start" if design is plan.reward else name) / str(number)
+        seed = plan.seed_of(FINAL_SEEDS, number)
+        finals.append(plan.stage(Train, out=out, reward=design, name=name, seed=seed, draws="final"))
+    return finals
 
 
 def _worker_job(plan: Search, number: int) -> engine.Job:
@@ -248,7 +227,7 @@ def _report(plan: Search, book: Journal, finals: list[Train], mlflow: "tracking.
         winner = compared.reference
         conclusion = "No design that it tried has learnt to hover. Give it more steps=, or a better start."
     elif goal:
-        winner, conclusion = goal_findings.conclude(goal, compared, book.best())
+        winner, conclusion = findings.best_for(goal, compared, book.best())
     else:
         conclusion = findings.conclusion(compared)
     design = next(final.reward for final in finals if final.name == winner.name)
@@ -269,7 +248,7 @@ def _report(plan: Search, book: Journal, finals: list[Train], mlflow: "tracking.
         design=text,
         trials=book.trials(),
         goal=goal,
-        fronts=list(goal_findings.fronts(goal, compared, book.best())) if goal else [],
+        fronts=list(findings.fronts(goal, compared, book.best())) if goal else [],
         min_trials=journal.MIN_TRIALS_FOR_IMPORTANCE,
         weights=weights,
         scatter=findings.scatter(plan.dimensions, plan.start, book.trials(), [row["key"] for row in weights]),

@@ -41,7 +41,7 @@ from hoverpilot.learning.term_checks import TermWatch
 from hoverpilot.pilots.policy import Policy
 from hoverpilot.study import along_the_way, estimate, keys, records, tracking
 from hoverpilot.study.along_the_way import Watch
-from hoverpilot.study.audit import checks, sample_flights
+from hoverpilot.study.audit import checks
 from hoverpilot.study.exam import scores
 from hoverpilot.study.exam.rules import Draw
 from hoverpilot.study.plans import TRIMS, TwinSimulator, Unused
@@ -162,15 +162,15 @@ def train(
             try:
                 session.run(mlflow.log_points, progress, plan.label)
             except KeyboardInterrupt as stop:
-                raise type(stop)(f"Saved at step {session.steps}; continue with resume={plan.out}") from None
+                raise type(stop)(
+                    f"Saved at step {session.learner.steps}; continue with resume={plan.out}"
+                ) from None
             except WriteError as error:
                 raise WriteError(f"{error} resume={plan.out} goes on from the last checkpoint.") from None
         result = _take_exams(plan, progress)
-        is_alone = not (briefly or plan.parent_run)
-        drawn = (
-            pictures.of_training(plan.out, result.first_flight, plan.exam, plan.reward) if is_alone else []
-        )
-        metrics = result.metrics | scores.with_exam_names(result.by_exam) | {"steps": session.steps}
+        is_alone, first = not (briefly or plan.parent_run), result.first_flight
+        drawn = pictures.of_training(plan.out, first, plan.exam, plan.reward) if is_alone else []
+        metrics = result.metrics | scores.with_exam_names(result.by_exam) | {"steps": session.learner.steps}
         _log_results(plan, mlflow, metrics, drawn)
     write_json(plan.out / run_folder.METRICS, metrics)  # last, as it marks the run as finished
     return replace(result, charts=mlflow.terms_url())
@@ -183,9 +183,7 @@ def train_briefly(plan: Train) -> None:
 def audit(plan: Train) -> checks.Report:
     """It calls every term, so a broken one is found before anything is written."""
     TermWatch(plan.task)
-    repeat = plan.algo.action_repeat
-    flights = sample_flights.fly(plan.task, plan.exam, plan.pid, seed=0, action_repeat=repeat, quick=True)
-    return checks.examine(plan.reward, flights, plan.exam, plan.algo.gamma)
+    return checks.quick(plan, plan.reward)
 
 
 def rehearse(plan: Train) -> None:
@@ -201,17 +199,14 @@ def _prepare_learning(plan: Train, stack: contextlib.ExitStack, watch: Watch | N
 
     link, over_link = None, None
     if not isinstance(plan.simulator, TwinSimulator):
-        client, physics = stack.enter_context(
-            factory.open_link(plan.simulator, plan.seed, plan.env.conditions)
-        )
-        env, over_link = (
-            RealFlightEnv(plan.task, lambda: client),
-            (client, physics or plan.aircraft.parameters),
-        )
+        opened = factory.open_link(plan.simulator, plan.seed, plan.env.conditions)
+        client, physics = stack.enter_context(opened)
+        env = RealFlightEnv(plan.task, lambda: client)
+        over_link = client, physics or plan.aircraft.parameters
         link = stack.enter_context(RecordFlights(env, plan.out / "training_flights"))
     session = Session(plan.task, plan.algo, plan.seed, link, plan.student, plan.body_axes)
     if plan.init:
-        session.skip_random_warm_up()
+        session.learner.skip_random_warm_up()
     if plan.init and not (plan.out / run_folder.CHECKPOINT).exists():
         start = Policy.load(folder := policies.folder(plan.init) or Path(plan.init))
         if plan.policy_sha256 not in (None, run_folder.fingerprint(folder)):
@@ -226,9 +221,8 @@ def _prepare_learning(plan: Train, stack: contextlib.ExitStack, watch: Watch | N
 
 def _begin_run(plan: Train, report: checks.Report) -> "tracking.Run":
     tags = {"command": "train", "design": plan.design, "algo": plan.algo.name, "seed": plan.seed}
-    name = (
-        f"{plan.label} #{keys.digest(keys.training(plan.to_tree(), plan.sources))}"  # which an edit changes
-    )
+    digest = keys.digest(keys.training(plan.to_tree(), plan.sources))  # which an edit changes
+    name = f"{plan.label} #{digest}"
     mlflow = tracking.Tracker(plan.experiment).run_of(plan.out, name, tags, plan.parent_run)
     run_folder.unfinish(plan.out)
     plan.save()
@@ -253,15 +247,13 @@ def _take_exams(plan: Train, progress: terminal.Progress) -> evaluate.Result:
 def _log_results(plan: Train, mlflow: "tracking.Run", metrics: scores.Metrics, drawn: list[Path]) -> None:
     out, steps = plan.out, int(metrics["steps"] or 0)
     # This record goes with the policy into MLflow.
-    run_folder.update_record(
-        out, design=records.design_of(out), policy_sha256=run_folder.fingerprint(out), steps=steps
-    )
+    weights = run_folder.fingerprint(out)
+    run_folder.update_record(out, design=records.design_of(out), policy_sha256=weights, steps=steps)
     mlflow.keep_for_weights(run_folder.fingerprint(out))
     for exam, its_metrics in scores.by_exam(metrics).items():
         mlflow.log_scores(f"{plan.simulator.name}/{exam}", its_metrics, steps)
-    mlflow.log_files(
-        [out / run_folder.DESCRIPTION, out / run_folder.WEIGHTS, out / run_folder.CONFIG], "policy"
-    )
+    policy = run_folder.DESCRIPTION, run_folder.WEIGHTS, run_folder.CONFIG
+    mlflow.log_files([out / name for name in policy], "policy")
     tracking.log_model(mlflow, out)
     mlflow.log_files([*drawn, out / run_folder.EPISODES])
     mlflow.log_json(run_folder.METRICS, metrics)

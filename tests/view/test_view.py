@@ -38,23 +38,30 @@ def test_the_scene_shows_the_surfaces_the_target_and_the_terms_as_text():
 
 def test_a_drag_eases_the_target_over_and_the_twin_keeps_real_time(monkeypatch, tmp_path):
     class Dragged:
-        url, latest = "", None
+        radio, shown = None, []
 
-        radio, slept = None, []
-        keep_time = slept.append
+        def show(self, frame, is_coached):
+            self.shown.append(frame)
 
         def user_target(self, flight):
             return messages.UserTarget(np.array([50.0, 0, 2]), -90)
 
-    monkeypatch.setattr(fly, "LiveView", lambda *_: contextlib.nullcontext(Dragged()))
+    step_times = []
+
+    def opened(*settings):
+        step_times.append(settings[-1])
+        return contextlib.nullcontext(Dragged())
+
+    monkeypatch.setattr("hoverpilot.config.pilots.LiveView", opened)
     asked = plan("fly", "policy=pid", "simulator=twin", "view=true", "seconds=1")
     fly.fly(replace(asked, out=tmp_path), fly.Log())
     (flown,) = load_flights(tmp_path)
     assert 0.2 < flown.targets[-1, 0] < 0.8
     assert np.diff(flown.targets[:, 0]).max() < dragging.DRAG_M_S / 50
     assert np.degrees(flown.motion[-1, 6]) == pytest.approx(-90)
-    assert Dragged.slept == [0.02] * len(flown)
-    assert plan("fly", "simulator=emulator", "view=true", "simulator.speed=0.5").step_in_the_view_s == 0.04
+    assert len(Dragged.shown) == len(flown)
+    plan("fly", "simulator=emulator", "view=true", "simulator.speed=0.5").open_view(asked.reward, 0)
+    assert step_times == [0.02, 0.04]
 
 
 @sends_signals

@@ -34,9 +34,8 @@ def run(composer: Composer, config: DictConfig, out: Path, overrides: Sequence[s
     overrides = [*(one for one in overrides if key_of(one) != "out"), f"hydra.sweep.dir={literal(out)}"]
     is_new, is_grid = not config.get("resume"), _is_grid(config)
     with command.claim(out, [*command.plan.WRITES, run_folder.SWEEP, run_folder.PLANS] * is_new):
-        plans = [
-            _plan(composer, job, number) for number, job in enumerate(_grid(composer, config, overrides))
-        ]
+        grid = _grid(composer, config, overrides)
+        plans = [_plan(composer, job, number) for number, job in enumerate(grid)]
         if plans[0].launches:
             raise ConfigError(
                 f"{composer.command} launches its own jobs, so it cannot be swept. Leave out -m."

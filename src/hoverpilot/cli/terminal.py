@@ -29,14 +29,9 @@ _BLOCKS, _ASCII_BLOCKS = "▁▂▃▄▅▆▇█", "_.-:=+*#"
 
 @contextlib.contextmanager
 def progress(title: str, total: float) -> Iterator[Callable[..., None]]:
+    title_column = TextColumn("{task.description}", markup=False)
     note_column = TextColumn("{task.fields[note]}", markup=False)
-    columns = (
-        TextColumn("{task.description}", markup=False),
-        BarColumn(),
-        TaskProgressColumn(),
-        TimeRemainingColumn(),
-        note_column,
-    )
+    columns = (title_column, BarColumn(), TaskProgressColumn(), TimeRemainingColumn(), note_column)
     console, said_at = Console(), time.monotonic()
     options: dict[str, Any] = {"transient": True, "refresh_per_second": 2, "speed_estimate_period": 600}
     with ProgressBar(*columns, console=console, **options) as bar:

@@ -87,10 +87,8 @@ def find(name: str) -> Callable[..., Any]:
 def place_of(function: Callable[..., Any], error: BaseException | None = None) -> str:
     """The line of the function's own file at which `error` arose, or else the one that defines it."""
     try:
-        file, (lines, number) = (
-            inspect.getfile(_unwrapped(function)),
-            inspect.getsourcelines(_unwrapped(function)),
-        )
+        file = inspect.getfile(_unwrapped(function))
+        lines, number = inspect.getsourcelines(_unwrapped(function))
     except (OSError, TypeError):
         return ""
     line = lines[0]

@@ -114,12 +114,8 @@ def _refuse_unused(unused: Unused, composer: Composer, config: DictConfig) -> No
     touched = any(is_under(key, *unused) or is_under(part, key) for key in typed for part in unused)
     if not (touched or composer.user_dir or "recipe" in typed or composer.config_name != composer.command):
         return  # which saves composing the defaults
-    partly_used = [key for key, reason in unused.items() if reason is None]
-    groups = [
-        group
-        for group in _SHARED_GROUPS
-        if not unused.get(group) or any(is_under(key, group) for key in partly_used)
-    ]
+    partly_used = {key.partition(".")[0] for key, reason in unused.items() if reason is None}
+    groups = [one for one in _SHARED_GROUPS if not unused.get(one) or one in partly_used]
     defaults = composer.defaults(config, groups)
     written, default = (flatten(as_tree(one, resolve=False)) for one in (config, defaults))
     for key, value in written.items():
@@ -141,10 +137,8 @@ def _with_airframe(plan: Any, composer: Composer) -> Any:
     if twin and name is None:
         aircraft = plan.aircraft
     elif not file.is_file():
-        raise ConfigError(
-            f"simulator.airframe: {name!r} is not a file, nor one of {simulator.physics}'s: "
-            f"{', '.join(known)}."
-        )
+        choices = f"{simulator.physics}'s: {', '.join(known)}"
+        raise ConfigError(f"simulator.airframe: {name!r} is not a file, nor one of {choices}.")
     elif not twin:
         airframe = parse(Airframe, read_yaml(file), file)
         return replace(plan, simulator=replace(simulator, jsbsim_airframe=airframe))

@@ -12,7 +12,9 @@ from hoverpilot.pilots.human import Human
 from hoverpilot.pilots.pid import PARAMETERS_USED, Gains, PidPilot
 from hoverpilot.pilots.policy import Policy
 from hoverpilot.study.plans import Flying, Unused, in_real_time
+from hoverpilot.task import RewardConfig
 from hoverpilot.task.routine import Routine
+from hoverpilot.view.live import LiveView
 
 log = logging.getLogger(__name__)
 HOW_TO_ROLL = (
@@ -46,22 +48,18 @@ class Piloted(Flying):
         """A person is to fly the emulator, whose own transmitter has no script."""
         return self.is_a_person and self.simulator.name == "emulator" and not self.simulator.transmitter
 
-    @property
-    def by_hand(self) -> tuple[float, float, float, float] | None:
-        """The sticks that the view's keyboard begins at, if it is to be the radio."""
-        return self.aircraft.parameters.trim if self.needs_a_radio else None
-
     def require_that_it_can_wait(self) -> None:
         if self.needs_a_radio and self.is_pilot(policies.HUMAN) and in_real_time(self.simulator):
             raise ConfigError(
                 "With no coach, the flight must be able to wait for you. Leave out simulator.clock."
             )
 
-    @property
-    def step_in_the_view_s(self) -> float:
-        """The wall time to give each step. A simulator in real time keeps its own."""
+    def open_view(self, reward: RewardConfig, port: int) -> LiveView:
+        """A simulator in real time keeps its own time. For any other, the view keeps it."""
         speed = self.simulator.physics_speed if self.simulator.name == "emulator" else 1
-        return 0.0 if in_real_time(self.simulator) else 1 / (self.env.rate_hz * speed)
+        step_s = 0.0 if in_real_time(self.simulator) else 1 / (self.env.rate_hz * speed)
+        by_hand = self.aircraft.parameters.trim if self.needs_a_radio else None
+        return LiveView(reward, port, self.can_roll, by_hand, step_s)
 
     def make_pilot(self) -> Pilot:
         if folder := self.policy_folder:

@@ -37,9 +37,8 @@ class ParsedOnce(ConfigSource):
 
     def load_config(self, config_path: str) -> ConfigResult:
         text = self._file(config_path).read_text("utf-8")
-        return ConfigResult(
-            self.provider, self.full_path(), pickle.loads(_parsed(text)), self._get_header_dict(text)
-        )
+        config = pickle.loads(_parsed(text))
+        return ConfigResult(self.provider, self.full_path(), config, self._get_header_dict(text))
 
     def is_config(self, config_path: str) -> bool:
         return self._file(config_path).is_file()

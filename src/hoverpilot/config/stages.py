@@ -47,9 +47,8 @@ class Study:
             # A name becomes a folder, and a word of DVC's commands.
             if not re.fullmatch(r"\w[\w-]*", name):
                 raise ValueError(f"designs.{name}: a name takes only letters, digits, _ and -")
-            if taken := {"seed", "seeds", "out", "name"} & {
-                *map(key_of, (*overrides, *self.train.overrides))
-            }:
+            typed = {key_of(one) for one in (*overrides, *self.train.overrides)}
+            if taken := typed & {"seed", "seeds", "out", "name"}:
                 raise ValueError(f"designs.{name}: the study sets {taken.pop()}= itself")
         if self.pilots and not self.evaluate:
             raise ValueError("pilots take the exams of the `evaluate` stage, which is null")

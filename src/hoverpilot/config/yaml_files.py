@@ -59,9 +59,8 @@ def explained(files: Iterable[Path]) -> Iterator[None]:
             ) from None
         options = [option for option in error.options or () if not option.startswith("_")]
         choices = f" Choose from: {', '.join(options)}." if options else ""
-        raise ConfigError(
-            f"There is no {error.missing_cfg_file}.{choices or ' Is its folder the --config-dir?'}"
-        ) from None
+        advice = choices or " Is its folder the --config-dir?"
+        raise ConfigError(f"There is no {error.missing_cfg_file}.{advice}") from None
     except (UnicodeDecodeError, yaml.YAMLError) as error:
         for path in files:
             read_yaml(path)  # raises, naming the file
@@ -75,7 +74,6 @@ def explained(files: Iterable[Path]) -> Iterator[None]:
                 "its features must inherit nothing."
             ) from None
         if isinstance(cause, ConfigAttributeError | ConfigKeyError):  # Hydra always advises a +
-            raise NoSuchKey(
-                f"There is no key {cause.full_key}. Check its spelling.", cause.full_key
-            ) from None
+            key = cause.full_key
+            raise NoSuchKey(f"There is no key {key}. Check its spelling.", key) from None
         raise ConfigError(f"{error}\n{cause or ''}".strip()) from None

@@ -54,14 +54,8 @@ class Emulator:
         self._channels = list(RFControlAction(*UNTOUCHED.sticks).to_channels())
         self._reset_pressed = self._controlled = False
         self._start, self._catch, self._catch_rng = config.start, catch, np.random.default_rng(seed)
-        self.trainer = Trainer(
-            physics,
-            self.quirks,
-            disturbance,
-            random.Random(self._rng.random()),
-            self._report,
-            self._draw_start,
-        )
+        rng = random.Random(self._rng.random())
+        self.trainer = Trainer(physics, self.quirks, disturbance, rng, self._report, self._draw_start)
         self.injected = self._controlled = self.quirks.stale_injection
         every = (
             self.quirks.pause_every_s,

@@ -81,9 +81,8 @@ class LinkServer:
                     self._send(connection, http.response(*self.emulator.answer(body)))
         except ProtocolError as error:
             with contextlib.suppress(OSError):
-                connection.sendall(
-                    http.response("400 Bad Request", soap.encode_fault("Bad request", str(error)))
-                )
+                fault = soap.encode_fault("Bad request", str(error))
+                connection.sendall(http.response("400 Bad Request", fault))
         except OSError:
             pass  # a client that vanishes is its own problem
         self._close(connection)

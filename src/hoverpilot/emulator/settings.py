@@ -77,10 +77,7 @@ class Start:
 
     @property
     def motion(self) -> Motion:
-        roll, pitch, heading = (
-            frames.from_rotation_vector(turn[None]) for turn in np.diag(np.radians(self.attitude_deg))
-        )
-        quaternion = frames.multiply(frames.multiply(heading, pitch), roll)[0].tolist()
+        quaternion = frames.from_euler_angles(np.radians([self.attitude_deg[::-1]]))[0].tolist()
         rates = np.radians(self.rates_deg_s).tolist()
         return Motion((0.0, 0.0, -self.height_m), self.velocity_m_s, quaternion, rates)
 

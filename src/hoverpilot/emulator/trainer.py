@@ -86,9 +86,8 @@ class Trainer:
             return
         else:
             self.motion = self._wreck.advance(dt)
-        self.acceleration = [
-            (now - then) / dt for now, then in zip(self.motion.velocity, before, strict=True)
-        ]
+        after = self.motion.velocity
+        self.acceleration = [(now - then) / dt for now, then in zip(after, before, strict=True)]
 
     def _pass_time(self, sticks: Sequence[float], dt: float) -> None:
         """The radio delivers, and the wind shifts."""

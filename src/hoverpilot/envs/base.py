@@ -98,9 +98,8 @@ class HoverEnv(gymnasium.Env[Observation, NDArray[np.floating]]):
     ) -> None:
         """Replace the routine until the next reset. North, east and up, from the ground under the spawn."""
         self._require_episode()
-        self.current = self.current.retargeted(
-            *self.target_source.set(target, velocity, acceleration, spin_deg_s)
-        )
+        place, motion = self.target_source.set(target, velocity, acceleration, spin_deg_s)
+        self.current = self.current.retargeted(place, motion)
 
     def render(self) -> Any:
         return draw(self.current, self.task) if self.render_mode else None

@@ -81,9 +81,8 @@ class Fleet:
             step.memory.previous,
         )
         state, (target, motion) = self.twin.state(), self._command()
-        self._forget(
-            Step(state, step.action.copy("K"), target, memory, step.centre, step.dt, motion=motion), rows
-        )
+        step = Step(state, step.action.copy("K"), target, memory, step.centre, step.dt, motion=motion)
+        self._forget(step, rows)
 
     def reseed(self, rng: np.random.Generator) -> None:
         """For the episodes that begin from now on."""
@@ -97,10 +96,8 @@ class Fleet:
     def hang(self, rows: NDArray[np.intp], places: Batch) -> None:
         """Before the first step, put some aircraft nose-up and at rest at (north, east, height)."""
         bodies = self.twin.bodies
-        bodies["position"][rows], bodies["quaternion"][rows] = (
-            places * (1, 1, -1),
-            nose_up(np.zeros(len(rows))),
-        )
+        bodies["position"][rows] = places * (1, 1, -1)
+        bodies["quaternion"][rows] = nose_up(np.zeros(len(rows)))
         self.twin.halt(rows)
         self.current = replace(self.current, state=self.twin.state())
 
@@ -134,9 +131,8 @@ class Fleet:
         starts = draw_starts(self.task.aircraft, env.conditions, around, env.controls, count, rng)
         limits = np.full(count, step_limit(self.task))
         still = replace(env.conditions.disturbance, wind_m_s=(0, 0))
-        at_rest = replace(
-            env.conditions, offset_m=0, tilt_deg=0, speed_m_s=0, spin_deg_s=0, disturbance=still
-        )
+        in_wind = replace(env.conditions, offset_m=0, tilt_deg=0, speed_m_s=0, spin_deg_s=0)
+        at_rest = replace(in_wind, disturbance=still)
 
         def begin_otherwise(rows: NDArray[np.intp], others: Starts) -> None:
             starts.bodies[rows], starts.aircraft[rows] = others.bodies, others.aircraft
@@ -149,9 +145,7 @@ class Fleet:
             begin_otherwise(rows, let_go)
         cold = rng.random(count) < self._cold if self._cold else np.zeros(count, dtype=bool)
         if len(rows := np.flatnonzero(cold)):
-            windy = (
-                replace(at_rest, disturbance=env.conditions.disturbance) if env.conditions.windy else at_rest
-            )
+            windy = in_wind if env.conditions.windy else at_rest
             spawns = draw_starts(self.task.aircraft, windy, around, env.controls, len(rows), rng)
             begin_otherwise(rows, spawns)
         catch = rng.random(count) < env.conditions.catch if env.conditions.catch else np.zeros(count, bool)
@@ -194,6 +188,5 @@ class Fleet:
         self.target_source.restart(rows)
         if env.conditions.catch:
             places = starts.bodies["position"] * (1, 1, -1)
-            self.target_source.move_home(
-                rows, np.where(taken.catch[:, None], places, self._target), taken.catch
-            )
+            homes = np.where(taken.catch[:, None], places, self._target)
+            self.target_source.move_home(rows, homes, taken.catch)

@@ -191,10 +191,8 @@ class Lifecycle:
     def _ask_for_reposition(self, state: FlightAxisState) -> Advice:
         now, limits = state.m_currentPhysicsTime_SEC, self._limits
         if self._spawn is None:  # otherwise, what was wrong with the last spawn says more
-            self.waiting_for = (
-                "the trainer to reposition the aircraft (if it never does, set "
-                "env.readiness.restart=continue)"
-            )
+            advice = "if it never does, set env.readiness.restart=continue"
+            self.waiting_for = f"the trainer to reposition the aircraft ({advice})"
         if self._pressed_at is None:
             self._pressed_at = now
             return Advice.PRESS_RESET
@@ -213,14 +211,11 @@ class Lifecycle:
         """Start from the live aircraft, once it is off the ground and under the boundary's top."""
         north, east, altitude_m = _place(state)
         lowest_m = self._limits.min_altitude_m if self.home else self.ground.clear_m
-        self._fetching |= self._may_be_down(state) or not (
-            lowest_m <= altitude_m < self._boundary.max_altitude_m
-        )
+        is_in_range = lowest_m <= altitude_m < self._boundary.max_altitude_m
+        self._fetching |= self._may_be_down(state) or not is_in_range
         if self._fetching and (abs(altitude_m - self.home_m) > HOME_M or abs(state.velocity[2]) > HOME_M_S):
-            self.waiting_for = (
-                f"the throttle to bring the aircraft to a height of {self.home_m:.1f} m (it is at "
-                f"{altitude_m:.2f})"
-            )
+            height = f"a height of {self.home_m:.1f} m (it is at {altitude_m:.2f})"
+            self.waiting_for = f"the throttle to bring the aircraft to {height}"
             return Advice.FLY_HOME
         home = self.home or (north, east, self.home_m if self._fetching else altitude_m)
         if self._ready(state, home, "continued"):
@@ -250,10 +245,8 @@ class Lifecycle:
         *level_m_s, sink_m_s = state.velocity
         north, east, altitude_m = _place(state)
         if altitude_m < limits.min_altitude_m:
-            return (
-                f"a height of env.readiness.min_altitude_m = {limits.min_altitude_m:g} (it is "
-                f"{altitude_m:.2f})"
-            )
+            setting = f"env.readiness.min_altitude_m = {limits.min_altitude_m:g}"
+            return f"a height of {setting} (it is {altitude_m:.2f})"
         if self._may_be_down(state):
             return "the aircraft to leave the ground"
         if not self._boundary.contains(north - home[0], east - home[1], altitude_m):

@@ -90,9 +90,8 @@ class RealFlightEnv(HoverEnv):
         state, waited_s = self._wait_until_ready()
         assert self._lifecycle.home is not None and self._lifecycle.start_reason
         north, east, altitude_m = self._lifecycle.home
-        self.target_source.begin(
-            self.task.env.target or (0.0, 0.0, altitude_m), (north, east), self.np_random
-        )
+        home = self.task.env.target or (0.0, 0.0, altitude_m)
+        self.target_source.begin(home, (north, east), self.np_random)
         self._started_s = self._due_s = state.m_currentPhysicsTime_SEC
         self._damage_flag_stuck = state.m_hasLostComponents
         self.late_steps = 0
@@ -129,9 +128,8 @@ class RealFlightEnv(HoverEnv):
         if not truncation and now - self._started_s >= (self.task.env.episode_s or math.inf) - before.dt / 2:
             truncation = "time_limit"
 
-        result = _, _, terminated, truncated, info = self._stepped(
-            compute_reward(self.current, self.task.reward), truncation
-        )
+        breakdown = compute_reward(self.current, self.task.reward)
+        observation, reward, terminated, truncated, info = self._stepped(breakdown, truncation)
         info["episode_lifecycle"] |= {
             "advanced": state is not None,
             "late_steps": self.late_steps,
@@ -140,7 +138,7 @@ class RealFlightEnv(HoverEnv):
         if self._battery.share is not None:
             info["battery"] = self._battery.share
         self._flying, self._lifecycle.has_crashed = not (terminated or truncated), terminated
-        return result
+        return observation, reward, terminated, truncated, info
 
     def _judge_timing(self, took_s: float) -> None:
         """A step can only end on a frame, so slow frames make it longer without making it late."""
@@ -229,10 +227,8 @@ class RealFlightEnv(HoverEnv):
                 time.sleep(RETRY_S)
             waited_s = time.perf_counter() - began
             if max(waited_s, flown_s) > self._limits.timeout_s:
-                raise NotReady(
-                    f"Gave up after {self._limits.timeout_s:g} s (env.readiness.timeout_s) of waiting "
-                    f"for {waiting_for}."
-                )
+                limit = f"{self._limits.timeout_s:g} s (env.readiness.timeout_s)"
+                raise NotReady(f"Gave up after {limit} of waiting for {waiting_for}.")
             if waited_s > reminders * REMIND_S:
                 reminders += 1
                 log.info("Waiting for %s.", waiting_for)

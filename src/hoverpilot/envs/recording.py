@@ -30,12 +30,7 @@ def in_the_air(steps: Sequence[Step], ending: Info) -> Sequence[Step]:
 def commands_of(steps: Sequence[Step]) -> Batch | None:
     if all(step.motion is None for step in steps):
         return None
-    return np.hstack(
-        [
-            np.concatenate([step.target for step in steps]),
-            np.concatenate([step.target_motion for step in steps]),
-        ]
-    )
+    return np.concatenate([np.hstack([step.target, step.target_motion]) for step in steps])
 
 
 def as_flight(steps: Sequence[Step], reason: str | None = None, terminated: bool = False) -> Flight:

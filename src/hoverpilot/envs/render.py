@@ -42,20 +42,11 @@ def render_frame(
     error_m, tilt_deg = terms.horizontal_error_m(step)[0], terms.tilt_deg(step)[0]
     _write(pen, 10, 14, f"error {error_m:.2f} m    tilt {tilt_deg:.0f} deg")
     _write(pen, _SCENE_WIDTH + 10, 14, f"reward {breakdown.reward[0]:+.2f}")
-    bars = [(name, float(reward.terms[name].sign * value[0])) for name, value in breakdown.terms.items()]
-    _draw_bars(
-        pen,
-        36,
-        180,
-        [(name.removesuffix("_penalty"), value, _GREEN if value > 0 else _RED) for name, value in bars],
-    )
+    paid = [(name.removesuffix("_penalty"), value[0]) for name, value in reward.signed(breakdown).items()]
+    _draw_bars(pen, 36, 180, [(name, value, _GREEN if value > 0 else _RED) for name, value in paid])
     _write(pen, _SCENE_WIDTH + 10, 228, "sticks")
-    _draw_bars(
-        pen,
-        248,
-        72,
-        [(name, value, _BLUE) for name, value in zip(CONTROLS, to_unit(step.action)[0], strict=True)],
-    )
+    sticks = zip(CONTROLS, to_unit(step.action)[0], strict=True)
+    _draw_bars(pen, 248, 72, [(name, value, _BLUE) for name, value in sticks])
     return image.reduce(_ZOOM)
 
 

@@ -115,9 +115,8 @@ class Task:
 
     def in_open_air(self) -> "Task":
         boundary = self.env.boundary.opened()
-        return replace(
-            self, env=replace(self.env, boundary=boundary), reward=replace(self.reward, boundary=boundary)
-        )
+        env, reward = replace(self.env, boundary=boundary), replace(self.reward, boundary=boundary)
+        return replace(self, env=env, reward=reward)
 
     def ramps_at(self, progress: float) -> dict[str, float]:
         """Each ramped weight, and under `conditions` the share of the wind and upsets."""

@@ -101,9 +101,8 @@ class TargetSource:
         if not self._set:
             return place, motion
         is_set = self.is_set[:, None]
-        return np.where(is_set, self._set[0], place), np.where(
-            is_set, self._set[1], 0 if motion is None else motion
-        )
+        motion = np.where(is_set, self._set[1], 0 if motion is None else motion)
+        return np.where(is_set, self._set[0], place), motion
 
     def _of_routine(self, elapsed_s: Batch, transmitter: Batch | None) -> Command:
         if self._trajectory:

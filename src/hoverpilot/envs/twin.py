@@ -55,10 +55,7 @@ class TwinVectorEnv(VectorEnv):
         parse(limits.Aircraft, num_envs, "num_envs")
         self.task, self.num_envs, self.render_mode = task, num_envs, base.checked_render_mode(render_mode)
         self.autoreset_mode = parse(AutoresetMode, autoreset_mode, "autoreset_mode")
-        self.metadata = base.METADATA | {
-            "autoreset_mode": self.autoreset_mode,
-            "render_fps": task.env.rate_hz,
-        }
+        self.metadata = dict(base.METADATA, autoreset_mode=self.autoreset_mode, render_fps=task.env.rate_hz)
         self.single_action_space = base.action_space()
         self.single_observation_space = base.observation_space(task.env.observation)
         self.action_space = batch_space(self.single_action_space, num_envs)
@@ -146,13 +143,12 @@ class TwinVectorEnv(VectorEnv):
 
     def _info(self) -> Info:
         step = self.fleet.current
-        return self._for_all(
-            {
-                "episode_lifecycle": {"steps": self.fleet.steps.copy()},
-                "state_summary": base.summarise(step),
-                "target_hover": dict(zip(Target._fields, step.target.T.copy(), strict=True)),
-            }
-        )
+        info = {
+            "episode_lifecycle": {"steps": self.fleet.steps.copy()},
+            "state_summary": base.summarise(step),
+            "target_hover": dict(zip(Target._fields, step.target.T.copy(), strict=True)),
+        }
+        return self._for_all(info)
 
     def _for_all(self, info: Info) -> Info:
         """Gymnasium pairs each key with a `_key` mask of the envs that have it."""

@@ -15,6 +15,7 @@ _ENTRIES = (
     "+xz +xz -wy -wy", "+yz +yz +wx +wx", "+ww -xx -yy +zz",
 )  # fmt: skip
 _PAIRS = list(itertools.combinations_with_replacement("wxyz", 2))
+_ZYX = np.eye(3)[::-1, None]
 _FIRST = np.array(["wxyz".index(a) for a, _ in _PAIRS])
 _SECOND = np.array(["wxyz".index(b) for _, b in _PAIRS])
 _SIGNS = np.array([[e.count(f"+{a}{b}") - e.count(f"-{a}{b}") for e in _ENTRIES] for a, b in _PAIRS], float)
@@ -36,6 +37,18 @@ def multiply(a: Batch, b: Batch) -> Batch:
     scalar = a[:, :1] * b[:, :1] - np.sum(a[:, 1:] * b[:, 1:], axis=1, keepdims=True)
     vector = a[:, :1] * b[:, 1:] + b[:, :1] * a[:, 1:] + np.cross(a[:, 1:], b[:, 1:])
     return np.hstack([scalar, vector])
+
+
+def turn_between(start: Batch, end: Batch) -> Batch:
+    """The rotation vector from one attitude to another that is near it."""
+    between = multiply(start * (1, -1, -1, -1), end)
+    return np.copysign(2, between[:, :1]) * between[:, 1:]
+
+
+def from_euler_angles(yaw_pitch_roll: Batch) -> Batch:
+    """(n, 3) in radians."""
+    yaw, pitch, roll = (from_rotation_vector(turn) for turn in yaw_pitch_roll.T[:, :, None] * _ZYX)
+    return multiply(multiply(yaw, pitch), roll)
 
 
 def from_rotation_vector(vector: Batch) -> Batch:

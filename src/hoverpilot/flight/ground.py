@@ -125,12 +125,11 @@ class GroundWatch:
 
     def _still(self) -> list[Sample]:
         """Newest first."""
-        return list(
-            takewhile(
-                lambda one: abs(one.sink_m_s) < STILL_M_S and one.altitude_m < self.clear_m,
-                reversed(self._past),
-            )
-        )
+
+        def is_still(one: Sample) -> bool:
+            return abs(one.sink_m_s) < STILL_M_S and one.altitude_m < self.clear_m
+
+        return list(takewhile(is_still, reversed(self._past)))
 
 
 def _most_rise_m_s2(before: Sample, after: Sample) -> float:

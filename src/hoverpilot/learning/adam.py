@@ -11,6 +11,7 @@ import torch
 from torch.optim.adam import adam
 
 _STATE = ("exp_avg", "exp_avg_sq", "step")
+_USUAL = {"beta1": 0.9, "beta2": 0.999, "weight_decay": 0, "amsgrad": False, "maximize": False}
 
 
 class FusedAdam:
@@ -33,16 +34,8 @@ class FusedAdam:
             self._state[index] = dict(zip(_STATE, zeros, strict=True))
         means, squares, steps = ([self._state[index][name] for index in moved] for name in _STATE)
         gradients: list[Any] = [one.grad for one in moved.values()]
-        rest: dict[str, Any] = {
-            "beta1": 0.9,
-            "beta2": 0.999,
-            "weight_decay": 0,
-            "amsgrad": False,
-            "maximize": False,
-        }
-        adam(
-            [*moved.values()], gradients, means, squares, [], steps, fused=True, **self.param_groups[0] | rest
-        )
+        settings: dict[str, Any] = _USUAL | self.param_groups[0]
+        adam([*moved.values()], gradients, means, squares, [], steps, fused=True, **settings)
 
     def state_dict(self) -> dict[str, Any]:
         return {"state": self._state}

@@ -51,9 +51,8 @@ def to_policy(model: BaseAlgorithm, env: HoverVecEnv, normaliser: VecNormalize |
             )
         moments: Any = normaliser.obs_rms
         statistics = moments.mean, np.sqrt(moments.var + normaliser.epsilon), [normaliser.clip_obs]
-        weights |= {
-            name: np.array(one, np.float32) for name, one in zip(network.STATISTICS, statistics, strict=True)
-        }
+        for name, values in zip(network.STATISTICS, statistics, strict=True):
+            weights[name] = np.array(values, np.float32)
         layers, version = (network.NORMALIZE, *layers), FORMAT_VERSION
     task, name = env.task, type(model).__name__
     description = Description(
@@ -69,9 +68,8 @@ def load_weights(model: BaseAlgorithm, policy: Policy) -> None:
     learnt = {name: torch.tensor(values) for name, values in policy.weights.items() if name not in fixed}
     # Only SAC over the Link has a predictor. It keeps its own, if the policy brings none.
     own = model.policy.state_dict()
-    model.policy.load_state_dict(
-        {name: learnt.get(name, own[name]) if name.startswith(PREDICTOR) else learnt[name] for name in own}
-    )
+    learnt = {name: own[name] for name in own if name.startswith(PREDICTOR)} | learnt
+    model.policy.load_state_dict({name: learnt[name] for name in own})
 
 
 def normalised_as(policy: Policy, env: VecEnv) -> VecEnv:

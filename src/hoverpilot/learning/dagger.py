@@ -64,9 +64,8 @@ class RolloutCollector:
     def _step(self, student: Weights) -> tuple[Batch, ...]:
         fleet, teacher_inputs, memory = self.fleet, self._teacher_inputs, self._memory
         observation, direction = observe(fleet.current, self._observation), np.sign(teacher_inputs.travel)
-        action = network.run(
-            np, self._layers, self._teacher, teacher_inputs.inputs(observation, self._sticks)
-        )
+        told = teacher_inputs.inputs(observation, self._sticks)
+        action = network.run(np, self._layers, self._teacher, told)
         taught = (teacher_inputs.sticks(action) * direction).clip(-PAST_FULL_STICK, PAST_FULL_STICK)
         wrong = memory[:, recurrent.REVERSED] != (direction < 0)
 
@@ -92,8 +91,7 @@ class RolloutCollector:
         self.fleet.restart(rows, same_aircraft)
         self._teacher_inputs.update(rows, self.fleet.twin.aircraft[rows])
         self._other_pilot.begin(rows, self._teacher_inputs.trim)
-        self._other_pilot.left_s[rows] *= (
-            self.fleet.twin.bodies["motor"][rows] > 0
-        )  # it catches a cold spawn itself
+        is_warm = self.fleet.twin.bodies["motor"][rows] > 0
+        self._other_pilot.left_s[rows] *= is_warm  # the student catches a cold spawn itself
         self._memory[rows, recurrent.FLYING] = 0
         self._noise[rows, 0] = self._settings.noise * self._rng.random(len(rows)) ** 3

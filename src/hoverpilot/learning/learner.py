@@ -34,9 +34,8 @@ class Learner:
         self.env = env
         self._updates_from: tuple[int, int] | None = None
         try:
-            self.model = build(
-                algorithm, env, seed, convert.body_axes_at(env.task.env.home[2]) if body_axes else {}
-            )
+            network = convert.body_axes_at(env.task.env.home[2]) if body_axes else {}
+            self.model = build(algorithm, env, seed, network)
         except (TypeError, ValueError, AssertionError, AttributeError, ImportError) as error:
             raise ConfigError(f"algo: cannot build {algorithm.learner} from algo.params: {error}") from None
         self.model.set_logger(Logger(None, []))
@@ -99,9 +98,7 @@ class Learner:
 
 
 def _shapes(policy: Policy) -> tuple[object, ...]:
-    shapes = {
-        name: one.shape for name, one in policy.weights.items() if not name.startswith(convert.PREDICTOR)
-    }
+    shapes = {name: one.shape for name, one in policy.weights.items() if convert.PREDICTOR not in name}
     return policy.description.layers, shapes
 
 
@@ -159,9 +156,8 @@ class _Rollouts(BaseCallback):
         if isinstance(env := self.training_env, LinkVecEnv):
             self._began_at = model.num_timesteps
             # SB3 has no public way to begin a rollout with a new episode.
-            model._last_obs = env.begin_rollout(
-                None if isinstance(model, OffPolicyAlgorithm) else model.n_steps
-            )
+            decisions = None if isinstance(model, OffPolicyAlgorithm) else model.n_steps
+            model._last_obs = env.begin_rollout(decisions)
 
     def _on_step(self) -> bool:
         if isinstance(self.model, OnPolicyAlgorithm):

@@ -95,9 +95,8 @@ class Policy(SACPolicy):
         super()._build(lr_schedule)
         self.predictor = Predictor(self.actor.features_dim, flatdim(self.action_space))
         make: Any = self.optimizer_class
-        self.predictor_optimizer = make(
-            self.predictor.parameters(), lr=lr_schedule(1), **self.optimizer_kwargs
-        )
+        parameters = self.predictor.parameters()
+        self.predictor_optimizer = make(parameters, lr=lr_schedule(1), **self.optimizer_kwargs)
 
 
 class SAC(stable_baselines3.SAC):
@@ -144,9 +143,8 @@ class SAC(stable_baselines3.SAC):
         failed = ended * (1 - torch.as_tensor(buffer.timeouts[: buffer.size(), 0]))
         earlier = torch.where(ended.roll(1)[:, None] > 0, actions, actions.roll(1, dims=0))
         extract = self.actor.features_extractor
-        return Transitions(
-            extract(before), earlier, actions, extract(after), rewards[:, None], failed[:, None]
-        )
+        features, following = extract(before), extract(after)
+        return Transitions(features, earlier, actions, following, rewards[:, None], failed[:, None])
 
     @property
     def _temperature(self) -> Tensor:
@@ -165,9 +163,8 @@ class SAC(stable_baselines3.SAC):
         with torch.no_grad():
             actions, log_density = self._act(batch.following)
             value = _values(self.critic_target, batch.following, actions).amin(0)
-            targets = batch.rewards + (1 - batch.failed) * self.gamma * (
-                value - self._temperature * log_density
-            )
+            soft_value = value - self._temperature * log_density
+            targets = batch.rewards + (1 - batch.failed) * self.gamma * soft_value
         return (_values(self.critic, batch.features, batch.actions) - targets).square().mean()
 
     def _update_actor(self, starts: Transitions, least: Tensor, most: Tensor) -> None:

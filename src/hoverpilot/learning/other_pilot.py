@@ -49,7 +49,6 @@ class OtherPilot:
         nose_down, right_wing_down, belly_down = step.state.rotation[:, 2].T
         aileron = -0.25 * np.arctan2(right_wing_down, belly_down)
         elevator = -belly_down * (0.1 + 0.7 * nose_down + 0.05 * step.state.velocity[:, 2]).clip(-0.8, 0.8)
-        sticks = np.sign(aircraft.travel) * np.stack(
-            [aileron, elevator, self._cruise[:, 0], 0 * aileron], axis=1
-        )
+        wanted = np.stack([aileron, elevator, self._cruise[:, 0], 0 * aileron], axis=1)
+        sticks = np.sign(aircraft.travel) * wanted
         return sticks + aircraft.trim * (0.2, 0, 1, 0)

@@ -44,10 +44,8 @@ def _hover_return(task: Task) -> float:
 
 
 def _clumsy_returns(task: Task) -> np.ndarray:
-    fleet, rng = (
-        Fleet(replace(task, env=replace(task.env, episode_s=None)), AIRCRAFT),
-        np.random.default_rng(0),
-    )
+    fleet = Fleet(replace(task, env=replace(task.env, episode_s=None)), AIRCRAFT)
+    rng = np.random.default_rng(0)
     fleet.start(rng)
     returns, weights = np.zeros(AIRCRAFT), np.ones(AIRCRAFT)
     for _ in range(DECISIONS):

@@ -37,27 +37,19 @@ class Session:
         self._is_given = False  # its first policy
         scale, repeat = learner_scale(task, algo), algo.action_repeat
         if link:
-            self._learner = Learner(algo, LinkVecEnv(link, scale, repeat), seed, body_axes)
+            self.learner = Learner(algo, LinkVecEnv(link, scale, repeat), seed, body_axes)
         elif student:
-            self._learner = Teacher(algo, TeacherVecEnv(task, algo.envs, scale, repeat), seed, body_axes)
+            self.learner = Teacher(algo, TeacherVecEnv(task, algo.envs, scale, repeat), seed, body_axes)
         else:
-            self._learner = Learner(
-                algo, TwinVecEnv(task, algo.envs, scale, repeat, staggered=True), seed, body_axes
-            )
-
-    @property
-    def steps(self) -> int:
-        return self._learner.steps
+            env = TwinVecEnv(task, algo.envs, scale, repeat, staggered=True)
+            self.learner = Learner(algo, env, seed, body_axes)
 
     def start_from(self, policy: Policy) -> None:
         """From a policy with memory, it takes the teacher, told of this aircraft."""
         if policy.description.memory:
             policy = policy.specialised(self._task.aircraft.parameters)
-        self._learner.start_from(policy)
+        self.learner.start_from(policy)
         self._is_given = True
-
-    def skip_random_warm_up(self) -> None:
-        self._learner.skip_random_warm_up()
 
     def schedule(
         self, out: Path, budgets: list[int], schedule: Schedule, examine: Examine, exams_can_wait: bool
@@ -65,13 +57,13 @@ class Session:
         """It goes on from the checkpoint in `out`, if there is one."""
         self._out, self._total_steps = out, budgets[-1]
         folder = out / run_folder.TEACHER if self._student else out
-        self._training = Training(self._learner, budgets, schedule, examine, folder, exams_can_wait)
+        self._training = Training(self.learner, budgets, schedule, examine, folder, exams_can_wait)
 
     def run(self, log: Callable[[list[Point]], None], progress: Progress, title: str) -> None:
         with progress(title, self._total_steps) as update:
             self._training.run(log, update, examine_first=self._is_given)
-        if self._student and isinstance(self._learner, Teacher):
+        if self._student and isinstance(self.learner, Teacher):
             points = self._training.points
-            distillation = Distillation(self._learner, points, self._student, self._seed, self._out)
+            distillation = Distillation(self.learner, points, self._student, self._seed, self._out)
             with progress("student", self._student.rounds) as update:
                 distillation.run(log, update)

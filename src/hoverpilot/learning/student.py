@@ -36,10 +36,8 @@ class Network(nn.Module):
         super().__init__()
         sensing, thinking, deciding = settings.layers
         self.sense, self.recall = nn.Linear(inputs, sensing), nn.GRU(sensing, settings.memory)
-        self.think, self.decide = (
-            nn.Linear(sensing + settings.memory, thinking),
-            nn.Linear(thinking, deciding),
-        )
+        self.think = nn.Linear(sensing + settings.memory, thinking)
+        self.decide = nn.Linear(thinking, deciding)
         self.act = nn.Linear(deciding, 8)
         self.guess = nn.Linear(settings.memory, facts)  # only to train the memory on
 
@@ -85,9 +83,8 @@ class Distillation:
         self._logged = len(self._points)
 
     def policy(self) -> Policy:
-        weights = {
-            name: one.numpy().copy() for name, one in self.network.state_dict().items() if "guess" not in name
-        }
+        learnt = self.network.state_dict()
+        weights = {name: one.numpy().copy() for name, one in learnt.items() if "guess" not in name}
         description = replace(self._teacher.description, format_version=WITH_MEMORY_OR_BODY_AXES, memory=True)
         return Policy(description, weights | {teacher.PREFIX + name: one for name, one in self._told.items()})
 
@@ -119,9 +116,8 @@ class Distillation:
 
     def _update(self) -> dict[str, float]:
         settings, rollout = self._settings, self._rollouts[self._rng.integers(len(self._rollouts))]
-        losses = self.network.losses(
-            rollout.of(self._rng.choice(settings.aircraft, settings.batch, replace=False))
-        )
+        aircraft = self._rng.choice(settings.aircraft, settings.batch, replace=False)
+        losses = self.network.losses(rollout.of(aircraft))
         self.network.zero_grad()
         total = losses["sticks"] + settings.directions_weight * losses["directions"]
         (total + settings.facts_weight * losses["facts"]).backward()
@@ -147,13 +143,10 @@ class Distillation:
 
     def _restore(self) -> None:
         tensors, stored = read_tensors(self._out / run_folder.CHECKPOINT)
-        self.network.load_state_dict(
-            {k: torch.tensor(tensors[f"student/{k}"]) for k in self.network.state_dict()}
-        )
+        weights = {name: torch.tensor(tensors[f"student/{name}"]) for name in self.network.state_dict()}
+        self.network.load_state_dict(weights)
         for name, optimiser in self._optimisers.items():
             optimiser.load_state_dict(load_optimiser(name, optimiser.state_dict(), tensors))
         notes = json.loads(stored["hoverpilot"])
-        if (
-            notes["teacher_steps"] == self._teacher_steps
-        ):  # or else it has learnt more, and the rounds start over
+        if notes["teacher_steps"] == self._teacher_steps:  # after more teaching, the rounds start over
             self.round, self._points = notes["round"], [tuple(point) for point in notes["points"]]

@@ -52,9 +52,7 @@ class TeacherVecEnv(TwinVecEnv):
                 width = WRONG_BY.get(name, WRONG_BY_SHARE * told[name])
                 told[name] += width * self._rng.uniform(-1, 1, len(told))
             self._teacher_inputs.update(restarted, told)
-        return self._teacher_inputs.inputs(super()._observe(), self._stick_columns).astype(
-            np.float32, copy=False
-        )
+        return self._teacher_inputs.inputs(super()._observe(), self._stick_columns)
 
 
 class Teacher(Learner):
@@ -66,6 +64,5 @@ class Teacher(Learner):
         """As it flies the family's typical aircraft."""
         task = self.env.task
         sticks = task.env.observation.columns(features.recent_actions)
-        return Policy(
-            self.description, specialise(self.weights, as_records(task.aircraft.parameters), sticks)
-        )
+        weights = specialise(self.weights, as_records(task.aircraft.parameters), sticks)
+        return Policy(self.description, weights)

@@ -14,8 +14,7 @@ from hoverpilot.task import Step
 AIRCRAFT, STEPS_APART = 8, 5
 _KEEPS_STATE = (
     "gives another value for the same step, so it keeps state, draws at random, or mixes the aircraft. "
-    "Training scores many aircraft and steps as one batch. For the step before, use "
-    "step.memory.previous."
+    "Training scores many aircraft and steps as one batch. For the step before, use step.memory.previous."
 )
 
 
@@ -37,9 +36,8 @@ class TermWatch:
             for name, term in task.reward.terms.items()
             if term.function
         }
-        self._functions |= {
-            f"env.terminations.{name}": one.holds for name, one in task.env.terminations.items()
-        }
+        for name, ending in task.env.terminations.items():
+            self._functions[f"env.terminations.{name}"] = ending.holds
         self._first: dict[str, np.ndarray] = {}
         self.check(self._steps[1])
 

@@ -148,10 +148,8 @@ class TwinVecEnv(HoverVecEnv):
         infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
         if len(ended := np.flatnonzero(done)):
             for row in ended:  # SB3 wants a dict for each ending
-                infos[row] = {
-                    "terminal_observation": observation[row],
-                    "TimeLimit.truncated": not failed[row],
-                }
+                infos[row]["terminal_observation"] = observation[row]
+                infos[row]["TimeLimit.truncated"] = not failed[row]
             self.tally.endings.update(self.tally.reasons[index] for index in code[ended])
             self.tally.add_episodes(self._lengths[ended], self._returns[ended])
             self._lengths[ended] = self._returns[ended] = 0
@@ -179,9 +177,8 @@ class TwinVecEnv(HoverVecEnv):
         failures = codes >= 0
         counted = (failures.cumsum(axis=0) == failures).ravel().astype(float)
         parts = {"total": breakdown.reward, **breakdown.terms}, measures(batch, self.task.reward, breakdown)
-        self.tally.add(
-            int(counted.sum()), *({name: one @ counted for name, one in part.items()} for part in parts)
-        )
+        rewards, measured = ({name: one @ counted for name, one in part.items()} for part in parts)
+        self.tally.add(int(counted.sum()), rewards, measured)
         reward = (breakdown.reward * counted).reshape(codes.shape).sum(axis=0)
         self._lengths += counted.reshape(codes.shape).sum(axis=0)
         self._returns += reward

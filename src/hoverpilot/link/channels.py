@@ -35,9 +35,8 @@ class Channels:
     def following(self, transmitter: Sequence[float]) -> "Channels":
         """Those that rest at the centre take their values from `transmitter`, which is all its channels."""
         theirs = zip(NAMES, transmitter[len(CONTROLS) :], strict=False)
-        return replace(
-            self, **{name: min(max(value, 0), 1) for name, value in theirs if getattr(self, name) == CENTRE}
-        )
+        followed = {name: min(max(value, 0), 1) for name, value in theirs if getattr(self, name) == CENTRE}
+        return replace(self, **followed)
 
 
 NAMES = tuple(field.name for field in fields(Channels))

@@ -119,11 +119,8 @@ class RFLinkClient:
         if self._lock is not None:
             return
         ip = self._resolve()[1][0].replace(":", "_")
-        lock = filelock.FileLock(
-            Path(tempfile.gettempdir(), f"hoverpilot-link-{ip}-{self.port}.lock"),
-            mode=0o666,
-            thread_local=False,
-        )
+        file = Path(tempfile.gettempdir(), f"hoverpilot-link-{ip}-{self.port}.lock")
+        lock = filelock.FileLock(file, mode=0o666, thread_local=False)
         try:
             lock.acquire(blocking=False)
         except filelock.Timeout:
@@ -171,13 +168,10 @@ class RFLinkClient:
                 connection.sendall(request)
                 while reply is None:
                     connection.settimeout(max(started + self.timeout_s - time.perf_counter(), 1e-6))
-                    if (
-                        not (chunk := connection.recv(65536))
-                        or time.perf_counter() > started + self.timeout_s
-                    ):
-                        raise (
-                            TimeoutError if chunk else ConnectionResetError("it closed the connection early")
-                        )
+                    if not (chunk := connection.recv(65536)):
+                        raise ConnectionResetError("it closed the connection early")
+                    if time.perf_counter() > started + self.timeout_s:
+                        raise TimeoutError
                     received += chunk
                     reply = http.read_message(received, b"HTTP/")
                 # Whoever closes first keeps the port for minutes, and we would run out of ours.

@@ -18,11 +18,7 @@ def _parse_flag(tag: str, text: str) -> bool:
 
 
 _PARSERS: dict[Any, Any] = {float: soap.parse_number, bool: _parse_flag, str: lambda tag, text: text}
-_FIELDS = [
-    (soap.TAGS[field.name], _PARSERS[field.type])
-    for field in fields(FlightAxisState)
-    if field.type in _PARSERS
-]
+_FIELDS = [(soap.TAGS[f.name], _PARSERS[f.type]) for f in fields(FlightAxisState) if f.type in _PARSERS]
 
 
 def parse_state(reply: bytes) -> FlightAxisState:

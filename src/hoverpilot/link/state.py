@@ -123,9 +123,8 @@ class FlightAxisState:
         rotation = w / size, x / size, y / size, z / size
         time_s, altitude_m = self.m_currentPhysicsTime_SEC, self.m_altitudeAGL_MTR
         wind = self.m_windY_MPS, self.m_windX_MPS, self.m_windZ_MPS
-        row = np.array(
-            [(time_s, *self.position, *self.velocity, *rotation, *self.rates, altitude_m, *wind)], float
-        )
+        values = time_s, *self.position, *self.velocity, *rotation, *self.rates, altitude_m, *wind
+        row = np.array([values], float)
         lost = np.array([self.m_hasLostComponents], bool)
         return FlightState(
             row[:, 0], row[:, 1:4], row[:, 4:7], row[:, 7:11], row[:, 11:14], row[:, 14], lost, row[:, 15:]

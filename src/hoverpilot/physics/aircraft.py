@@ -98,9 +98,8 @@ class Aircraft:
         """One aircraft of the family, for a job that must keep to one."""
         if self.family is None:
             return self
-        drawn: dict[str, Any] = {
-            k: v.item() for k, v in self.family.draw(1, np.random.default_rng(seed)).items()
-        }
+        one = self.family.draw(1, np.random.default_rng(seed))
+        drawn: dict[str, Any] = {name: value.item() for name, value in one.items()}
         drawn["throttle_sign"] = int(drawn["throttle_sign"])
         return Aircraft(self.format_version, f"{self.name}-{seed}", Parameters(**drawn))
 

@@ -98,9 +98,8 @@ def _vary(drawn: np.ndarray, aircraft: Aircraft, conditions: Conditions, rng: np
         width = size * (conditions.trim_spread if name in _TRIMS else conditions.spread)
         if name in aircraft.uncertainty:
             width = max(conditions.fitted_floor * width, conditions.sigmas * aircraft.uncertainty[name])
-        drawn[name] += (min(width, 0.9 * size) if name.endswith(_NEVER_ZERO) else width) * rng.uniform(
-            -1, 1, count
-        )
+        width = min(width, 0.9 * size) if name.endswith(_NEVER_ZERO) else width
+        drawn[name] += width * rng.uniform(-1, 1, count)
         if name.endswith(_NEVER_NEGATIVE) and getattr(aircraft.parameters, name) >= 0:
             drawn[name] = drawn[name].clip(min=0)
     for name in ("elevator_trim", "rudder_trim"):

@@ -11,10 +11,8 @@ FASTEST_WIND_M_S, FASTEST_ROLL_DEG_S = 20.0, 1080.0
 def roll_limits_deg_s(a: Parameters) -> tuple[float, float]:
     """At full aileron, left and right. The propeller's torque helps one and fights the other."""
     trim = a.roll_authority * deflection_for(a.aileron_trim, a.expo)
-    left, right = (
-        math.degrees(_balance(abs(a.roll_authority) + side * trim, a.roll_damping, a.spin_drag))
-        for side in (1, -1)
-    )
+    left = math.degrees(_balance(abs(a.roll_authority) + trim, a.roll_damping, a.spin_drag))
+    right = math.degrees(_balance(abs(a.roll_authority) - trim, a.roll_damping, a.spin_drag))
     return min(left, FASTEST_ROLL_DEG_S), min(right, FASTEST_ROLL_DEG_S)
 
 

@@ -116,9 +116,8 @@ class Family:
         wash = WASH * np.sqrt(mass * GRAVITY / (AIR_KG_M3 * np.pi * diameter**2 / 2))
         exponent = sample.uniform(self.thrust_exponent)
         hand = sample.signs(self.left_handed)
-        reach = np.where(
-            sample.signs(self.scale_like) < 0, 1 / 3, 1.0
-        )  # of each surface's range, from its weak end
+        # Of each surface's range, from its weak end.
+        reach = np.where(sample.signs(self.scale_like) < 0, 1 / 3, 1.0)
         drawn = {
             "hover_throttle": sample.log_uniform(self.thrust_to_weight) ** (-1 / exponent),
             "thrust_exponent": exponent,

@@ -23,16 +23,10 @@ ROLL, PITCH, YAW = range(3)
 Record = Any  # one element of a structured array
 Vector = tuple[float, float, float]
 
-_WORK = np.dtype(
-    [("sticks", float, 4), *((name, float) for name in ("h", "until", "servo_gain", "motor_gain"))]
-)
-BLOCK = np.dtype(
-    [
-        (name, float, (*part[name].shape, LANES))
-        for part in (BODY, PARAMETERS, _WORK)
-        for name in part.names or ()
-    ]
-)
+_WORK_NUMBERS = ("h", "until", "servo_gain", "motor_gain")
+_WORK = np.dtype([("sticks", float, 4), *((name, float) for name in _WORK_NUMBERS)])
+_FIELDS = {name: part[name] for part in (BODY, PARAMETERS, _WORK) for name in part.names or ()}
+BLOCK = np.dtype([(name, float, (*field.shape, LANES)) for name, field in _FIELDS.items()])
 COMMAND = np.dtype([("arrives_s", float, LANES), ("sticks", float, (4, LANES))])
 _BODY_SIZE, _PARAMETERS_SIZE = BODY.itemsize // 8, PARAMETERS.itemsize // 8
 _CHANGING = BODY.fields["wind"][1] // 8  # type: ignore[index]  # a body's values before this one
@@ -152,9 +146,8 @@ def _move(b: Record, i: int, spool: float) -> None:
     on_wing = blast + b.aileron_airspeed_gain[i] * ahead * ahead
     on_tail = blast + b.tail_airspeed_gain[i] * ahead * ahead
     roll = b.roll_authority[i] * (on_wing * b.surfaces[ROLL, i] - thrust * _expo(b.aileron_trim[i], expo))
-    pitch = -b.pitch_authority[i] * (
-        on_tail * b.surfaces[PITCH, i] - thrust * _expo(b.elevator_trim[i], expo)
-    )
+    elevator = on_tail * b.surfaces[PITCH, i] - thrust * _expo(b.elevator_trim[i], expo)
+    pitch = -b.pitch_authority[i] * elevator
     yaw = b.yaw_authority[i] * (on_tail * b.surfaces[YAW, i] - thrust * _expo(b.rudder_trim[i], expo))
 
     # Drag, damping and weathervaning grow with the air over the surfaces.
@@ -192,18 +185,14 @@ def _move(b: Record, i: int, spool: float) -> None:
     coupling = gyroscopic - inertia * p
     # Euler's equations, for a body whose inertias in pitch and yaw differ.
     uneven = b.inertia_asymmetry[i] * (gyroscopic / (1 + abs(inertia)) - p)
-    p += (
-        h * (roll + b.fin_roll[i] * fin - roll_damping - b.roll_coupling[i] * q * r)
-        - b.spool_torque[i] * spool
-    )
+    rolling = roll + b.fin_roll[i] * fin - roll_damping - b.roll_coupling[i] * q * r
+    p += h * rolling - b.spool_torque[i] * spool
     q += h * (pitch - pitch_damping - pitch_vane - (coupling + uneven) * r)
     r += h * (fin + b.aileron_yaw[i] * roll + (coupling - uneven) * q)
     p, q, r = p * (1 - b.held[AILERON, i]), q * (1 - b.held[ELEVATOR, i]), r * (1 - b.held[RUDDER, i])
-    dx, dy, dz = (
-        h * (p + b.rates[ROLL, i]) / 4,
-        h * (q + b.rates[PITCH, i]) / 4,
-        h * (r + b.rates[YAW, i]) / 4,
-    )
+    dx = h * (p + b.rates[ROLL, i]) / 4
+    dy = h * (q + b.rates[PITCH, i]) / 4
+    dz = h * (r + b.rates[YAW, i]) / 4
     b.rates[ROLL, i], b.rates[PITCH, i], b.rates[YAW, i] = p, q, r
 
     qw, qx, qy, qz = (
@@ -293,9 +282,8 @@ def advance(
         kick = math.sqrt(12 * (1 - fade * fade))
         for i in range(count):
             for axis in range(3):
-                b.gust[axis, i] = fade * b.gust[axis, i] + kick * b.gust_m_s[i] * (
-                    noise[first + i, axis] - 0.5
-                )
+                draw = noise[first + i, axis] - 0.5
+                b.gust[axis, i] = fade * b.gust[axis, i] + kick * b.gust_m_s[i] * draw
             _send(b, i, queue, newest, sticks[first + i], b.jitter_s[i] * noise[first + i, 3])
         _fly(b, count, queue, newest, longest_s, move)
         for i in range(count):

@@ -65,9 +65,7 @@ class TwinPhysics:
 
     def advance(self, sticks: Sequence[float], wind: Sequence[float], dt: float) -> None:
         self._twin.bodies["wind"][0] = wind
-        self._twin.advance(
-            np.array([sticks], dtype=float), dt
-        )  # the emulator brings its own gusts and jitter
+        self._twin.advance(np.array([sticks], dtype=float), dt)  # the emulator has its own gusts and jitter
 
     def stand(self, sticks: Sequence[float], dt: float) -> float:
         body, pose = self._twin.bodies, self.motion()

@@ -85,12 +85,10 @@ def draw_starts(
     bodies = np.zeros(count, dtype=BODY)
     bodies["position"] = around + in_ball(conditions.offset_m)
     bodies["velocity"] = in_ball(conditions.speed_m_s)
-    bodies["quaternion"] = frames.multiply(
-        level, frames.from_rotation_vector(tilt * free[[AILERON, ELEVATOR, RUDDER]])
-    )
-    bodies["rates"][:, 0] = (
-        np.radians(conditions.spin_deg_s) * severity * rng.uniform(-1, 1, count) * free[AILERON]
-    )
+    tilt *= free[[AILERON, ELEVATOR, RUDDER]]
+    bodies["quaternion"] = frames.multiply(level, frames.from_rotation_vector(tilt))
+    spin = np.radians(conditions.spin_deg_s) * severity * rng.uniform(-1, 1, count)
+    bodies["rates"][:, 0] = spin * free[AILERON]
     bodies["wind"][:, :2] = in_circle(wind)
     bodies["gust_m_s"] = wind * conditions.disturbance.gust_ratio
     bodies["jitter_s"] = conditions.disturbance.jitter_s

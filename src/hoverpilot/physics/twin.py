@@ -35,9 +35,8 @@ class Twin:
         """Replace the aircraft in `rows`, with their servos and motors already following `sticks`."""
         for mine, new in zip(self._tables, (starts.bodies, starts.aircraft), strict=True):
             mine[rows] = _numbers(new)  # NumPy copies records field by field, which is many times slower
-        kernel.settle(
-            self.bodies, self.aircraft, self._queues, self._newest, rows, np.ascontiguousarray(sticks)
-        )
+        sticks = np.ascontiguousarray(sticks)
+        kernel.settle(self.bodies, self.aircraft, self._queues, self._newest, rows, sticks)
 
     def advance(
         self, sticks: Batch, dt: float | Batch, rng: np.random.Generator | None = None, *, move: bool = True
@@ -45,10 +44,8 @@ class Twin:
         """`rng` is for gusts and jitter. Without `move`, only the servos and the motors do."""
         noise = self._no_noise if rng is None else rng.random((len(self.bodies), 4))
         self._newest, self._dt[:] = (self._newest + 1) % kernel.QUEUE, dt
-        commands = self._queues, self._newest
-        kernel.advance(
-            *self._tables, *commands, *self._block, np.ascontiguousarray(sticks), noise, self._dt, move
-        )
+        sticks = np.ascontiguousarray(sticks)
+        kernel.advance(*self._tables, self._queues, self._newest, *self._block, sticks, noise, self._dt, move)
 
     def halt(self, rows: np.ndarray) -> None:
         """Stop aircraft whose flight is over, before their numbers run away."""
@@ -57,12 +54,8 @@ class Twin:
     def state(self) -> FlightState:
         # Column by column in memory, where NumPy works on (n, 3) several times faster.
         values = self._tables[0][:, : _MOTION.stop].copy(order="F")
-        position, velocity, quaternion, rates = (
-            values[:, 1:4],
-            values[:, 4:7],
-            values[:, 7:11],
-            values[:, 11:],
-        )
+        position, velocity = values[:, 1:4], values[:, 4:7]
+        quaternion, rates = values[:, 7:11], values[:, 11:]
         whole = np.zeros(len(values), dtype=bool)
         return FlightState(values[:, 0], position, velocity, quaternion, rates, -position[:, 2], whole)
 

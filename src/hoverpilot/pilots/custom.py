@@ -51,6 +51,5 @@ class CustomPilot:
         try:
             return function(*arguments)
         except Exception as error:  # the user's code may raise anything
-            raise ConfigError(
-                f"policy={self._name} raised {error!r}.{user_code.place_of(function, error)}"
-            ) from error
+            place = user_code.place_of(function, error)
+            raise ConfigError(f"policy={self._name} raised {error!r}.{place}") from error

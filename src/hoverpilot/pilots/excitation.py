@@ -57,9 +57,8 @@ class ExcitationPilot:
     def _pulses(self) -> Batch:
         due, rng, aircraft = self._flown_s >= self._pulse_until_s, self._rng, self.model.estimate()
         self._pulse = np.where(due, rng.choice([-1, 1], 4) * rng.uniform(0.4, 1, 4), self._pulse)
-        self._pulse_until_s = np.where(
-            due, self._flown_s + rng.uniform(*PULSE_HOLD_S, 4), self._pulse_until_s
-        )
+        until_s = self._flown_s + rng.uniform(*PULSE_HOLD_S, 4)
+        self._pulse_until_s = np.where(due, until_s, self._pulse_until_s)
         authority = np.abs([aircraft.roll_authority, aircraft.pitch_authority, aircraft.yaw_authority])
         roll, pitch, yaw = (PULSE_RAD_S2 / authority).clip(0.08, 0.2)
         return self._pulse * (roll, pitch, PULSE_THROTTLE, yaw)

@@ -41,9 +41,8 @@ class PidPilot:
 
     def __init__(self, aircraft: Parameters, gains: Gains) -> None:
         self.aircraft, self._gains = aircraft, gains
-        self._proportional, self._integral, self._derivative = np.array(
-            [gains.position] * 2 + [gains.height]
-        ).T
+        by_axis = np.array([gains.position, gains.position, gains.height])
+        self._proportional, self._integral, self._derivative = by_axis.T
         self.reset()
 
     def reset(self, rows: Rows = None) -> None:
@@ -72,22 +71,18 @@ class PidPilot:
         fast = leash.needs_catching(state)[:, None]
         if fast.any():
             catching_rates, needs_power = self._catch(state)
-            wanted, air = (
-                np.where(fast, catching_rates, wanted),
-                np.where(fast, state.to_body(state.velocity), air),
-            )
+            wanted = np.where(fast, catching_rates, wanted)
+            air = np.where(fast, state.to_body(state.velocity), air)
             thrust[fast[:, 0] & needs_power] = abs(a.hover_throttle - closed) ** -a.thrust_exponent
         ahead = np.maximum(air[:, :1], 0) * fast
         rate_error = wanted - state.rates
         authority = np.array([a.roll_authority, -a.pitch_authority, a.yaw_authority])
         windup = 0.5 * np.abs(authority)
-        self._rate_error_sum = (
-            np.clip(self._rate_error_sum + gains.rate[1] * rate_error * step.dt, -windup, windup) * ~fast
-        )
+        summed = self._rate_error_sum + gains.rate[1] * rate_error * step.dt
+        self._rate_error_sum = np.clip(summed, -windup, windup) * ~fast
         tail = 1 + a.tail_stability_gain * ahead
-        damping = np.hstack(
-            [a.roll_damping + a.wing_damping * ahead, tail * (a.pitch_damping, a.yaw_damping)]
-        )
+        roll_damping = a.roll_damping + a.wing_damping * ahead
+        damping = np.hstack([roll_damping, tail * (a.pitch_damping, a.yaw_damping)])
         turn = gains.rate[0] * rate_error + self._rate_error_sum + damping * wanted
         turn[:, 1:] += tail * air[:, [2, 1]] * (a.pitch_weathervane, -a.yaw_weathervane)
         airspeed_gains = a.aileron_airspeed_gain, a.tail_airspeed_gain, a.tail_airspeed_gain
@@ -120,6 +115,5 @@ class PidPilot:
         _, right, belly = aim.T
         rates[:, 0] = -self._gains.attitude * np.arctan2(right * np.sign(belly), np.abs(belly))
         rates[:, 0] *= np.minimum(2 * np.hypot(right, belly), 1)
-        return rates, (state.tilt > np.radians(UPRIGHT_DEG)) & (
-            aim[:, 0] < np.cos(np.radians(UPRIGHT_DEG)) * norm(aim)
-        )
+        upright = np.radians(UPRIGHT_DEG)
+        return rates, (state.tilt > upright) & (aim[:, 0] < np.cos(upright) * norm(aim))

@@ -61,11 +61,9 @@ class Policy:
 
     def __repr__(self) -> str:
         description = self.description
-        return (
-            f"<Policy: {description.algorithm}{' with memory' * description.memory}, "
-            f"`{description.observation.name}` to "
-            f"{' '.join(description.controls.active)} at {description.rate_hz:g} Hz>"
-        )
+        memory, controls = " with memory" * description.memory, " ".join(description.controls.active)
+        flies = f"`{description.observation.name}` to {controls} at {description.rate_hz:g} Hz"
+        return f"<Policy: {description.algorithm}{memory}, {flies}>"
 
     def reset(self, rows: Rows = None) -> None:
         """A memory is kept for the next episode, but wiped for the aircraft in `rows`."""
@@ -142,12 +140,9 @@ class Policy:
 
     def specialised(self, aircraft: Parameters) -> "Policy":
         """A policy with memory holds its teacher. This is that teacher, for one aircraft, as plain PPO."""
-        named = (
-            (name.removeprefix(teacher.PREFIX), w)
-            for name, w in self.weights.items()
-            if teacher.PREFIX in name
-        )
-        weights = teacher.specialise(dict(named), as_records(aircraft), self._stick_columns)
+        its_names = [name for name in self.weights if name.startswith(teacher.PREFIX)]
+        named = {name.removeprefix(teacher.PREFIX): self.weights[name] for name in its_names}
+        weights = teacher.specialise(named, as_records(aircraft), self._stick_columns)
         return Policy(replace(self.description, format_version=1, memory=False), weights)
 
     def save(self, folder: Path) -> None:
@@ -171,14 +166,13 @@ class Policy:
         policy = cls(description, read_tensors(folder / WEIGHTS)[0])
         try:
             learnt = [values for name, values in policy.weights.items() if name != network.STATISTICS[-1]]
-            if not all(
-                np.isfinite(values).all() for values in learnt
-            ):  # VecNormalize's limit may be infinite
+            if not all(np.isfinite(values).all() for values in learnt):  # but VecNormalize's limit may be
                 raise ValueError("some weights are not finite")
             blank = np.zeros((1, description.observation.size)), np.zeros((1, policy.memory_size))
-            policy.forward(*blank) if description.memory else policy._decide(
-                np, policy.weights, blank[0], None
-            )
+            if description.memory:
+                policy.forward(*blank)
+            else:
+                policy._decide(np, policy.weights, blank[0], None)
         except (KeyError, IndexError, ValueError) as error:
             raise FormatError(
                 f"{folder / WEIGHTS} is damaged, or does not match {DESCRIPTION}: {error}"
@@ -193,7 +187,5 @@ def folder_of(policy: Path | str) -> Path:
 
 
 def warn_of_rate(own_hz: float, flown_hz: float) -> None:
-    warnings.warn(
-        f"This policy was trained at {own_hz:g} Hz, and is being flown at about {flown_hz:.0f} Hz.",
-        stacklevel=3,
-    )
+    message = f"This policy was trained at {own_hz:g} Hz, and is being flown at about {flown_hz:.0f} Hz."
+    warnings.warn(message, stacklevel=3)

@@ -54,9 +54,8 @@ def step(
     moved = xp.clip(moved + blend * doubt * wave * xp.asarray(2 * TWITCH), -1, 1)
     clock = memory[:, CLOCK] * memory[:, FLYING] + 1
     clock = xp.where(clock < TWITCH_STEPS, clock, 0 * clock)
-    return moved * (1 - 2 * is_reversed), xp.concat(
-        [0 * clock + 1, turned, is_reversed, clock, hidden], axis=1
-    )
+    next_memory = xp.concat([0 * clock + 1, turned, is_reversed, clock, hidden], axis=1)
+    return moved * (1 - 2 * is_reversed), next_memory
 
 
 def _gated_recurrent_unit(xp: Any, weights: Mapping[str, Array], x: Array, hidden: Array) -> Array:

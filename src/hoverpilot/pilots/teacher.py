@@ -46,24 +46,19 @@ class TeacherInputs:
         def log(name: str, middle: float) -> Batch:
             return np.log(np.maximum(aircraft[name], middle / 6) / middle)
 
-        self.facts = np.stack(
-            [
-                *np.log(authority / 13) * 1.3,
-                *((direction * self.trim - (0.5, 0, 0.25, -0.1)) / (0.3, 0.12, 0.2, 0.15)).T,
-                (aircraft["delay_s"] + aircraft["servo_lag_s"] - 0.08) / 0.03,
-                1.5 * log("motor_lag_s", 0.07),
-                log("roll_damping", 0.8),
-                1.5 * log("pitch_damping", 3),
-                1.5 * log("yaw_damping", 2.3),
-                (aircraft["pitch_weathervane"] / authority[1] - 0.22) / 0.13,
-                (aircraft["yaw_weathervane"] / authority[2] - 0.22) / 0.13,
-                *(
-                    (aircraft[name] - centre) / spread
-                    for name, (centre, spread) in _CENTRE_AND_SPREAD.items()
-                ),
-            ],
-            axis=1,
-        ).clip(-3, 3)
+        facts = [
+            *np.log(authority / 13) * 1.3,
+            *((direction * self.trim - (0.5, 0, 0.25, -0.1)) / (0.3, 0.12, 0.2, 0.15)).T,
+            (aircraft["delay_s"] + aircraft["servo_lag_s"] - 0.08) / 0.03,
+            1.5 * log("motor_lag_s", 0.07),
+            log("roll_damping", 0.8),
+            1.5 * log("pitch_damping", 3),
+            1.5 * log("yaw_damping", 2.3),
+            (aircraft["pitch_weathervane"] / authority[1] - 0.22) / 0.13,
+            (aircraft["yaw_weathervane"] / authority[2] - 0.22) / 0.13,
+            *((aircraft[name] - centre) / spread for name, (centre, spread) in _CENTRE_AND_SPREAD.items()),
+        ]
+        self.facts = np.stack(facts, axis=1).clip(-3, 3)
 
     def update(self, rows: np.ndarray, aircraft: np.ndarray) -> None:
         new = TeacherInputs(aircraft)

@@ -54,9 +54,8 @@ class ChannelProbe:
         if len(self._rows) < 100:
             return {}
         sticks, pulses, accelerations, motion = np.split(np.array(self._rows), [4, 12, 16], axis=1)
-        sticks, pulses = (
-            self._lagged(self._lagged(one, STICK_LAG_S / 2), STICK_LAG_S / 2) for one in (sticks, pulses)
-        )
+        for _ in range(2):  # the radio, and then the servo
+            sticks, pulses = self._lagged(sticks, STICK_LAG_S / 2), self._lagged(pulses, STICK_LAG_S / 2)
         found = {}
         for axis, control in enumerate(CONTROLS):
             # The throttle is among the causes, as the propeller's torque rolls the aircraft.

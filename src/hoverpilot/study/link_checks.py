@@ -11,6 +11,7 @@ import numpy as np
 from hoverpilot.envs.pacer import POLL_S, too_slow
 from hoverpilot.envs.realflight import RETRY_S, NotReady, RealFlightEnv
 from hoverpilot.envs.settings import Task
+from hoverpilot.flight import CONTROLS
 from hoverpilot.flight.ground import STILL_M_S
 from hoverpilot.link import FlightAxisState, LinkBusy, LinkDropped, LinkError, RFControlAction, RFLinkClient
 from hoverpilot.link.identities import TOLERANCES, frame_errors
@@ -30,10 +31,9 @@ FLAGS = (
     "m_currentAircraftStatus",
 )
 _ENABLE = (
-    "Enable Link in RealFlight 8 or 9 under Simulation > Settings > Physics, or in Evolution "
-    "under Settings > "
-    "Physics > Quality. Restart RealFlight, open TCP 18083 in its firewall, and check simulator.host and "
-    "simulator.port."
+    "Enable Link in RealFlight 8 or 9 under Simulation > Settings > Physics, or in Evolution under "
+    "Settings > Physics > Quality. Restart RealFlight, open TCP 18083 in its firewall, and check "
+    "simulator.host and simulator.port."
 )
 CONFIRM_S = 18.0
 
@@ -64,9 +64,8 @@ def listen(client: RFLinkClient, seconds: float, rate_hz: float) -> Iterator[Che
         yield Check("link", False, cause, "" if isinstance(error, LinkBusy) else _ENABLE)
         return
     last = states[-1]
-    yield Check(
-        "link", True, f"{client.address} answers", numbers={name: getattr(last, name) for name in FLAGS}
-    )
+    flags = {name: getattr(last, name) for name in FLAGS}
+    yield Check("link", True, f"{client.address} answers", numbers=flags)
 
     yield _channels(np.array([state.m_channelValues_0to1 for state in states]))
 
@@ -83,31 +82,18 @@ def listen(client: RFLinkClient, seconds: float, rate_hz: float) -> Iterator[Che
         yield Check("frame rate", not slow, f"{1 / frame_s:.0f} Hz", slow or "", {"hz": 1 / frame_s})
     median, worst = float(np.median(trips_ms)), max(trips_ms)
     mend = "Use a cable instead of Wi-Fi, or run HoverPilot on RealFlight's machine."
-    yield Check(
-        "round trip",
-        median <= MAX_ROUND_TRIP_MS,
-        f"{median:.1f} ms, at worst {worst:.1f}",
-        mend,
-        {"median_ms": median, "worst_ms": worst},
-    )
+    found, numbers = f"{median:.1f} ms, at worst {worst:.1f}", {"median_ms": median, "worst_ms": worst}
+    yield Check("round trip", median <= MAX_ROUND_TRIP_MS, found, mend, numbers)
     speed = last.m_currentPhysicsSpeedMultiplier
     keeps_up = speed * median <= max(MAX_ROUND_TRIP_MS, median)
-    yield Check(
-        "physics speed",
-        keeps_up,
-        f"{speed:.0%}",
-        "Set the physics speed to 100% under Settings > Physics.",
-        {"multiplier": speed},
-    )
+    mend = "Set the physics speed to 100% under Settings > Physics."
+    yield Check("physics speed", keeps_up, f"{speed:.0%}", mend, {"multiplier": speed})
 
 
 def _channels(values: np.ndarray) -> Check:
     """The transmitter's, as they come in. One that moved is shown with its range."""
     low, high = values.min(axis=0).round(2).tolist(), values.max(axis=0).round(2).tolist()
-    spans = [
-        f"{least:g}" if least == most else f"{least:g}..{most:g}"
-        for least, most in zip(low, high, strict=True)
-    ]
+    spans = [f"{a:g}" if a == b else f"{a:g}..{b:g}" for a, b in zip(low, high, strict=True)]
     found = ", ".join(f"ch{number}={span}" for number, span in enumerate(spans, start=1))
     return Check("transmitter", True, found, numbers={"low": low, "high": high})
 
@@ -147,15 +133,15 @@ def probe(client: RFLinkClient, task: Task, pilot: ExcitationPilot, seconds: flo
     env = RealFlightEnv(task, lambda: tapped)
     flown = [tapped.states[-1] for _ in fly_for(env, pilot, seconds)]
     aircraft = pilot.model.estimate()
-    effects = {
-        "aileron": aircraft.roll_authority,
-        "elevator": aircraft.pitch_authority,
-        "throttle": aircraft.throttle_sign,
-        "rudder": aircraft.yaw_authority,
-    }
+    effects = (
+        aircraft.roll_authority,
+        aircraft.pitch_authority,
+        aircraft.throttle_sign,
+        aircraft.yaw_authority,
+    )
     signs = {
         name: "no effect" if abs(effect) < 0.6 else "normal" if effect > 0 else "reversed"
-        for name, effect in effects.items()
+        for name, effect in zip(CONTROLS, effects, strict=True)
     }
     found = ", ".join(f"{name} {sign}" for name, sign in signs.items())
     mend = "Enable all four controls in the Hover Trainer, or set env.controls to those that are."
@@ -167,23 +153,14 @@ def probe(client: RFLinkClient, task: Task, pilot: ExcitationPilot, seconds: flo
     misses = frame_errors(flown)
     wrong = [name for name, miss in misses.items() if miss > TOLERANCES[name]]
     mend = "HoverPilot misreads this RealFlight's frames. Please send doctor.json with a bug report."
-    yield Check(
-        "frames",
-        not wrong,
-        f"{', '.join(wrong)} do not agree" if wrong else "all four identities hold",
-        mend,
-        misses,
-    )
+    found = f"{', '.join(wrong)} do not agree" if wrong else "all four identities hold"
+    yield Check("frames", not wrong, found, mend, misses)
 
     states, repositioned = _restart(env, tapped)
     # With the throttle closed only after this long, the button alone can have done it.
     honoured = repositioned and _duration_s(states) <= limits.reset_wait_s + limits.fresh_s
-    yield Check(
-        "ResetAircraft",
-        True,
-        "honoured" if honoured else "ignored, so each restart will be a crash",
-        numbers={"honoured": honoured},
-    )
+    found = "honoured" if honoured else "ignored, so each restart will be a crash"
+    yield Check("ResetAircraft", True, found, numbers={"honoured": honoured})
 
     tapped.presses_reset = False
     crash, repositioned = _restart(env, tapped)
@@ -242,10 +219,5 @@ def _flag_changes(states: Sequence[FlightAxisState]) -> dict[str, list[tuple[flo
     for state in states:
         for name, timeline in timelines.items():
             if not timeline or (timeline[-1][1] != getattr(state, name) and len(timeline) < 20):
-                timeline.append(
-                    (
-                        round(state.m_currentPhysicsTime_SEC - states[0].m_currentPhysicsTime_SEC, 3),
-                        getattr(state, name),
-                    )
-                )
+                timeline.append((round(_duration_s([states[0], state]), 3), getattr(state, name)))
     return timelines

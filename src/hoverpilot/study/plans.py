@@ -164,9 +164,8 @@ class Flying(Plan):
 
     @property
     def task(self) -> Task:
-        return Task(
-            self.env, RewardConfig("none", {}, self.env.boundary, self.env.terminations), self.aircraft
-        )
+        no_reward = RewardConfig("none", {}, self.env.boundary, self.env.terminations)
+        return Task(self.env, no_reward, self.aircraft)
 
     def parameters_told(self) -> tuple[str, ...]:
         """Those of `aircraft` that still matter when the simulator flies an aircraft of its own."""

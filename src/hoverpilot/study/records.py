@@ -59,9 +59,8 @@ def design_of(policy: Path) -> str:
     if design := run_folder.record(policy).get("design"):  # a policy in MLflow comes without its sources
         return design
     plan = read_plan(policy)
-    return (
-        f"{plan['name'] or plan['reward']['name']}-{keys.digest(keys.training(plan, kept_sources(policy)))}"
-    )
+    digest = keys.digest(keys.training(plan, kept_sources(policy)))
+    return f"{plan['name'] or plan['reward']['name']}-{digest}"
 
 
 def functions(plan: Tree) -> list[str]:
@@ -69,10 +68,8 @@ def functions(plan: Tree) -> list[str]:
     terms = plan.get("reward", {}).get("terms", {}).values()
     features = plan.get("env", {}).get("observation", {}).get("features", [])
     endings = plan.get("env", {}).get("terminations", {}).values()
-    names = [
-        part.get("function") or ""
-        for part in (*terms, *features, *endings, *plan.get("routine_features", ()))
-    ]
+    parts = *terms, *features, *endings, *plan.get("routine_features", ())
+    names = [part.get("function") or "" for part in parts]
     for exam in (plan.get("exam", {}), *plan.get("scorecard", {}).values()):
         names += exam.get("at_most", {})
     return sorted({name for name in names if "." in name})
@@ -87,9 +84,6 @@ def code_names(plan: Tree) -> list[str]:
 def edited_code(plan: Tree, source: Path) -> list[Path]:
     """The user's modules that differ from the copies in a run's `source` folder."""
     now = modules.sources(code_names(plan))
-    return [
-        path
-        for place, path in modules.files(code_names(plan)).items()
-        if (source / place).is_file()
-        and modules.meaning((source / place).read_bytes()) != modules.meaning(now[place])
-    ]
+    files = modules.files(code_names(plan))
+    kept = {place: (source / place).read_bytes() for place in files if (source / place).is_file()}
+    return [files[place] for place in kept if modules.meaning(kept[place]) != modules.meaning(now[place])]

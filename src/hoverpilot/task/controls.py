@@ -43,9 +43,8 @@ class Controls:
 
     def from_learner(self, unit: Batch, xp: Any = np) -> Batch:
         """(..., active) in -1..1 to (..., 4) sticks."""
-        return xp.matmul(unit, xp.asarray(self._travel, dtype=unit.dtype)) + xp.asarray(
-            self._centre, dtype=unit.dtype
-        )
+        travel, centre = (xp.asarray(one, dtype=unit.dtype) for one in (self._travel, self._centre))
+        return xp.matmul(unit, travel) + centre
 
     @cached_property
     def _travel(self) -> Batch:

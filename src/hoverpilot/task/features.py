@@ -67,9 +67,8 @@ def recent_actions(step: Step, count: int, every: int = 1) -> Batch:
     """`count` actions, newest first and `every` steps apart: what the servos have yet to deliver."""
     if every < 1 or not 0 <= (oldest := (count - 1) * every) <= HISTORY:
         raise ValueError(f"count and every must be 1 or more, and reach back at most {HISTORY} steps")
-    actions = np.concatenate(
-        [step.action[:, None], step.memory.actions[:, every - 1 : oldest : every]], axis=1
-    )
+    earlier = step.memory.actions[:, every - 1 : oldest : every]
+    actions = np.concatenate([step.action[:, None], earlier], axis=1)
     return to_unit(actions).reshape(len(actions), -1)
 
 

@@ -18,11 +18,8 @@ def find_function(name: str, built_in: ModuleType) -> Callable[..., Batch]:
     """`tilt_deg` is one of `built_in`'s functions; `my_terms.wobble` is the user's."""
     if "." in name:
         return user_code.find(name)
-    known = {
-        key: value
-        for key, value in inspect.getmembers(built_in, inspect.isfunction)
-        if value.__module__ == built_in.__name__ and not key.startswith("_")
-    }
+    members = inspect.getmembers(built_in, inspect.isfunction)
+    known = {key: one for key, one in members if one.__module__ == built_in.__name__ and key[0] != "_"}
     if name not in known:
         raise ValueError(f"no function {name!r}. Use module.function, or one of: {', '.join(known)}")
     return known[name]
@@ -52,17 +49,14 @@ def call(
         if "read-only" in str(error):
             what = "changes the step, which the other terms and the observation share. Work on a .copy()"
         raise ConfigError(f"{name} {what}.{user_code.place_of(function, error)}") from error
-    if not isinstance(values, np.ndarray) or values.dtype.kind not in "biuf":
-        found = (
-            f"an array of {values.dtype}" if isinstance(values, np.ndarray) else f"a {type(values).__name__}"
-        )
+    if not isinstance(values, np.ndarray):
+        found = f"a {type(values).__name__}"
+    elif values.dtype.kind not in "biuf":
+        found = f"an array of {values.dtype}"
     elif values.ndim != ndim or len(values) != len(step.state):
         found = f"shape {values.shape}"
     else:
         return values
-    wanted = (
-        f"one number for each aircraft, ({len(step.state)},)" if ndim == 1 else "shape (aircraft, values)"
-    )
-    raise ConfigError(
-        f"{name} must return a NumPy array of {wanted}, not {found}.{user_code.place_of(function)}"
-    )
+    count, place = len(step.state), user_code.place_of(function)
+    wanted = f"one number for each aircraft, ({count},)" if ndim == 1 else "shape (aircraft, values)"
+    raise ConfigError(f"{name} must return a NumPy array of {wanted}, not {found}.{place}")

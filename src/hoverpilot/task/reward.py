@@ -80,9 +80,7 @@ class Term:
             value = np.minimum(value, self.cap)
         if self.width:
             kernel = np.exp(-((value / self.width) ** 2))
-            return self.weight * (
-                1 - kernel if self.kind == "potential" else kernel
-            )  # which still pulls to 0
+            return self.weight * (1 - kernel if self.kind == "potential" else kernel)  # so both pull to 0
         return self.weight * (value if self.power == 1 else value**self.power)
 
 
@@ -103,10 +101,13 @@ class RewardConfig:
     def of_kind(self, kind: str) -> list[str]:
         return [name for name, term in self.terms.items() if term.kind == kind]
 
+    def signed(self, breakdown: "RewardBreakdown") -> dict[str, Batch]:
+        """Each term as it counts towards the reward."""
+        return {name: self.terms[name].sign * values for name, values in breakdown.terms.items()}
+
     def without_potentials(self) -> "RewardConfig":
-        return replace(
-            self, terms={name: term for name, term in self.terms.items() if term.kind != "potential"}
-        )
+        kept = {name: term for name, term in self.terms.items() if term.kind != "potential"}
+        return replace(self, terms=kept)
 
     def at(self, progress: float) -> "RewardConfig":
         """With each ramp's weight at this share of training. Elsewhere, a ramp is at its end."""
@@ -124,9 +125,8 @@ class RewardConfig:
         for name, term in self.terms.items():
             if term.function and term.kind != "terminal":
                 key = term.function.replace(":", ".")
-                names[name] = (
-                    key if first_params.setdefault(key, term.params) == term.params else f"{key}.{name}"
-                )
+                is_first_use = first_params.setdefault(key, term.params) == term.params
+                names[name] = key if is_first_use else f"{key}.{name}"
         return names
 
 
@@ -164,9 +164,8 @@ def compute_reward(step: Step, config: RewardConfig) -> RewardBreakdown:
                 raise ConfigError(f"reward.terms.{name}: {error}") from error.__cause__
             scores[name] = term.weigh(measured[name])
             if term.kind == "potential":
-                scores[name] = _shaping(
-                    term, step, config, np.where(termination.terminated, 0.0, -scores[name])
-                )
+                potential = np.where(termination.terminated, 0.0, -scores[name])
+                scores[name] = _shaping(term, step, config, potential)
         if term.weight:
             reward = reward + scores[name] if term.sign > 0 else reward - scores[name]
     if np.count_nonzero(np.isfinite(reward)) < len(reward):
@@ -188,7 +187,6 @@ def measures(step: Step, config: RewardConfig, scored: RewardBreakdown | None = 
     values, measured = {}, scored._measured if scored else {}
     for name, key in config.measure_names.items():
         with contextlib.suppress(ConfigError):  # a term that is switched off may be broken
-            values[key] = (
-                measured[name] if name in measured else config.terms[name].measure(step, config.boundary)
-            )
+            term = config.terms[name]
+            values[key] = measured[name] if name in measured else term.measure(step, config.boundary)
     return values

@@ -92,10 +92,8 @@ class Routine:
             place = path[-1]
         if legs := self.random:
             corners = [(north, east, up) for north in (-1, 1) for east in (-1, 1) for up in (0, 1)]
-            yield (
-                f"routine/{self.name}.yaml, random",
-                np.array(corners) * (legs.reach_m, legs.reach_m, legs.up_m),
-            )
+            reach = legs.reach_m, legs.reach_m, legs.up_m
+            yield f"routine/{self.name}.yaml, random", np.array(corners) * reach
 
     def require_within(
         self, boundary: Boundary, home: tuple[float, float, float], floor_m: float = 0.0

@@ -37,9 +37,8 @@ class Follower:
         self._velocity = self._velocity + acceleration * dt
         moved = self.place + self._velocity * dt
         self.place = moved if self._boundary.contains(*moved) else self.place
-        return self.place, np.concatenate(
-            [self._velocity * UP_TO_DOWN, acceleration * UP_TO_DOWN, [spin_rad_s]]
-        )
+        motion = np.concatenate([self._velocity * UP_TO_DOWN, acceleration * UP_TO_DOWN, [spin_rad_s]])
+        return self.place, motion
 
     def toward(self, goal: Batch, speed_m_s: float, spin_rad_s: float, dt: float) -> tuple[Batch, Batch]:
         velocity = (goal - self.place) / LOOK_AHEAD_S
@@ -58,9 +57,6 @@ class Sticks:
         beyond = np.maximum(np.abs(sticks) - steering.dead_band, 0) / (1 - steering.dead_band)
         self._armed |= beyond == 0
         asked = np.sign(sticks) * beyond * self._armed
-        velocity = asked[[ELEVATOR, RUDDER, THROTTLE]] * (
-            steering.speed_m_s,
-            steering.speed_m_s,
-            steering.climb_m_s,
-        )
+        fastest = steering.speed_m_s, steering.speed_m_s, steering.climb_m_s
+        velocity = asked[[ELEVATOR, RUDDER, THROTTLE]] * fastest
         return velocity, float(np.radians(steering.spin_deg_s) * asked[AILERON])

@@ -99,40 +99,27 @@ class Step:
         dt = 1 / flight.rate_hz
         motion = None if flight.commands is None else flight.motion
         errors = np.column_stack([rows.position_error, replace(rows, motion=motion).spin_error])
-        integral, limits = (
-            np.zeros_like(errors),
-            np.array([*[INTEGRAL_INPUT_LIMIT_M] * 3, SPIN_INPUT_LIMIT_RAD_S]),
-        )
+        integral = np.zeros_like(errors)
+        limits = np.array([*[INTEGRAL_INPUT_LIMIT_M] * 3, SPIN_INPUT_LIMIT_RAD_S])
         for row in range(1, len(flight)):
             integral[row] = _integrate(integral[row - 1], errors[row - 1], dt, limits)
         earlier = np.arange(len(flight))[:, None] - np.arange(1, HISTORY + 1)
         earlier = np.maximum(earlier, 0)
-        memory = Memory(
-            flight.actions[earlier], integral[:, :3], integral[:, 3], flight.states[earlier[:, 0]]
-        )
+        previous = flight.states[earlier[:, 0]]
+        memory = Memory(flight.actions[earlier], integral[:, :3], integral[:, 3], previous)
         last = np.arange(len(flight)) == len(flight) - 1
-        moved, grounded = (
-            last & (flight.termination_reason == why) for why in ("trainer_reset", "altitude_too_low")
-        )
-        steps = cls(
-            flight.states, flight.actions, rows.target, memory, rows.centre, dt, moved, grounded, motion
-        )
+        moved = last & (flight.termination_reason == "trainer_reset")
+        grounded = last & (flight.termination_reason == "altitude_too_low")
+        steps = cls(rows.state, flight.actions, rows.target, memory, rows.centre, dt, moved, grounded, motion)
         return replace(steps, memory=replace(memory, before=steps[earlier[:, 0]]))
 
     @classmethod
     def concatenate(cls, steps: Sequence["Step"], *, with_before: bool = False) -> "Step":
         """Several twin steps as one batch."""
-        action, target, centre, actions, integral, spun = (
-            np.concatenate([operator.attrgetter(name)(step) for step in steps])
-            for name in (
-                "action",
-                "target",
-                "centre",
-                "memory.actions",
-                "memory.error_integral",
-                "memory.spin_integral",
-            )
-        )
+
+        def joined(name: str) -> Batch:
+            return np.concatenate([operator.attrgetter(name)(step) for step in steps])
+
         state = FlightState.concatenate([step.state for step in steps])
         flags = [step.grounded for step in steps if step.grounded is not None]
         grounded = np.concatenate(flags) if flags else None
@@ -140,7 +127,9 @@ class Step:
         motion = np.concatenate([step.target_motion for step in steps]) if moving else None
         previous = FlightState.concatenate([step.memory.previous or step.state for step in steps])
         before = cls.concatenate([step.memory.before or step for step in steps]) if with_before else None
-        memory = Memory(actions, integral, spun, previous, before)
+        integrals = joined("memory.error_integral"), joined("memory.spin_integral")
+        memory = Memory(joined("memory.actions"), *integrals, previous, before)
+        action, target, centre = joined("action"), joined("target"), joined("centre")
         return cls(state, action, target, memory, centre, steps[0].dt, None, grounded, motion)
 
     def __getitem__(self, rows: Any) -> "Step":
@@ -150,9 +139,8 @@ class Step:
         memory = Memory(old.actions[rows], old.error_integral[rows], old.spin_integral[rows], *earlier)
         optional = (self.repositioned, self.grounded, self.motion, self.transmitter, self.channels)
         rest: list[Any] = [None if values is None else values[rows] for values in optional]
-        return Step(
-            self.state[rows], self.action[rows], self.target[rows], memory, self.centre[rows], self.dt, *rest
-        )
+        state, action, target = self.state[rows], self.action[rows], self.target[rows]
+        return Step(state, action, target, memory, self.centre[rows], self.dt, *rest)
 
     @property
     def target_motion(self) -> Batch:
@@ -203,11 +191,8 @@ class Step:
     @cached_property
     def read_only(self) -> "Step":
         """The same, for the user's code, which must not change it, and always finds a `memory.previous`."""
-        return _read_only(
-            replace(
-                self, memory=replace(self.memory, previous=self.memory.previous or self.state, before=None)
-            )
-        )
+        memory = replace(self.memory, previous=self.memory.previous or self.state, before=None)
+        return _read_only(replace(self, memory=memory))
 
 
 def _read_only(value: Any) -> Any:

@@ -73,10 +73,8 @@ class Boundary:
         reach = self.limit_m * (1 - self.margin_ratio)
         scale = reach / max(float(np.hypot(*place[:2])), reach)
         level = place[:2] * scale if self.shape == "cylinder" else place[:2].clip(-reach, reach)
-        low, high = (
-            self.min_altitude_m * (1 + self.margin_ratio),
-            self.max_altitude_m * (1 - self.margin_ratio),
-        )
+        low = self.min_altitude_m * (1 + self.margin_ratio)
+        high = self.max_altitude_m * (1 - self.margin_ratio)
         return np.append(level, min(max(place[2], low), max(low, high)))
 
     def contains(self, north_m: float, east_m: float, altitude_m: float) -> bool:

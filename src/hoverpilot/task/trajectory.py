@@ -82,10 +82,8 @@ class _Legs:
             self._seconds[on_leg], self.spin[on_leg] = leg.seconds, np.radians(leg.spin_deg_s)
             self._end[on_leg] = leg.path(start)[-1]
             if leg.around_m:
-                self._arm[on_leg], self._angle[on_leg] = (
-                    complex(*(start[:2] - leg.around_m)),
-                    2 * np.pi * leg.turns,
-                )
+                self._arm[on_leg] = complex(*(start[:2] - leg.around_m))
+                self._angle[on_leg] = 2 * np.pi * leg.turns
             else:
                 self._line[on_leg] = self._end[on_leg] - start
         self._next_leg[rows] += 1

@@ -32,9 +32,8 @@ class Airplane:
         for name, (hinge, size, colour, _, _) in _HINGED.items():
             self.hinges[name] = scene.add_frame(f"{path}/{name}", show_axes=False, position=hinge)
             scene.add_box(f"{path}/{name}/surface", colour, size, position=(-size[0] / 2, 0, 0))
-        self._propeller = scene.add_box(
-            f"{path}/propeller", _INK, (0.008, 0.36, 0.025), position=(0.42, 0, 0)
-        )
+        blade = 0.008, 0.36, 0.025
+        self._propeller = scene.add_box(f"{path}/propeller", _INK, blade, position=(0.42, 0, 0))
         self._turned = 0.0
 
     def show(self, position: Batch, quaternion: Batch, sticks: Batch) -> None:

@@ -11,6 +11,7 @@ from dataclasses import replace
 from multiprocessing import resource_tracker
 from typing import Any, Self
 
+from hoverpilot import view
 from hoverpilot.errors import HoverPilotError
 from hoverpilot.task import RewardConfig
 from hoverpilot.view.messages import Frame, UserTarget
@@ -21,17 +22,21 @@ Sticks = tuple[float, float, float, float]
 
 
 class LiveView:
-    """The loop only stores `latest` and reads `user_target`. A thread does all the sending and receiving."""
+    """The loop only calls `show` and `user_target`. A thread does all the sending and receiving."""
 
     def __init__(
-        self, reward: RewardConfig, port: int, can_roll: bool, by_hand: Sticks | None = None
+        self, reward: RewardConfig, port: int, can_roll: bool, by_hand: Sticks | None, step_s: float
     ) -> None:
-        """With `by_hand`, its page is a transmitter too, whose keyboard begins at those sticks."""
+        """With `by_hand`, its page is a transmitter too, whose keyboard begins at those sticks.
+
+        `step_s` is the wall time to give each step, for a simulator that waits for us.
+        """
+        view.require_viser()
         from hoverpilot.view.radio import BrowserRadio  # which needs the view's extra
 
         self.radio = BrowserRadio(by_hand) if by_hand else None
-        self._due_at, self._flight = 0.0, 0
-        self.latest: Frame | None = None
+        self._step_s, self._due_at, self._flight = step_s, 0.0, 0
+        self._latest: Frame | None = None
         self._asked: tuple[int, UserTarget | None] = (0, None)  # in which flight, and what
         context = multiprocessing.get_context("spawn")
         self._pipe, theirs = context.Pipe()
@@ -54,20 +59,20 @@ class LiveView:
         if self.radio:
             self.radio.let_in(self.url)
         threading.Thread(target=self._exchange, daemon=True).start()
+        view.announce(self.url)
 
-    def keep_time(self, step_s: float) -> None:
-        """For a simulator that waits for us: it sleeps out a step, and never races to catch up."""
+    def show(self, frame: Frame, *, is_coached: bool = False) -> None:
+        """With no coach to take over, a person's flight waits as it begins, and while they are away."""
+        self._latest = frame
+        if self.radio and not is_coached:
+            while self.radio.is_away:
+                time.sleep(SEND_S)
+            if frame.flight != self._flight:
+                self._flight, self._latest = frame.flight, replace(frame, warning="Get ready")
+                time.sleep(GET_READY_S)
         now = time.perf_counter()
-        self._due_at = max(self._due_at + step_s, now - step_s)
+        self._due_at = max(self._due_at + self._step_s, now - self._step_s)  # it never races to catch up
         time.sleep(max(self._due_at - now, 0))
-
-    def wait_for_the_person(self) -> None:
-        """With no coach to take over, the flight waits as it begins, and while the page has no focus."""
-        while self.radio and self.radio.is_away:
-            time.sleep(SEND_S)
-        if (frame := self.latest) and frame.flight != self._flight:
-            self._flight, self.latest = frame.flight, replace(frame, warning="Get ready")
-            time.sleep(GET_READY_S)
 
     def user_target(self, flight: int) -> UserTarget | None:
         asked_in, target = self._asked
@@ -87,7 +92,7 @@ class LiveView:
         sent = None
         with contextlib.suppress(EOFError, OSError):  # the flight goes on without it
             while not self._over.wait(SEND_S):
-                if (latest := self.latest) is not sent and latest:
+                if (latest := self._latest) is not sent and latest:
                     fresh = latest.step[:]  # which has nothing cached to send
                     self._pipe.send(replace(latest, step=fresh))
                     sent = latest

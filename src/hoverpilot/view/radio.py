@@ -49,11 +49,9 @@ class BrowserRadio:
 
     def _refuse_strangers(self, page: ServerConnection, request: Request) -> Response | None:
         is_ours = any(request.headers.get_all("Origin") == [ours] for ours in self._pages)
-        return (
-            None
-            if is_ours
-            else page.respond(HTTPStatus.FORBIDDEN, "Only the view's own page has the sticks.")
-        )
+        if is_ours:
+            return None
+        return page.respond(HTTPStatus.FORBIDDEN, "Only the view's own page has the sticks.")
 
     def _listen(self, page: ServerConnection) -> None:
         """Each message is a `Hold`, or null as the page loses the focus."""

@@ -1,5 +1,6 @@
 """Plays recorded flights in the scene."""
 
+import contextlib
 import os
 import time
 from collections.abc import Callable, Sequence
@@ -10,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from hoverpilot.common.validation import parse
+from hoverpilot.errors import ConfigError
 from hoverpilot.flight import Batch
 from hoverpilot.flight.flight import Flight
 from hoverpilot.task import Boundary, RewardConfig, Step, compute_reward
@@ -51,16 +53,17 @@ def named(flights: Sequence[Flight]) -> dict[str, Flight]:
     for flight in flights:
         place = Path(str(flight.folder)).relative_to(top) / str(flight.number)
         exam = f"{flight.exam}, " if flight.exam else ""
-        name = (
-            f"{place.as_posix()}: {exam}{flight.duration_s:.0f} s, {flight.termination_reason or 'cut short'}"
-        )
+        ending = flight.termination_reason or "cut short"
+        name = f"{place.as_posix()}: {exam}{flight.duration_s:.0f} s, {ending}"
         names[f"{name} ({len(names)})" if name in names else name] = flight
     return names
 
 
-def caption(flight: Flight, row: int, earned: Batch) -> str:
+def caption(flight: Flight, row: int, earned: Batch | None) -> str:
     """`earned` is the reward of each row."""
-    parts = [f"At {flight.elapsed_s[row]:.1f} s", f"return {earned[1 : row + 1].sum():z,.0f}"]
+    parts = [f"At {flight.elapsed_s[row]:.1f} s"]
+    if earned is not None:
+        parts.append(f"return {earned[1 : row + 1].sum():z,.0f}")
     if flight.flown_by and (who := _WHO.get(flight.flown_by[min(max(row, 1), len(flight) - 1)])):
         parts.append(who)
     if row == len(flight) - 1 and flight.termination_reason:
@@ -86,7 +89,9 @@ class _Player:
         boundary = parse(Boundary, flight.boundary) if flight.boundary else self._reward.boundary
         reward = replace(self._reward, boundary=boundary)
         self._scene.score_by(reward)
-        self._earned = compute_reward(self._steps, reward).reward
+        self._earned: Batch | None = None
+        with contextlib.suppress(ConfigError):  # the scene shows a broken term's error
+            self._earned = compute_reward(self._steps, reward).reward
         self._clock.value, self._clock.max = 0.0, max(round(flight.duration_s, 2), 0.01)
         self._now_s, self._shown, self._wall_s = 0.0, (-1, False), time.perf_counter()
         self._playing.value = True

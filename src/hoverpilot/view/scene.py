@@ -15,7 +15,7 @@ from hoverpilot.flight import CONTROLS, Batch
 from hoverpilot.task import Boundary, RewardConfig, Step, compute_reward, terms
 from hoverpilot.task.trajectory import UP_TO_DOWN
 from hoverpilot.view.airplane import Airplane
-from hoverpilot.view.messages import YOU_HAVE_IT
+from hoverpilot.view.messages import YOU_HAVE_IT, target_of
 
 HOST = "127.0.0.1"
 FRAME_S = 1 / 30
@@ -54,9 +54,8 @@ class Scene:
         self._trail = scene.add_line_segments(f"{WORLD}/trail", np.zeros((1, 2, 3)), (0, 114, 178))
         self._points: deque[Batch] = deque(maxlen=TRAIL_POINTS)
         self.panel = self.server.gui.add_html("Waiting for a ready aircraft", order=1000)
-        self._camera: Any = self.server.gui.add_dropdown(
-            "Camera", (FOLLOWING, ON_THE_GROUND, "stays put"), order=1002
-        )
+        cameras = FOLLOWING, ON_THE_GROUND, "stays put"
+        self._camera: Any = self.server.gui.add_dropdown("Camera", cameras, order=1002)
         self._place = np.array([0.0, 0.0, 2.0])  # of the aircraft, in the scene's own axes
         self.server.on_client_connect(self._open)
 
@@ -64,9 +63,8 @@ class Scene:
         """The page becomes a transmitter. Scripts run in a frame, but not in viser's own HTML."""
         source = html.escape(page)
         style = "border:0;width:100%;height:8em;padding:0 .7em"
-        self.server.gui.add_html(
-            f'<iframe title="Transmitter" style="{style}" srcdoc="{source}"></iframe>', order=999
-        )
+        frame = f'<iframe title="Transmitter" style="{style}" srcdoc="{source}"></iframe>'
+        self.server.gui.add_html(frame, order=999)
         self._camera.value = ON_THE_GROUND
 
     def score_by(self, reward: RewardConfig) -> None:
@@ -86,9 +84,8 @@ class Scene:
             self.airplane.show(place, step.state.quaternion[0], step.action[0])
             self.target.position = target_of(step) * UP_TO_DOWN
             self._trail.points = np.stack([points[:-1], points[1:]], axis=1)
-            self.panel.content = _banner(warning) + self._describe(
-                step, caption, _sticks(step, warning, coachs)
-            )
+            sticks = _sticks(step, warning, coachs)
+            self.panel.content = _banner(warning) + self._describe(step, caption, sticks)
         self._place = (place * UP_TO_DOWN)[[1, 0, 2]]
         for client in self.server.get_clients().values():
             self._aim(client)
@@ -126,13 +123,10 @@ class Scene:
         except ConfigError as error:  # a broken term must not cost the picture
             text += f"<p>{html.escape(str(error))}</p>"
         else:
-            signed = {
-                name: self._reward.terms[name].sign * float(value[0])
-                for name, value in breakdown.terms.items()
-            }
+            signed = self._reward.signed(breakdown)
             text += f"<b>Reward, {html.escape(self._reward.name)}: {breakdown.reward[0]:+.2f}</b>"
             text += _table(
-                (name.removesuffix("_penalty"), _bar(value, _GREEN if value > 0 else _RED))
+                (name.removesuffix("_penalty"), _bar(value.item(), _GREEN if value > 0 else _RED))
                 for name, value in signed.items()
             )
         return f'<div style="padding:0 .8em .5em;font-size:13px">{text}</div>'
@@ -143,18 +137,12 @@ def place_of(step: Step) -> Batch:
     return np.column_stack([step.from_centre, -step.state.altitude_m])
 
 
-def target_of(step: Step) -> Batch:
-    """North and east of the boundary's centre, and height."""
-    return step.target[0] - (*step.centre[0], 0)
-
-
 def _banner(warning: str) -> str:
     """It has one size whatever it says, so that nothing under it moves."""
     colour = _GREEN if warning.startswith(YOU_HAVE_IT) else _BLUE if warning.startswith("Get") else _RED
     style = f"margin:.5em;padding:.4em .6em;height:5.3em;font-weight:bold;color:white;background:{colour}"
-    return (
-        f'<div role="status" style="{style};overflow:hidden">{html.escape(warning)}</div>' if warning else ""
-    )
+    banner = f'<div role="status" style="{style};overflow:hidden">{html.escape(warning)}</div>'
+    return banner if warning else ""
 
 
 def _sticks(step: Step, warning: str, coachs: Batch | None) -> str:

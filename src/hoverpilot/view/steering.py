@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from hoverpilot.task import Boundary
-from hoverpilot.view.messages import Frame, UserTarget
-from hoverpilot.view.scene import Scene, target_of
+from hoverpilot.view.messages import Frame, UserTarget, target_of
+from hoverpilot.view.scene import Scene
 
 MOST_SPIN_DEG_S = 240
 _SWAP = [1, 0, 2]  # between north, east and up, and the scene's own east, north and up
@@ -20,14 +20,10 @@ class Steering:
         gui: Any = scene.server.gui
         self._handle = scene.server.scene.add_transform_controls("/handle", 0.45, disable_rotations=True)
         self._owner = gui.add_markdown("")
-        hint = (
-            "Positive is to the right"
-            if can_roll
-            else "This policy cannot roll: train one with routine=random"
-        )
-        self._spin = gui.add_slider(
-            "Roll, °/s", -MOST_SPIN_DEG_S, MOST_SPIN_DEG_S, 10, 0, disabled=not can_roll, hint=hint
-        )
+        why_not = "This policy cannot roll: train one with routine=random"
+        hint = "Positive is to the right" if can_roll else why_not
+        most = MOST_SPIN_DEG_S
+        self._spin = gui.add_slider("Roll, °/s", -most, most, 10, 0, disabled=not can_roll, hint=hint)
         self._button = gui.add_button("Restart the routine")
         self._handle.on_update(self._touch)
         self._spin.on_update(self._touch)
@@ -46,9 +42,8 @@ class Steering:
             return UserTarget(target_of(frame.step), 0.0)
         if not self._touched:
             back = "The target is on its way back to the routine."
-            self._owner.content = (
-                back if frame.is_held else "The routine has the target. Drag the arrows to take it."
-            )
+            there = "The routine has the target. Drag the arrows to take it."
+            self._owner.content = back if frame.is_held else there
             self._handle.position = (target_of(frame.step) + _BESIDE)[_SWAP]
             return None
         self._owner.content = "You have the target."

@@ -64,10 +64,8 @@ class FirstGuess:
         thrust = float(((velocity - last[1]) / dt - (0, 0, GRAVITY)) @ nose) / GRAVITY
         slipstream = max(thrust, 0.2)
         rows = np.empty((4, 4))  # stick, offset, speed; and the acceleration that they explain
-        rows[SURFACES] = np.stack(
-            [self._sticks[SURFACES] * slipstream, np.full(3, slipstream), rates, (rates - last[2]) / dt],
-            axis=1,
-        )
+        pushes, turning = self._sticks[SURFACES] * slipstream, (rates - last[2]) / dt
+        rows[SURFACES] = np.column_stack([pushes, np.full(3, slipstream), rates, turning])
         rows[THROTTLE] = self._sticks[THROTTLE], 1.0, velocity @ nose / GRAVITY, thrust
         self._smooth += (rows - self._smooth) * (1 - math.exp(-dt / SMOOTHING_S))
         inputs, keep = self._smooth[:, :3], 1 - dt / MEMORY_S

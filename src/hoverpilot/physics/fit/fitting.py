@@ -1,5 +1,6 @@
 """Fits the twin to flights by its error in predicting the next half second."""
 
+import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -78,9 +79,8 @@ def identify(flights: Sequence[Flight], settings: FitSettings) -> Fit:
         raise FitError(f"Too little flight is left to fit, or to check the fit on. {_MORE}")
 
     aircraft, vertical_wind = _fit(used, segments)
-    flights, held = (
-        with_wind(part, aircraft.parameters, vertical_wind, settings) for part in (flights, held)
-    )
+    flights = with_wind(flights, aircraft.parameters, vertical_wind, settings)
+    held = with_wind(held, aircraft.parameters, vertical_wind, settings)
     mix = find_mix(flights, aircraft.parameters, settings)
     try:
         _require_sound(aircraft, cut(flights, settings, overlap=False), settings)
@@ -94,9 +94,8 @@ def identify(flights: Sequence[Flight], settings: FitSettings) -> Fit:
 def _fit(flights: Sequence[Flight], segments: Segments) -> tuple[Aircraft, float]:
     """The aircraft, and the factor on the recorded vertical wind."""
     guess, wind, count = _first_guess(flights), UnknownWind(flights, segments), len(_FREE)
-    inside = np.clip(
-        [getattr(guess, name) for name in _FREE], _LOW + 0.02 * _PLAUSIBLE, _HIGH - 0.02 * _PLAUSIBLE
-    )
+    margin = 0.02 * _PLAUSIBLE
+    inside = np.clip([getattr(guess, name) for name in _FREE], _LOW + margin, _HIGH - margin)
     start = np.append(inside, np.zeros(wind.size))
     plausible = np.append(_PLAUSIBLE, np.full(wind.size, PLAUSIBLE_M_S))
     unbounded = np.full(wind.size, np.inf)
@@ -160,9 +159,7 @@ def _require_enough(
         )
     # Row 0 holds the waiting sticks, which the pilot did not choose.
     spread = np.concatenate([flight.actions[1:] for flight in flights]).std(axis=0)
-    if still := [
-        name for name, moved in zip(CONTROLS, spread, strict=True) if moved < settings.min_stick_spread
-    ]:
+    if still := list(itertools.compress(CONTROLS, spread < settings.min_stick_spread)):
         raise FitError(
             f"The {' and '.join(still)} hardly moved in these flights, so the effect is unknown. {_MORE}"
         )
@@ -190,10 +187,8 @@ def _require_sound(aircraft: Aircraft, segments: Segments, settings: FitSettings
 
 def _require_certain(aircraft: Aircraft) -> None:
     for control, axis in _AXES.items():
-        value, sigma = (
-            getattr(aircraft.parameters, f"{axis}_authority"),
-            aircraft.uncertainty[f"{axis}_authority"],
-        )
+        value = getattr(aircraft.parameters, f"{axis}_authority")
+        sigma = aircraft.uncertainty[f"{axis}_authority"]
         if sigma > _MAX_AUTHORITY_DOUBT * abs(value):
             raise FitError(
                 f"The {control}'s authority is too uncertain: {value:.2f} ± {sigma:.2f} rad/s². {_MORE}"

@@ -15,17 +15,15 @@ _COMPARED_EVERY = 5  # steps; neighbours say the same
 def scaled_misses(parameters: Parameters, segments: Segments) -> Batch:
     """What a fit makes small."""
     compared = slice(None, None, -_COMPARED_EVERY)
-    return (
-        _misses(predict(parameters, segments)[:, compared], segments.flown[:, compared]) / _SCALES
-    ).ravel()
+    misses = _misses(predict(parameters, segments)[:, compared], segments.flown[:, compared])
+    return (misses / _SCALES).ravel()
 
 
 def predict(parameters: Parameters, segments: Segments) -> Batch:
     """(segments, horizon, 10): velocity, rates and quaternion. The lead only brings the servos up to date."""
     twin, count = Twin(len(segments)), len(segments)
-    twin.place(
-        np.arange(count), Starts(segments.starts, as_records(parameters, count)), segments.sticks[:, 0]
-    )
+    starts = Starts(segments.starts, as_records(parameters, count))
+    twin.place(np.arange(count), starts, segments.sticks[:, 0])
     predicted = np.empty(segments.flown.shape)
     for step in range(-segments.lead, segments.flown.shape[1]):
         column = segments.lead + step
@@ -50,6 +48,5 @@ def rms_errors(predicted: Batch, segments: Segments) -> dict[str, float]:
 
 def _misses(predicted: Batch, flown: Batch) -> Batch:
     """(segments, steps, 9): velocity, rates, and the small rotation from flown to predicted."""
-    turn = frames.multiply(flown[..., 6:].reshape(-1, 4) * (1, -1, -1, -1), predicted[..., 6:].reshape(-1, 4))
-    angle = np.copysign(2, turn[:, :1]) * turn[:, 1:]
+    angle = frames.turn_between(flown[..., 6:].reshape(-1, 4), predicted[..., 6:].reshape(-1, 4))
     return np.concatenate([predicted[..., :6] - flown[..., :6], angle.reshape(*flown.shape[:2], 3)], axis=2)

@@ -1,5 +1,6 @@
 """Flights cut into the short stretches that a fit predicts."""
 
+import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -41,23 +42,16 @@ def cut(flights: Sequence[Flight], settings: FitSettings, *, overlap: bool) -> S
     lead, horizon = max(1, round(settings.lead_s * rate_hz)), max(2, round(settings.horizon_s * rate_hz))
     offsets = np.cumsum([0, *map(len, flights)])
     stride = horizon // 2 if overlap else horizon
-    first = np.concatenate(
-        [
-            np.arange(lead, len(flight) - horizon, stride) + offset
-            for flight, offset in zip(flights, offsets, strict=False)
-        ]
-    )
-    motion = np.concatenate(
-        [np.hstack([f.states.velocity, f.states.rates, f.states.quaternion]) for f in flights]
-    )
-    dts = np.concatenate([np.diff(f.states.time_s, prepend=f.states.time_s[0]) for f in flights])
+    spans = itertools.pairwise(offsets)
+    first = np.concatenate([np.arange(start + lead, end - horizon, stride) for start, end in spans])
+    states = [flight.states for flight in flights]
+    motion = np.concatenate([np.hstack([one.velocity, one.rates, one.quaternion]) for one in states])
+    dts = np.concatenate([np.diff(one.time_s, prepend=one.time_s[0]) for one in states])
     rows = first[:, None] + np.arange(1 - lead, horizon + 1)
     starts = np.zeros(len(first), dtype=BODY)
     starts["velocity"], starts["rates"], starts["quaternion"] = np.split(motion[first], [3, 6], axis=1)
     sticks = np.concatenate([flight.actions for flight in flights])[rows]
-    wind = np.concatenate(
-        [np.zeros((len(f), 3)) if f.states.wind is None else f.states.wind for f in flights]
-    )
+    wind = np.concatenate([np.zeros((len(one), 3)) if one.wind is None else one.wind for one in states])
     return Segments(
         starts,
         sticks,

@@ -44,6 +44,5 @@ class Airframe:
     radio_delay_s: NonNegative
     expo: Fraction
     reversed: tuple[Control, ...]
-    fin_height_m: Annotated[float, IF_SET] = (
-        0.0  # of its centre above the thrust line, so that the rudder rolls it
-    )
+    # Of its centre above the thrust line, so that the rudder rolls it.
+    fin_height_m: Annotated[float, IF_SET] = 0.0

@@ -33,18 +33,10 @@ def _flap_effect(surface: Surface) -> float:
 
 
 def _load(airframe: Airframe) -> "jsbsim.FGFDMExec":
-    templates = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(AIRFRAMES), undefined=jinja2.StrictUndefined
-    )
-    templates.globals.update(
-        a=airframe,
-        ft=FEET,
-        ft2=FEET**2,
-        rad=math.pi / 180,
-        lift_slope=2.0,
-        plate_drag=1.2,
-        flap_effect=_flap_effect,
-    )
+    loader = jinja2.FileSystemLoader(AIRFRAMES)
+    templates = jinja2.Environment(loader=loader, undefined=jinja2.StrictUndefined)
+    templates.globals.update(ft=FEET, ft2=FEET**2, rad=math.pi / 180)
+    templates.globals.update(a=airframe, lift_slope=2.0, plate_drag=1.2, flap_effect=_flap_effect)
     jsbsim.FGJSBBase().debug_lvl = 0
     with tempfile.TemporaryDirectory() as root:
         for name in ("aircraft", "motor", "propeller"):
@@ -59,17 +51,13 @@ class JsbsimPhysics:
     def __init__(self, airframe: Airframe) -> None:
         self._airframe, self._fdm = airframe, _load(airframe)
         node: Any = self._fdm.get_property_manager().get_node
-        self._inputs = [
-            node(name).set_double_value
-            for name in (*_STICKS, *(f"atmosphere/wind-{to}-fps" for to in _COMPASS))
-        ]
+        winds = [f"atmosphere/wind-{to}-fps" for to in _COMPASS]
+        self._inputs = [node(name).set_double_value for name in (*_STICKS, *winds)]
         self._velocity = [node(f"velocities/v-{to}-fps").get_double_value for to in _COMPASS]
         self._rates = [node(f"velocities/{axis}-rad_sec").get_double_value for axis in "pqr"]
         self._angles = [node(f"attitude/{angle}-rad").get_double_value for angle in ("phi", "theta", "psi")]
-        self._moved = [
-            node(f"position/{to}-ft").get_double_value
-            for to in ("from-start-neu-n", "from-start-neu-e", "h-sl")
-        ]
+        distances = ("from-start-neu-n", "from-start-neu-e", "h-sl")
+        self._moved = [node(f"position/{name}-ft").get_double_value for name in distances]
         self.throttle_sign = -1 if "throttle" in airframe.reversed else 1
         self.hover_throttle = throttle_stick(self._find_hover_power(), self.throttle_sign)
 
@@ -108,17 +96,15 @@ class JsbsimPhysics:
     def motion(self) -> Motion:
         north, east, up = [read() / FEET for read in self._moved]
         (cr, sr), (cp, sp), (cy, sy) = [(math.cos(read() / 2), math.sin(read() / 2)) for read in self._angles]
-        return Motion(
-            (self._origin[0] + north, self._origin[1] + east, self._origin[2] + GROUND_M - up),
-            [read() / FEET for read in self._velocity],
-            (
-                cr * cp * cy + sr * sp * sy,
-                sr * cp * cy - cr * sp * sy,
-                cr * sp * cy + sr * cp * sy,
-                cr * cp * sy - sr * sp * cy,
-            ),
-            [read() for read in self._rates],
+        quaternion = (
+            cr * cp * cy + sr * sp * sy,
+            sr * cp * cy - cr * sp * sy,
+            cr * sp * cy + sr * cp * sy,
+            cr * cp * sy - sr * sp * cy,
         )
+        position = self._origin[0] + north, self._origin[1] + east, self._origin[2] + GROUND_M - up
+        velocity = [read() / FEET for read in self._velocity]
+        return Motion(position, velocity, quaternion, [read() for read in self._rates])
 
     def _apply(self, sticks: Sequence[float], wind: Sequence[float]) -> None:
         aileron, elevator, throttle, rudder = sticks

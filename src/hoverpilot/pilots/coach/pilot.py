@@ -153,9 +153,8 @@ class Coach:
         """Under 1, it is a hover that can be handed back."""
         state = step.state
         away_m = norm(leash.place_of(state) - self._place)
-        return np.max(
-            [away_m / STEADY_M, norm(state.velocity) / STEADY_M_S, norm(state.rates) / STEADY_RAD_S], 0
-        )
+        shares = away_m / STEADY_M, norm(state.velocity) / STEADY_M_S, norm(state.rates) / STEADY_RAD_S
+        return np.max(shares, axis=0)
 
     def _mismatch(self, persons: Batch) -> Batch:
         """For each stick. Over 1, it would lose the aircraft at once."""

@@ -30,7 +30,7 @@ class Answers:
         compared = self._compared
         if not compared.has_learnt:
             return f"Neither {compared.reference.label} nor any change to it has learnt to hover."
-        score = compared.reference.means(compared.ranked_by)[compared.metric]
+        score = compared.mean(compared.reference)
         said = f"{compared.reference.label} scores {score:.1f} on {verdict.title(compared.ranked_by)}."
         off = [term for term, tried in self._tried.items() if list(tried) == [0]]
         for reading, word in _GROUPS.items():
@@ -43,11 +43,8 @@ class Answers:
 
     def spare(self) -> list[str]:
         """Terms that were left out in turn were never off together, so only one can be shown to be spare."""
-        free = [
-            term
-            for term in self._tried
-            if self._off(term).is_no_loss and self._off(term).reading != "unknown"
-        ]
+        effects = {term: self._off(term) for term in self._tried}
+        free = [term for term, effect in effects.items() if effect.is_no_loss and effect.reading != "unknown"]
         return sorted(free, key=lambda term: -self._off(term).effect)[:1]
 
     def sentences(self) -> list[str]:
@@ -82,9 +79,7 @@ class Answers:
 
         if better := read("better"):
             best = max(better, key=lambda factor: effects[factor].effect)
-            each = [
-                f"{_words([factor])} {self._scores(effects[factor])}" for factor in (best, *read("worse"))
-            ]
+            each = [f"{_words([one])} {self._scores(effects[one])}" for one in (best, *read("worse"))]
             return f"is too {'large' if best < 1 else 'small'}: {'; '.join(each)}"
         if len(read("same")) == len(effects):
             span = f"from {_words([min(effects)])} to {_words([max(effects)])}"
@@ -102,9 +97,8 @@ class Answers:
 
     def _scores(self, effect: Effect) -> str:
         size = abs(verdict.points(self._compared, effect.effect))
-        return (
-            f"scores {size:.1f} points {'more' if effect.effect > 0 else 'less'} ({self._interval(effect)})"
-        )
+        side = "more" if effect.effect > 0 else "less"
+        return f"scores {size:.1f} points {side} ({self._interval(effect)})"
 
     def _interval(self, effect: Effect) -> str:
         return verdict.interval(self._compared, effect)
@@ -122,9 +116,8 @@ class Answers:
             axes.title.set_fontsize(8.5)
             means = [np.mean(one) for one in seeds]
             halves = np.transpose([self._reach(design) for design in designs.values()])
-            axes.errorbar(
-                range(len(seeds)), means, halves, color=colour(0), marker="o", markersize=4, capsize=3
-            )
+            places = range(len(seeds))
+            axes.errorbar(places, means, halves, color=colour(0), marker="o", markersize=4, capsize=3)
             for place, values in enumerate(seeds):
                 axes.plot([place + 0.12] * len(values), values, ".", color="#8a95a3", markersize=3)
             axes.set_xticks(range(len(designs)), [f"{factor:.3g}" for factor in designs])
@@ -135,7 +128,7 @@ class Answers:
         effect = self._compared.effects.get(design)
         if not effect or effect.low is None or effect.high is None:
             return math.nan, math.nan
-        mean = design.means(self._compared.ranked_by)[self._compared.metric] or 0
+        mean = self._compared.mean(design)
         return min(effect.effect - effect.low, mean), min(effect.high - effect.effect, 100 - mean)
 
 

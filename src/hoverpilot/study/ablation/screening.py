@@ -49,10 +49,8 @@ class Screening:
         self, max_runs: int, flies: Callable[[list[Trial]], bool], seeds: int = 1
     ) -> Iterator[list[Trial]]:
         """`flies` says whether any of these finished trials has learnt. Each term begins with `seeds`."""
-        yield [
-            *self._alone(None, max(seeds, FIRST_SEEDS)),
-            *(one for term in self.terms for one in self._alone(term, seeds)),
-        ]
+        whole = self._alone(None, max(seeds, FIRST_SEEDS))
+        yield whole + [one for term in self.terms for one in self._alone(term, seeds)]
         suspects = [term for term in self.terms if self._is_large(term)]
         again = [one for term in suspects for one in self._alone(term, MIN_SEEDS)]
         if again := again[: max_runs - len(self.scores)]:
@@ -95,9 +93,8 @@ class Screening:
     def _keep_a_needed_term_on(self) -> None:
         """One at a time, as the worst may have hidden or swollen the others' effects."""
         effects = {term: self.effect(term) for term in self.switched}
-        needed = [
-            term for term, one in effects.items() if one.reading == "worse" and -one.effect > self.margin
-        ]
+        worse = [term for term, one in effects.items() if one.reading == "worse"]
+        needed = [term for term in worse if -effects[term].effect > self.margin]
         if needed:
             worst = min(needed, key=lambda term: effects[term].effect)
             self.kept_on[worst] = self.trials_of(worst)
@@ -167,7 +164,6 @@ def _fitted(judge: Judge, trials: Sequence[Trial], values: Values, summed: Seque
 def _balanced_patterns(terms: Sequence[str], rng: np.random.Generator) -> list[frozenset[str]]:
     """Each term is off in half, whatever any other is. Each has its mirror, so no pair passes for a term."""
     size = max(BLOCK // 2, 1 << (len(terms) - 1).bit_length())
-    signs = scipy.linalg.hadamard(size)[:, rng.permutation(size)[: len(terms)]] * rng.choice(
-        (-1, 1), len(terms)
-    )
+    columns = scipy.linalg.hadamard(size)[:, rng.permutation(size)[: len(terms)]]
+    signs = columns * rng.choice((-1, 1), len(terms))
     return [frozenset(itertools.compress(terms, row * side > 0)) for row in signs for side in (1, -1)]

@@ -34,11 +34,9 @@ class ByTerm(Comparison):
         screening, said = self.screening, []
         if len(idle := screening.idle) > 1 and self.reference.has_learnt:
             effect = screening.together(idle)
-            answer = (
-                "can all go at once"
-                if effect.is_no_loss
-                else "are not shown to be spare together, if all else is kept"
-            )
+            answer = "can all go at once"
+            if not effect.is_no_loss:
+                answer = "are not shown to be spare together, if all else is kept"
             said.append(
                 f"The {len(idle)} idle terms {answer}: that changes the score by "
                 f"{effect.effect:+.1f} points ({verdict.interval(self, effect)})."
@@ -54,9 +52,8 @@ class ByTerm(Comparison):
         if screening.alone:
             said.append(f"Each of {listed(screening.alone)} was left out alone.")
         if len(together) > 1:
-            kept = f" {listed([*screening.kept_on])} stayed on once it proved needed." * bool(
-                screening.kept_on
-            )
+            kept_on = listed([*screening.kept_on])
+            kept = f" {kept_on} stayed on once it proved needed." if kept_on else ""
             said.append(
                 f"The other {len(together)} terms were switched on and off together. So the effect of each "
                 f"is an average over the others' settings, and its row has every run without it.{kept}"
@@ -75,7 +72,7 @@ def by_term(compared: Comparison, screening: Screening, runs: dict[Trial, Run]) 
         without = tuple(runs[trial] for trial in screening.trials_of(term) if term in trial.off)
         terms[replace(named[f"without {term}"], label=f"without {term}", runs=without)] = term
     whole = replace(compared.reference, label=compared.reference.name)
-    ranked = sorted([whole, *terms], key=lambda one: -(one.means(compared.ranked_by)[compared.metric] or 0))
+    ranked = sorted([whole, *terms], key=lambda one: -compared.mean(one))
     shared = {one.name: getattr(compared, one.name) for one in fields(Comparison)}
     shared |= {"designs": tuple(ranked), "baseline": whole}
     return ByTerm(**shared, screening=screening, runs=runs, terms=terms, original=compared)

@@ -38,11 +38,8 @@ def switched_off(term: str) -> Tree:
 
 
 def each_term_off(design: RewardConfig) -> list[Variant]:
-    return [
-        Variant(name, 0, switched_off(name))
-        for name, term in design.terms.items()
-        if term.weight or term.ramp
-    ]
+    in_use = [name for name, term in design.terms.items() if term.weight or term.ramp]
+    return [Variant(name, 0, switched_off(name)) for name in in_use]
 
 
 def each_at_levels(
@@ -70,9 +67,8 @@ def each_at_levels(
                     changes[ramp_from] = settings[ramp_from] * level
                 if key == "steps":
                     changes["earlier_steps"] = [round(one * level) for one in plan.get("earlier_steps", ())]
-                variants.append(
-                    Variant(key, value / usual if counts else level, changes, value if counts else None)
-                )
+                factor = value / usual if counts else level
+                variants.append(Variant(key, factor, changes, value if counts else None))
     return variants
 
 

@@ -13,6 +13,7 @@ from hoverpilot.study.audit import hints, sample_flights
 from hoverpilot.study.audit.returns import Earnings
 from hoverpilot.study.exam.rules import Exam
 from hoverpilot.study.exam.scores import score
+from hoverpilot.study.training_plan import TrainingPlan
 from hoverpilot.task import RewardConfig, Step, compute_reward, terms
 
 # As shares of what all the terms together move by in typical flights:
@@ -66,6 +67,13 @@ def examine(
     return Report(design.name, gamma, passed, tuple(findings), tuple(audit.rows.values()), shares)
 
 
+def quick(plan: TrainingPlan, design: RewardConfig) -> Report:
+    """On short flights, as before every training run."""
+    repeat = plan.algo.action_repeat
+    flights = sample_flights.fly(plan.task, plan.exam, plan.pid, seed=0, action_repeat=repeat, quick=True)
+    return examine(design, flights, plan.exam, plan.algo.gamma)
+
+
 def _fault(check: Check, text: str, override: str, *, serious: bool) -> Finding:
     key, message = override.partition("=")[0].lstrip("+"), f"{text}. Try {shell.join(override)}"
     return Finding(check, "serious" if serious else "warning", message, key, override)
@@ -77,23 +85,18 @@ class _Audit:
     ) -> None:
         self.whole, self.exam, self.gamma = design, exam, gamma
         self.design = design = design.without_potentials()  # which cannot change what is best
-        self.earned = {
-            sample.kind: [Earnings.of(flight, design) for flight in sample.flights] for sample in samples
-        }
+        self.earned = {one.kind: [Earnings.of(flight, design) for flight in one.flights] for one in samples}
         self.typical = [sample.kind for sample in samples if sample.typical]
         self.rows = {kind: self._row(kind, flights) for kind, flights in self.earned.items()}
         # A constant teaches nothing, so a term's weight in learning is how far it moves from its best.
         learning = [sample_flights.CLUMSY] if sample_flights.CLUMSY in self.earned else self.typical
         self.learning = [one for kind in learning for one in self.earned[kind]]
         everything = [one for flights in self.earned.values() for one in flights]
-        self.swings = {
-            name: float(
-                max(one.terms[name].max() for one in everything)
-                - np.concatenate([one.terms[name] for one in self.learning]).mean()
-            )
-            for name in design.terms
-            if name not in design.of_kind("terminal")
-        }
+        self.swings: dict[str, float] = {}
+        for name in [name for name, term in design.terms.items() if term.kind != "terminal"]:
+            best = max(one.terms[name].max() for one in everything)
+            usual = np.concatenate([one.terms[name] for one in self.learning]).mean()
+            self.swings[name] = float(best - usual)
         self.swing = sum(self.swings.values())
 
     def _row(self, kind: str, flights: Sequence[Earnings]) -> Row:
@@ -110,8 +113,7 @@ class _Audit:
         worst = min(rows, key=lambda row: row.discounted_return - row.return_if_it_dived)
         numbers = (
             f"at a discount of {self.gamma:.4g}, flying on ({worst.kind}) returns "
-            f"{worst.discounted_return:.4g} "
-            f"and diving at once returns {worst.return_if_it_dived:.4g}"
+            f"{worst.discounted_return:.4g} and diving at once returns {worst.return_if_it_dived:.4g}"
         )
         paying = [row for row in rows if row.return_if_it_dived >= row.discounted_return]
         lead = worst.discounted_return - worst.return_if_it_dived
@@ -123,15 +125,10 @@ class _Audit:
 
     def _terminal_shortfall(self, row: Row) -> float:
         """How much more a crash must cost for the dive to lose. A later crash pays it too, discounted."""
-        leverage = np.mean(
-            [
-                one.if_it_dived(self.design, self.gamma)[1] - one.ended * self.gamma ** len(one.reward)
-                for one in self.earned[row.kind]
-            ]
-        )
-        return max(row.return_if_it_dived - row.discounted_return, TIE * abs(row.discounted_return)) / max(
-            float(leverage), 0.05
-        )
+        now = [one.if_it_dived(self.design, self.gamma)[1] for one in self.earned[row.kind]]
+        later = [one.ended * self.gamma ** len(one.reward) for one in self.earned[row.kind]]
+        shortfall = max(row.return_if_it_dived - row.discounted_return, TIE * abs(row.discounted_return))
+        return shortfall / max(float(np.mean(np.subtract(now, later))), 0.05)
 
     def ranking(self) -> Iterator[Finding]:
         passing = [row for row in self.rows.values() if row.passes_exam]
@@ -158,17 +155,10 @@ class _Audit:
                 yield _fault("ranking", f"The reward hardly cares: {numbers}", hint, serious=serious)
         pairs = [good.discounted_return > bad.discounted_return for good in passing for bad in failing]
         if not pairs:
-            yield Finding(
-                "ranking",
-                "warning",
-                "These flights all pass the exam or all fail it, so they cannot test the ranking.",
-            )
-        yield Finding(
-            "ranking",
-            "ok",
-            f"The reward agrees with the exam on {sum(pairs)} of {len(pairs)} pairs of a passing and a "
-            "failing flight.",
-        )
+            text = "These flights all pass the exam or all fail it, so they cannot test the ranking."
+            yield Finding("ranking", "warning", text)
+        agreed = f"{sum(pairs)} of {len(pairs)} pairs of a passing and a failing flight"
+        yield Finding("ranking", "ok", f"The reward agrees with the exam on {agreed}.")
 
     def _favouring(self, kind: str, over: str) -> str:
         def mean(name: str, of: str) -> float:
@@ -185,26 +175,21 @@ class _Audit:
         largest = max(shares, key=lambda name: shares[name])
         if shares[largest] > DROWNING:
             text = f"{largest} drowns the others: it is {shares[largest]:.0%} of what varies"
-            yield _fault(
-                "balance", text, hints.weigh(largest, self.design.terms[largest].weight / 3), serious=False
-            )
+            hint = hints.weigh(largest, self.design.terms[largest].weight / 3)
+            yield _fault("balance", text, hint, serious=False)
         for name, share in shares.items():
             term = self.design.terms[name]
             constant = term.kind == "bonus" and share < 1e-9  # an alive bonus works through the ending
             if term.weight > 0 and share < NO_EFFECT and not constant and term.function != PROXIMITY:
                 text = f"{name} is too weak to matter: {share:.2%} of what varies"
                 yield _fault("balance", text, hints.weigh(name, 10 * term.weight), serious=False)
-        yield Finding(
-            "balance",
-            "ok",
-            f"No term drowns the others: the largest, {largest}, is {shares[largest]:.0%} of what varies.",
-        )
+        text = f"No term drowns the others: the largest, {largest}, is {shares[largest]:.0%} of what varies."
+        yield Finding("balance", "ok", text)
 
     def boundary(self) -> Iterator[Finding]:
         boundary, design = self.design.boundary, self.design
-        name = next(
-            (name for name, term in design.terms.items() if term.function == PROXIMITY and term.weight), None
-        )
+        names = [name for name, term in design.terms.items() if term.function == PROXIMITY and term.weight]
+        name = next(iter(names), None)
         if name is None:
             yield Finding("boundary", "ok", "It has no boundary penalty.")
             return
@@ -219,9 +204,8 @@ class _Audit:
             text += f", and the reward peaks {best_m:.2f} m from the target's height" * bool(moved)
             yield _fault("boundary", text, f"{key}={ratio / 2:.2g}", serious=bool(moved))
         margin_m = boundary.limit_m * ratio
-        speed = float(
-            np.median([np.hypot(*one.flight.states.velocity[:, :2].T).max() for one in self.learning])
-        )
+        fastest = [np.hypot(*one.flight.states.velocity[:, :2].T).max() for one in self.learning]
+        speed = float(np.median(fastest))
         warning_s = margin_m / max(speed, 0.01)
         numbers = (
             f"it begins {margin_m:.2f} m from the side, which is {warning_s:.2f} s at the {speed:.1f} m/s "

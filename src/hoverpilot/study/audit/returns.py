@@ -22,13 +22,11 @@ class Earnings:
     running: Batch  # the reward without any terminal term
 
     @classmethod
-    def of(cls, flight: Flight, design: RewardConfig, steps: Step | None = None) -> "Earnings":
-        breakdown = compute_reward((steps or Step.replay(flight))[1:], design)
+    def of(cls, flight: Flight, design: RewardConfig) -> "Earnings":
+        breakdown = compute_reward(Step.replay(flight)[1:], design)
         failures = np.flatnonzero(breakdown.termination.terminated)
-        end = (
-            failures[0] + 1 if len(failures) else None
-        )  # the design's boundary may be tighter than the flight's
-        terms = {name: design.terms[name].sign * values[:end] for name, values in breakdown.terms.items()}
+        end = failures[0] + 1 if len(failures) else None  # its boundary may be tighter than the flight's
+        terms = {name: values[:end] for name, values in design.signed(breakdown).items()}
         reward = breakdown.reward[:end]
         return cls(flight, reward, terms, reward - sum(terms[name] for name in design.of_kind("terminal")))
 

@@ -11,6 +11,7 @@ from hoverpilot.envs.settings import Task
 from hoverpilot.flight import Batch
 from hoverpilot.flight.flight import Flight
 from hoverpilot.flight.state import ACTION_HIGH, ACTION_LOW, AILERON, ELEVATOR, RUDDER, THROTTLE
+from hoverpilot.learning.reward_units import CLUMSY_NOISE
 from hoverpilot.physics.envelope import roll_limits_deg_s
 from hoverpilot.pilots import Rows
 from hoverpilot.pilots.flying import fly_fleet
@@ -22,11 +23,9 @@ from hoverpilot.task.routine import Routine
 STEADY, OFF_CENTRE, OFF_HEIGHT = "steady hover", "off-centre hover", "off-height hover"
 DRIFT, SPIN, WOBBLE, HUGGING = "drift", "spin", "wobble", "boundary-hugging"
 CRASH, CLUMSY = "early crash", "clumsy"
-_COUNTS = dict.fromkeys((STEADY, OFF_CENTRE, OFF_HEIGHT, DRIFT, SPIN, WOBBLE, HUGGING, CRASH), 2) | {
-    CLUMSY: 16
-}
+_KINDS = (STEADY, OFF_CENTRE, OFF_HEIGHT, DRIFT, SPIN, WOBBLE, HUGGING, CRASH)
+_COUNTS = dict.fromkeys(_KINDS, 2) | {CLUMSY: 16}
 OFF_CENTRE_M, OFF_HEIGHT_M, DRIFT_M_S = 0.75, 0.5, 0.2
-CLUMSY_NOISE = (0.5, 0.5, 0.25, 0.5)  # an untrained policy's
 QUICK_S = 6.0
 
 
@@ -80,27 +79,11 @@ def fly(
     task: Task, exam: Exam, gains: Gains, seed: int, *, action_repeat: int, quick: bool = False
 ) -> list[Sample]:
     """They do not depend on the reward, so the designs of a sweep share them."""
-    nominal = replace(
-        task.env.conditions,
-        spread=0,
-        trim_spread=0,
-        sigmas=0,
-        released=0,
-        cold=0,
-        stick_bias=0,
-        force_bias_m_s2=0,
-        disturbance=exam.conditions.disturbance,
-    )
-    task = replace(
-        task,
-        aircraft=replace(task.aircraft, family=None),
-        env=replace(
-            task.env,
-            conditions=nominal,
-            routine=_flyable(task),
-            episode_s=QUICK_S if quick else exam.duration_s,
-        ),
-    )
+    nominal = replace(task.env.conditions, spread=0, trim_spread=0, sigmas=0, stick_bias=0, force_bias_m_s2=0)
+    conditions = replace(nominal, released=0, cold=0, disturbance=exam.conditions.disturbance)
+    episode_s = QUICK_S if quick else exam.duration_s
+    env = replace(task.env, conditions=conditions, routine=_flyable(task), episode_s=episode_s)
+    task = replace(task, env=env, aircraft=replace(task.aircraft, family=None))
     settings = repr((task.env, task.aircraft, gains, seed, action_repeat))
     if settings not in _latest:
         _latest.clear()
@@ -131,6 +114,4 @@ def _flyable(task: Task) -> Routine:
 
 def from_recorded(flights: Sequence[Flight]) -> list[Sample]:
     """A user's flights, each a kind of its own."""
-    return [
-        Sample(f"flight {number}", [flight], True) for number, flight in enumerate(flights) if len(flight) > 1
-    ]
+    return [Sample(f"flight {number}", [one], True) for number, one in enumerate(flights) if len(one) > 1]

@@ -22,11 +22,12 @@ from hoverpilot.pilots.flying import fly_episode, fly_fleet
 from hoverpilot.pilots.policy import Policy
 from hoverpilot.study.exam.rules import Exam
 from hoverpilot.task import Step
+from hoverpilot.view.messages import YOU_HAVE_IT, Frame
 
 BATCH, BATCH_ROWS = 250, 2_500_000  # in memory at once
 SPOOL_UP_S, COLD_SINK_M_S = 1.0, 0.2
 THROTTLE_FOR_1_M, THROTTLE_FOR_1_M_S = 0.5, 0.3
-Watch = Callable[[int, Step, bool], None]  # given the episode's number, and whether the exam has the sticks
+Show = Callable[[Frame], None]
 
 
 class _Released:
@@ -109,12 +110,11 @@ class _Snapshots(Policy):
     def _decide(self, xp: Any, weights: Any, observation: Batch, last: Batch | None) -> Batch:
         size, decide = len(observation) // len(self.each), super()._decide
         shares = [slice(first, first + size) for first in range(0, len(observation), size)]
-        return np.concatenate(
-            [
-                decide(xp, its_weights, observation[rows], None if last is None else last[rows])
-                for its_weights, rows in zip(self.each, shares, strict=True)
-            ]
-        )
+        decided = [
+            decide(xp, its_weights, observation[rows], None if last is None else last[rows])
+            for its_weights, rows in zip(self.each, shares, strict=True)
+        ]
+        return np.concatenate(decided)
 
 
 def fly_snapshots(
@@ -172,11 +172,11 @@ class LinkExam:
     """Episodes that a pause or an outage cuts short are flown again, and counted."""
 
     def __init__(
-        self, pilot: Pilot, exam: Exam, aircraft: Physics | Parameters, watch: Watch | None = None
+        self, pilot: Pilot, exam: Exam, aircraft: Physics | Parameters, show: Show | None = None
     ) -> None:
         """Every pilot is released alike where `aircraft` has the true hover throttle."""
         self._pilot = _Released(pilot, [exam], np.array([aircraft.hover_throttle]), aircraft.throttle_sign)
-        self._exam, self._watch, self.interrupted = exam, watch, 0
+        self._exam, self._show, self.interrupted = exam, show, 0
 
     def fly(self, task: Task, client: Client, episodes: int) -> Iterator[tuple[Exam, Flight]]:
         env, flown = RealFlightEnv(self._exam.set_up(task), lambda: client), 0
@@ -184,13 +184,13 @@ class LinkExam:
             rows = []
             for step, info in fly_episode(env, self._pilot):
                 rows.append((step, info))
-                if self._watch:
-                    self._watch(flown + 1, step, self._pilot.is_holding)
+                if self._show:
+                    flown_s = (step.state.time_s - rows[0][0].state.time_s).item()
+                    who = "The exam holds the sticks" if self._pilot.is_holding else YOU_HAVE_IT
+                    self._show(Frame(flown + 1, step, flown_s, can_steer=False, warning=who))
             ending = rows[-1][1]
-            reason, terminated = (
-                ending["termination_reason"],
-                ending["episode_lifecycle"]["phase"] == "terminated",
-            )
+            reason = ending["termination_reason"]
+            terminated = ending["episode_lifecycle"]["phase"] == "terminated"
             if terminated or reason == "time_limit":
                 steps = [step for step, info in rows if info["episode_lifecycle"].get("advanced", True)]
                 yield self._exam, as_flight(in_the_air(steps, ending), reason, terminated)

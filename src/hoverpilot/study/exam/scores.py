@@ -149,9 +149,8 @@ def metrics_of(scores: Sequence[Score], exam: Exam) -> Metrics:
     success_rate = float(np.mean([one.succeeded for one in scores]))
     median_m = float(np.median([one.position_rms_m for one in survivors])) if survivors else None
     lost_m = [one.extras["height_lost_m"] for one in scores if "height_lost_m" in one.extras]
-    failures = Counter(
-        f"{MISSED if one.survived else ENDED}{one.failed_on}" for one in scores if one.failed_on
-    )
+    failed = [one for one in scores if one.failed_on]
+    failures = Counter(f"{MISSED if one.survived else ENDED}{one.failed_on}" for one in failed)
     return {
         "score": mean("score", scores),
         **({"limit": exam.ladder.limit(success_rate)} if exam.ladder else {}),

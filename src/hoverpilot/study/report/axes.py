@@ -41,11 +41,8 @@ def within_each(compared: Comparison) -> Iterator[Ranking]:
 
 def _ranking(compared: Comparison, axis: str, among: str, allowed: Sequence[Design]) -> Ranking:
     place, metric = compared.ranked_by, compared.metric
-    groups = {
-        value: [design for design in designs if design in allowed]
-        for value, designs in compared.axes[axis].items()
-    }
-    means = {value: np.mean([one.means(place)[metric] or 0 for one in groups[value]]) for value in groups}
+    groups = {value: [one for one in some if one in allowed] for value, some in compared.axes[axis].items()}
+    means = {value: np.mean([compared.mean(one) for one in groups[value]]) for value in groups}
     best, *rest = sorted(groups, key=lambda value: -means[value])
     effects = {value: compared.between(groups[value], groups[best], place, metric) for value in rest}
     ranked = {value: groups[value] for value in (best, *rest)}

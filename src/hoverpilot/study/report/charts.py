@@ -45,14 +45,9 @@ def forest(compared: Comparison) -> Figure:
             ends = [verdict.points(compared, end) for end in (effect.low, effect.high)]
             axes.plot(ends, [row, row], color=ink, linewidth=2, solid_capstyle="butt")
         axes.plot(verdict.points(compared, effect.effect), row, "o", color=ink, markersize=5)
-    _add_key(
-        figure,
-        {
-            "reference": Line2D([], [], linestyle="", marker="D", markersize=4.5, color="black", mfc="white"),
-            "95% interval": Line2D([], [], marker="o", markersize=5, color="black", linewidth=2),
-            f"within {compared.margin:g}": band,
-        },
-    )
+    diamond = Line2D([], [], linestyle="", marker="D", markersize=4.5, color="black", mfc="white")
+    bar = Line2D([], [], marker="o", markersize=5, color="black", linewidth=2)
+    _add_key(figure, {"reference": diamond, "95% interval": bar, f"within {compared.margin:g}": band})
     return figure
 
 
@@ -78,9 +73,8 @@ def _rows(labels: Sequence[str], x: str) -> tuple[Figure, Axes]:
     axes.locator_params("x", nbins=5)
     for row, label in enumerate(wrapped):
         at = axes.get_yaxis_transform()
-        axes.annotate(
-            label, (0, row), (0, 5), at, "offset points", fontsize=FONT_PT, parse_math=False, va="bottom"
-        ).set_bbox({"facecolor": "white", "linewidth": 0, "pad": 0.5})
+        text = axes.annotate(label, (0, row), (0, 5), at, "offset points", fontsize=FONT_PT, va="bottom")
+        text.set(parse_math=False, bbox={"facecolor": "white", "linewidth": 0, "pad": 0.5})
     return figure, axes
 
 

@@ -135,9 +135,12 @@ class Comparison:
     def effects(self) -> dict[Design, Effect]:
         """On the score that ranks, for every design but the reference."""
         rest = [design for design in self.designs if design is not self.reference]
-        return {
-            design: effect for design in rest if (effect := self.effect(design, self.ranked_by, self.metric))
-        }
+        found = {design: self.effect(design, self.ranked_by, self.metric) for design in rest}
+        return {design: effect for design, effect in found.items() if effect}
+
+    def mean(self, design: Design, place: str | None = None) -> float:
+        """Of the metric that ranks: in one exam, or else in the one that ranks."""
+        return design.means(place or self.ranked_by).get(self.metric) or 0
 
     def loser_and_winner(self, design: Design) -> tuple[Design, Design]:
         """Of this design and the reference."""
@@ -198,11 +201,8 @@ def load(
     where = _ranking_place(shared, rank_by)
     if where is None:
         found.notes.append("These runs took different exams, so their ranking is no fair comparison.")
-    unequal = {
-        one: keys.differing([run.conditions[one] for run in kept])
-        for one in shared
-        if one in kept[0].conditions
-    }
+    with_a_key = [one for one in shared if one in kept[0].conditions]
+    unequal = {one: keys.differing([run.conditions[one] for run in kept]) for one in with_a_key}
     if settings := names.telling(list(dict.fromkeys(key for one in unequal.values() for key in one))):
         found.notes.append(
             f"In {', '.join(place for place in unequal if unequal[place])}, the runs differ in "
@@ -242,9 +242,8 @@ def _named(name: str, designs: Sequence[Design]) -> Design:
     for design in designs:
         if name in (design.name, design.label):
             return design
-    raise ConfigError(
-        f"baseline={name} is none of the designs: {'; '.join(one.name for one in designs[:12])}."
-    )
+    known = "; ".join(one.name for one in designs[:12])
+    raise ConfigError(f"baseline={name} is none of the designs: {known}.")
 
 
 def _simulator_order(place: str) -> int:
@@ -258,13 +257,8 @@ def _ranking_place(shared: Sequence[str], rank_by: str | None) -> str | None:
         is_usual = place.endswith(SCORECARD), place.endswith("/calm")
         return place == f"twin/{SCORECARD}", -_simulator_order(place), *is_usual
 
-    matching = [
-        place
-        for place in sorted(shared, key=preference, reverse=True)
-        if rank_by in (None, place, place.partition("/")[0], place.rpartition("/")[2])
-    ]
-    if rank_by and not matching:
-        raise ConfigError(
-            f"rank_by={rank_by}: not every run has that. They share: {', '.join(shared) or 'none'}."
-        )
-    return next(iter(matching), None)
+    named = [one for one in shared if rank_by in (None, one, one.partition("/")[0], one.rpartition("/")[2])]
+    if rank_by and not named:
+        known = ", ".join(shared) or "none"
+        raise ConfigError(f"rank_by={rank_by}: not every run has that. They share: {known}.")
+    return max(named, key=preference, default=None)

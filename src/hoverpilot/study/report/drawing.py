@@ -15,9 +15,7 @@ COLOURS = (
     *("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9"),
     *("#555555", "#8c6d31", "#6a3d9a", "#b2182b", "#1b1b6b", "#8fb000"),
 )
-_PALE = [
-    to_hex(one) for one in (*matplotlib.color_sequences["Set2"], *matplotlib.color_sequences["Set3"][1:])
-]
+_PALE = [*map(to_hex, matplotlib.color_sequences["Set2"] + matplotlib.color_sequences["Set3"][1:])]
 _OUTCOMES = {
     "succeeded": "#8fd3b6",
     "missed_position_rms_m": "#f7e08a",

@@ -33,7 +33,6 @@ def flights_of(run: Run, place: str) -> list[Flight]:
         folders = run.evaluations.get(place, [run.folder])
         return [flight for folder in folders for flight in load_flights(folder / run_folder.FLIGHTS)]
     plan, exam = plan_of(run), exam_of(run, place)
-    flown = fly_in_twin(
-        Policy.load(run.folder), plan.task, exam, plan.episodes, Draw[plan.draws.upper()].rng()
-    )
+    rng = Draw[plan.draws.upper()].rng()
+    flown = fly_in_twin(Policy.load(run.folder), plan.task, exam, plan.episodes, rng)
     return [exam.stamped(flight) for flight in flown]

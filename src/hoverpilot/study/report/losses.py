@@ -23,11 +23,7 @@ _ERRORS = {"position_rms_m": " m", "altitude_rms_m": " m", "spin_rms_deg_s": "°
 def points_lost(compared: Comparison, loser: Design, winner: Design) -> dict[str, float]:
     """In each exam that makes up the ranking, the most first."""
     places = compared.scorecard_exams or [str(compared.ranked_by)]
-    lost = {
-        place: (winner.means(place).get(compared.metric) or 0)
-        - (loser.means(place).get(compared.metric) or 0)
-        for place in places
-    }
+    lost = {place: compared.mean(winner, place) - compared.mean(loser, place) for place in places}
     return dict(sorted(lost.items(), key=lambda pair: -pair[1]))
 
 
@@ -69,9 +65,8 @@ def how_it_fails(loser: Design, winner: Design, place: str) -> str:
     ratios = {name: (means[name] or 0) / (reference[name] or float("inf")) for name in _ERRORS}
     error = max(ratios, key=lambda name: ratios[name])
     if ratios[error] <= 1:
-        return (
-            f"it passes {means['success_rate']:.0%} of its episodes, against {reference['success_rate']:.0%}"
-        )
+        rate, their_rate = means["success_rate"], reference["success_rate"]
+        return f"it passes {rate:.0%} of its episodes, against {their_rate:.0%}"
     return f"it flies less exactly ({_against(error, loser, winner, place)})"
 
 

@@ -33,11 +33,8 @@ def write_page(
     flights = [_flights(design) if design.stays_up else [] for design in drawn]
     crashing = [design for design in designs if not design.stays_up]
     measures, terms, learnt = (_keys(compared, prefix) for prefix in ("measure/", "reward/", "exam/"))
-    templates = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(Path(__file__).parents[1]),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-    )
+    loader = jinja2.FileSystemLoader(Path(__file__).parents[1])
+    templates = jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined)
     page = templates.get_template(template).render(
         compared=compared,
         designs=designs,
@@ -97,9 +94,8 @@ def _flights(design: Design) -> list[Flight]:
     """From the exam that followed training, where the starts are the same for every design."""
     each = max(1, FLIGHTS_PER_DESIGN // len(design.runs))
     folders = [run.folder / run_folder.FLIGHTS for run in design.runs[:FLIGHTS_PER_DESIGN]]
-    return [
-        one for folder in folders if folder.is_dir() for one in load_flights(folder, each) if len(one) > 1
-    ]
+    flights = [one for folder in folders if folder.is_dir() for one in load_flights(folder, each)]
+    return [flight for flight in flights if len(flight) > 1]
 
 
 def _late_mean(design: Design, key: str) -> float | None:
@@ -110,8 +106,5 @@ def _late_mean(design: Design, key: str) -> float | None:
 
 def _penalties(design: Design) -> dict[str, float]:
     terms = design.runs[0].config["reward"]["terms"]
-    return {
-        name: abs(_late_mean(design, f"reward/{name}") or 0)
-        for name in terms
-        if terms[name]["kind"] in ("penalty", "terminal")
-    }
+    penalties = [name for name, term in terms.items() if term["kind"] in ("penalty", "terminal")]
+    return {name: abs(_late_mean(design, f"reward/{name}") or 0) for name in penalties}

@@ -37,20 +37,11 @@ def write_table(out: Path, compared: Comparison) -> Path:
     for design in (compared.reference, *compared.effects):
         seeds = design.seeds(compared.ranked_by, compared.metric)
         spread = rf" \pm {np.std(seeds, ddof=1):.1f}" if len(seeds) > 1 else ""
-        cells = [
-            rf"\raggedright {{{_escaped(design.name)}}}",
-            str(len(seeds)),
-            f"${np.mean(seeds):.1f}{spread}$",
-            "",
-            "",
-            "baseline",
-        ]
+        name = rf"\raggedright {{{_escaped(design.name)}}}"
+        cells = [name, str(len(seeds)), f"${np.mean(seeds):.1f}{spread}$", "", "", "baseline"]
         if effect := compared.effects.get(design):
-            ends = [
-                f"{verdict.points(compared, end):+z.1f}"
-                for end in (effect.low, effect.high)
-                if end is not None
-            ]
+            known = [end for end in (effect.low, effect.high) if end is not None]
+            ends = [f"{verdict.points(compared, end):+z.1f}" for end in known]
             interval = f"$[{', '.join(ends)}]$" if ends else ""
             cells[3:] = f"${verdict.points(compared, effect.effect):+z.1f}$", interval, effect.reading
         lines.append(" & ".join(cells) + r" \\")

@@ -26,24 +26,19 @@ WIDEST_ROUTE_M = 4.0  # past this, the camera follows the target
 
 def of_flight(folder: Path, flight: Flight, exam: Exam) -> Path:
     figure, flight = Figure(figsize=(10, 4.5)), as_shown(flight, exam)
-    panels = figure.subplot_mosaic(
-        "TE;TS", width_ratios=[2, 3], gridspec_kw={"left": 0.07, "right": 0.98, "top": 0.93, "hspace": 0.3}
-    )
+    margins = {"left": 0.07, "right": 0.98, "top": 0.93, "hspace": 0.3}
+    panels = figure.subplot_mosaic("TE;TS", width_ratios=[2, 3], gridspec_kw=margins)
     top, error, sticks = panels["T"], panels["E"], panels["S"]
     north, east = (flight.states.position[:, :2] - flight.target[:2]).T
-    tidy(top, "east, m", "north, m", "From above; the dot is the start").plot(
-        east, north, marker="o", markevery=[0]
-    )
+    tidy(top, "east, m", "north, m", "From above; the dot is the start")
+    top.plot(east, north, marker="o", markevery=[0])
     if flight.commands is not None:
         top.plot(*(flight.targets - flight.target)[:, 1::-1].T, color=COLOURS[2], linestyle="--", linewidth=1)
     top.add_patch(Circle((0, 0), exam.max_position_rms_m, color=COLOURS[2], alpha=0.2))
     reach = 1.15 * max(0.5, np.abs(north).max(), np.abs(east).max())
     top.set(xlim=(-reach, reach), ylim=(-reach, reach), aspect="equal")
-    tidy(
-        error,
-        y="from the start, m" if exam.conditions.catch else "error, m",
-        title=f"{exam.name} exam, ending in {flight.termination_reason}",
-    )
+    title = f"{exam.name} exam, ending in {flight.termination_reason}"
+    tidy(error, y="from the start, m" if exam.conditions.catch else "error, m", title=title)
     error.plot(flight.elapsed_s, np.transpose(errors(flight)), label=["horizontal", "height"])
     tidy(sticks, "time, s", "stick").plot(flight.elapsed_s, flight.actions, label=CONTROLS, linewidth=1)
     for axes in (error, sticks):
@@ -55,9 +50,8 @@ def of_training(folder: Path, flight: Flight, exam: Exam, reward: RewardConfig) 
     curves = read_json(folder / run_folder.CURVES)
     figure = Figure(figsize=(10, 4))
     terms, exams = figure.subplots(1, 2, gridspec_kw={"left": 0.07, "right": 0.98})
-    tidy(terms, "steps", title="Reward terms, mean a step").set_prop_cycle(
-        color=[*map(colour, range(len(curves)))]
-    )
+    tidy(terms, "steps", title="Reward terms, mean a step")
+    terms.set_prop_cycle(color=[*map(colour, range(len(curves)))])
     tidy(exams, "steps", title="Exams along the way").set_ylim(-0.02, 1.02)
     for key, curve in curves.items():
         group, _, name = key.partition("/")
@@ -82,9 +76,8 @@ def animate(path: Path, flight: Flight, reward: RewardConfig, seconds: float = A
     frames = [render_frame(steps[[row]], compute_reward(steps[[row]], reward), reward, route) for row in rows]
     palette = frames[0].quantize(48, Image.Quantize.FASTOCTREE)
     first, *rest = [frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames]
-    first.save(
-        gif := io.BytesIO(), "GIF", save_all=True, append_images=rest, duration=1000 // ANIMATION_FPS, loop=0
-    )
+    gif = io.BytesIO()
+    first.save(gif, "GIF", save_all=True, append_images=rest, duration=1000 // ANIMATION_FPS, loop=0)
     write_atomic(path, gif.getvalue())
     return path
 
@@ -100,13 +93,11 @@ def of_fit(path: Path, held_out: Segments, fitted: Batch, unfitted: Batch) -> No
             (unfitted, "unfitted twin", COLOURS[1], 0.8),
             (fitted, "fitted twin", COLOURS[0], 1.2),
         ):
-            axes.plot(held_out.times_s[shown].T, values[shown, :, column].T, color=ink, linewidth=width)[
-                0
-            ].set_label(label)
+            lines = axes.plot(held_out.times_s[shown].T, values[shown, :, column].T, color=ink, lw=width)
+            lines[0].set_label(label)
     figure.axes[0].legend(ncols=3, frameon=False, loc="lower right", bbox_to_anchor=(1, 1))
-    figure.axes[0].set_title(
-        "Held-out flight; each prediction restarts from the flown state", loc="left", fontsize=10
-    )
+    title = "Held-out flight; each prediction restarts from the flown state"
+    figure.axes[0].set_title(title, loc="left", fontsize=10)
     figure.axes[-1].set_xlabel("time, s")
     _save(figure, path)
 

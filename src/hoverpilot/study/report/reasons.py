@@ -11,7 +11,7 @@ import scipy
 from hoverpilot.common import shell
 from hoverpilot.errors import HoverPilotError
 from hoverpilot.flight.flight import Flight
-from hoverpilot.study.audit import checks, hints, sample_flights
+from hoverpilot.study.audit import checks, hints
 from hoverpilot.study.audit.returns import Earnings
 from hoverpilot.study.exam.rules import Exam
 from hoverpilot.study.report import exam_flights, losses
@@ -40,9 +40,7 @@ def find(compared: Comparison) -> dict[Design, Reason]:
     settled = [design for design, effect in compared.effects.items() if effect.reading in ("better", "worse")]
     if not (compared.is_fair and compared.ranked_by and compared.has_learnt):
         return {}
-    return {
-        design: _explain(compared, *compared.loser_and_winner(design)) for design in settled[:MOST_LOSSES]
-    }
+    return {one: _explain(compared, *compared.loser_and_winner(one)) for one in settled[:MOST_LOSSES]}
 
 
 def _explain(compared: Comparison, loser: Design, winner: Design) -> Reason:
@@ -50,9 +48,8 @@ def _explain(compared: Comparison, loser: Design, winner: Design) -> Reason:
     try:
         exam = exam_flights.exam_of(loser.runs[0], place)
         reward = _as_in(exam, exam_flights.plan_of(loser.runs[0]).reward)
-        flown = [
-            [exam_flights.flights_of(run, place) for run in one.runs[:MOST_SEEDS]] for one in (loser, winner)
-        ]
+        runs = loser.runs[:MOST_SEEDS], winner.runs[:MOST_SEEDS]
+        flown = [[exam_flights.flights_of(run, place) for run in some] for some in runs]
         own, others = (np.array([_returns(flights, reward, exam) for flights in seeds]) for seeds in flown)
     except HoverPilotError as error:
         return Reason(loser, winner, "", unscored=str(error).splitlines()[0])
@@ -94,9 +91,7 @@ def _passes_audit(design: Design, term: str, weight: float) -> bool:
     """With this weight on that term."""
     plan = exam_flights.plan_of(design.runs[0])
     terms = plan.reward.terms | {term: replace(plan.reward.terms[term], weight=weight)}
-    repeat = plan.algo.action_repeat
-    flights = sample_flights.fly(plan.task, plan.exam, plan.pid, 0, action_repeat=repeat, quick=True)
-    return checks.examine(replace(plan.reward, terms=terms), flights, plan.exam, plan.algo.gamma).passed
+    return checks.quick(plan, replace(plan.reward, terms=terms)).passed
 
 
 def _as_in(exam: Exam, reward: RewardConfig) -> RewardConfig:

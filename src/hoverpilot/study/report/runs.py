@@ -98,9 +98,7 @@ def _add_evaluations(found: Found, root: Path, folders: Sequence[Path]) -> None:
     exams = {one: stored.current_exam_record(read_json(one / run_folder.EXAM), plans[one]) for one in folders}
     conditions = {folder: keys.exam(exam["sitting"]) for folder, exam in exams.items()}
     names = {folder: keys.places(key) for folder, key in conditions.items()}
-    meanings: dict[str, set[str]] = defaultdict(
-        set, {place: {"own"} for run in found.runs for place in run.scores}
-    )
+    meanings = defaultdict(set, {place: {"own"} for run in found.runs for place in run.scores})
     for places in names.values():
         for place in places:
             meanings[place].add(places[-1])
@@ -137,12 +135,8 @@ def is_of(place: str, simulator: str) -> bool:
 
 def _pilot_names(exams: dict[Path, Tree], plans: dict[Path, Tree]) -> dict[Path, str]:
     """Empty for a trained policy. Pilots of one name are told apart by their gains or their code."""
-    settings = {
-        folder: flatten(
-            {"pid": plans[folder].get("pid", {}), "code": keys.code(records.kept_sources(folder))}
-        )
-        for folder in exams
-    }
+    codes = {folder: keys.code(records.kept_sources(folder)) for folder in exams}
+    settings = {one: flatten({"pid": plans[one].get("pid", {}), "code": codes[one]}) for one in exams}
     names = {}
     for folder, exam in exams.items():
         pilot = exam["pilot"]

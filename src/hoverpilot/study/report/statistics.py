@@ -5,6 +5,7 @@ are added until they settle, so a study makes any false claim at most that rarel
 """
 
 import math
+import operator
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -88,9 +89,7 @@ class Judge:
         next seed's score can only raise that design's mean, so an upper end found that way holds too.
         """
         raised = [_with_failures_raised(one) if self.metric == "score" else one for one in ours]
-        both = (
-            [ours] if all(one is seeds for one, seeds in zip(raised, ours, strict=True)) else [ours, raised]
-        )
+        both = [ours] if all(map(operator.is_, raised, ours)) else [ours, raised]
         return min(self._welchs_upper_end(one, theirs, least) for one in both)
 
     def _welchs_upper_end(self, ours: Sequence[Seeds], theirs: Sequence[Seeds], least: float) -> float:

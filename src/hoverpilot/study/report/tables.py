@@ -32,11 +32,8 @@ def column(place: str, metric: str) -> str:
 
 def mean_curve(design: Design, key: str) -> list[tuple[int, float]]:
     steps, values = design.curve(key)
-    return (
-        [*zip(steps.astype(int).tolist(), np.nanmean(values, axis=0).tolist(), strict=True)]
-        if len(steps)
-        else []
-    )
+    means = np.nanmean(values, axis=0).tolist() if len(steps) else []
+    return list(zip(steps.astype(int).tolist(), means, strict=True))
 
 
 def _means(compared: Comparison) -> Tree:
@@ -46,9 +43,8 @@ def _means(compared: Comparison) -> Tree:
         designs[design.name] = {"rank": rank}
         for where in dict.fromkeys([compared.ranked_by, *compared.places]):
             if means := design.means(where):
-                designs[design.name][where or "own"] = {
-                    name: mean and round(mean, 4) for name, mean in means.items()
-                }
+                rounded = {name: mean and round(mean, 4) for name, mean in means.items()}
+                designs[design.name][where or "own"] = rounded
     return designs
 
 
@@ -77,15 +73,13 @@ def _write_plots(folder: Path, compared: Comparison) -> None:
     ranking, learning, terms = list[Tree](), list[Tree](), list[Tree]()
     for design in compared.designs:
         row = {"design": design.name}
-        ranking.append(row | {"score": _rounded(design.means(compared.ranked_by)[compared.metric] or 0)})
-        learning += [
-            row | {"step": step, "score": _rounded(mean)} for step, mean in mean_curve(design, "exam/score")
-        ]
+        ranking.append(row | {"score": _rounded(compared.mean(design))})
+        for step, mean in mean_curve(design, "exam/score"):
+            learning.append(row | {"step": step, "score": _rounded(mean)})
         for key in [*design.curve_keys("reward/"), *design.curve_keys("measure/")]:
             every_other = mean_curve(design, key)[::-2][::-1]  # these are kept in git
-            terms += [
-                row | {"curve": key, "step": step, "value": _rounded(mean)} for step, mean in every_other
-            ]
+            for step, mean in every_other:
+                terms.append(row | {"curve": key, "step": step, "value": _rounded(mean)})
     for pilot, scores in compared.others.items():
         if metrics := scores.get(str(compared.ranked_by)):
             ranking.append({"design": pilot, "score": _rounded(metrics.get(compared.metric) or 0)})
@@ -123,9 +117,8 @@ def write_verdict(out: Path, compared: Comparison, headline: str, findings: Sequ
     title, header, rows = ranking(compared, shown)
     table = [f"| {' | '.join(map(_markdown, row))} |" for row in (header, ["---"] * len(header), *rows)]
     lines = [f"- {_markdown(line)}" for line in (*findings, *compared.notes)]
-    write_atomic(
-        out / VERDICT, "\n".join([f"# {_markdown(headline)}", "", *lines, "", f"{title}:", "", *table, ""])
-    )
+    page = [f"# {_markdown(headline)}", "", *lines, "", f"{title}:", "", *table, ""]
+    write_atomic(out / VERDICT, "\n".join(page))
 
 
 def _markdown(text: str) -> str:

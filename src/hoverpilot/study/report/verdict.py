@@ -53,9 +53,8 @@ def headline(compared: Comparison) -> str:
         return f"{first.label} leads on {where}, but these seeds cannot tell it from {_some(unknown)}."
     settled = f"{first.label} beats {_some(worse)} on {where}."
     if same:
-        settled = (
-            f"{_some([first.label, *same])} score the same on {where}, within {compared.margin:g} points."
-        )
+        level = _some([first.label, *same])
+        settled = f"{level} score the same on {where}, within {compared.margin:g} points."
     return f"{settled} These seeds cannot tell {first.label} from {_some(unknown)}." if unknown else settled
 
 
@@ -80,10 +79,8 @@ def _of_axes(compared: Comparison) -> list[str]:
     lines = []
     for ranking in axes.overall(compared) if compared.has_learnt else ():
         others = listed([axis for axis in compared.axes if axis != ranking.axis])
-        each = [
-            f"{value} {_finding(compared, effect, ranking.best)}"
-            for value, effect in list(ranking.effects.items())[:MOST_LINES]
-        ]
+        shown = list(ranking.effects.items())[:MOST_LINES]
+        each = [f"{value} {_finding(compared, effect, ranking.best)}" for value, effect in shown]
         lines.append(f"Of {ranking.axis}, on average over {others}: {'; '.join(each)}.")
     if lines and (rankings := list(axes.within_each(compared))):
         lines.append(_whether_the_best_holds(rankings))

@@ -1,4 +1,4 @@
-"""What a search leaves for its user: a design file, and its part of the report."""
+"""What a search found: its winner on fresh seeds, and its part of the report."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -6,8 +6,12 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
-from hoverpilot.study.report import comparison, verdict
+from hoverpilot.study.exam.scores import Metrics
+from hoverpilot.study.report import verdict
+from hoverpilot.study.report.charts import log_scale
+from hoverpilot.study.report.comparison import Comparison, Design
 from hoverpilot.study.report.drawing import colour, panel
+from hoverpilot.study.search.goal import Goal
 from hoverpilot.study.search.journal import Trial
 from hoverpilot.study.search.space import Range, value_of
 from hoverpilot.task import RewardConfig
@@ -58,7 +62,7 @@ def scatter(
         yield figure
 
 
-def conclusion(compared: comparison.Comparison) -> str:
+def conclusion(compared: Comparison) -> str:
     best, start, where = compared.designs[0], compared.reference, verdict.title(compared.ranked_by)
     if best is start:
         return (
@@ -70,3 +74,44 @@ def conclusion(compared: comparison.Comparison) -> str:
     if reading == "same":
         return f"{best.name} is the same as {start.name} on {where}, within {compared.margin:g} points."
     return f"None is shown to be better than {start.name} on {where}. {best.name} may lead by chance."
+
+
+def best_for(goal: Goal, compared: Comparison, finished: Sequence[Trial]) -> tuple[Design, str]:
+    best = min(compared.designs, key=lambda design: goal.rank_key(_means(goal, design)))
+    means = _means(goal, best)
+    shown = {key: "none" if value is None else f"{value:.3g}" for key, value in means.items()}
+    figures = ", ".join(f"{key} {value}" for key, value in shown.items())
+    if goal.is_met_by(means):
+        return best, f"{best.name} meets the goal best on fresh seeds, with a mean {figures}."
+    missed = "No trial met the limits."
+    if any(goal.is_met_by(trial.metrics or {}) for trial in finished):
+        missed = "Some trials met the limits, but no finalist kept them on fresh seeds."
+    return best, f"{missed} {best.name} comes nearest, with a mean {figures}."
+
+
+def fronts(goal: Goal, compared: Comparison, finished: Sequence[Trial]) -> Iterator[Figure]:
+    """The objective against each limit. The line joins the trials that no other beats on both."""
+    trials = [trial.metrics or {} for trial in finished]
+    for key, sign, limit in goal.limits:
+        figure, axes = panel("", key, goal.objective)
+        measured = [one for one in trials if one.get(key) is not None and one.get(goal.objective) is not None]
+        front: list[Metrics] = []
+        for one in sorted(measured, key=lambda one: (sign * (one[key] or 0), goal.cost(one))):
+            if not front or goal.cost(one) < goal.cost(front[-1]):
+                front.append(one)
+        for chosen, style, ink in (
+            (front, "-", "black"),
+            ([one for one in measured if not goal.is_met_by(one)], ".", "#8a95a3"),
+            ([one for one in measured if goal.is_met_by(one)], "o", colour(0)),
+            ([_means(goal, design) for design in compared.designs], "D", colour(1)),
+        ):
+            across, up = (np.array([one[name] for one in chosen], float) for name in (key, goal.objective))
+            axes.plot(across, up, style, color=ink, markersize=4, linewidth=0.8)
+        axes.axvline(limit, color="black", linewidth=0.8, linestyle="--")
+        log_scale(axes)
+        yield figure
+
+
+def _means(goal: Goal, design: Design) -> Metrics:
+    places = {key: key.partition("/") for key in goal.keys}
+    return {key: design.means(f"twin/{exam}").get(metric) for key, (exam, _, metric) in places.items()}

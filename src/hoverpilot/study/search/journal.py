@@ -82,12 +82,10 @@ class Journal:
         """
         if not self.study.trials:
             first = {key: value_of(start, key) for key in self._dimensions}
-            raised = first | {
-                key: max(first[key], usual_weights[key]) for key in first.keys() & usual_weights
-            }
-            strong = first | {
-                key: STRONG * usual_weights.get(key, 0) for key in first if key.endswith(".weight")
-            }
+            helpers = first.keys() & usual_weights
+            raised = first | {key: max(first[key], usual_weights[key]) for key in helpers}
+            weights = [key for key in first if key.endswith(".weight")]
+            strong = first | {key: STRONG * usual_weights.get(key, 0) for key in weights}
             for values in (first, raised, strong) if usual_weights else (first,):
                 params = {key: _nearest(span, values[key]) for key, span in self._dimensions.items()}
                 self.study.enqueue_trial(params, skip_if_exists=True)
@@ -125,10 +123,8 @@ class Journal:
         return [self._read(trial) for trial in self.study.get_trials(deepcopy=False, states=states)]
 
     def best(self) -> list[Trial]:
-        return sorted(
-            (trial for trial in self.trials() if trial.outcome == "finished"),
-            key=lambda trial: trial.rank_key,
-        )
+        finished = [trial for trial in self.trials() if trial.outcome == "finished"]
+        return sorted(finished, key=lambda trial: trial.rank_key)
 
     def importances(self) -> dict[str, float]:
         """The rank correlation of each dimension with the trials' order, where chance cannot explain it.
@@ -153,19 +149,11 @@ class Journal:
     def _read(self, trial: FrozenTrial) -> Trial:
         outcome = trial.user_attrs.get("outcome") if trial.state.is_finished() else "running"
         metrics = trial.user_attrs.get("metrics")
-        return Trial(
-            trial.number,
-            str(outcome),
-            self._values(trial.params),
-            metrics,
-            self._goal,
-        )
+        return Trial(trial.number, str(outcome), self._values(trial.params), metrics, self._goal)
 
     def _values(self, params: dict[str, Any]) -> dict[str, Any]:
         ranges = self._dimensions
-        return {
-            key: value if ranges[key].choices else ranges[key].rounded(value) for key, value in params.items()
-        }
+        return {key: one if ranges[key].choices else ranges[key].rounded(one) for key, one in params.items()}
 
 
 def _drop_half_written_line(file: Path) -> None:

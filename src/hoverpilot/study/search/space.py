@@ -46,9 +46,8 @@ class Range:
         one that was tried."""
         low, high = self.sizes
         figures = max(2, 2 + math.floor(math.log10(2 * high / (high - low))))
-        return self.sign * min(
-            max(float(f"{size:.{figures}g}"), _inside(low, figures, 1)), _inside(high, figures, -1)
-        )
+        least, most = _inside(low, figures, 1), _inside(high, figures, -1)
+        return self.sign * min(max(float(f"{size:.{figures}g}"), least), most)
 
 
 def _inside(bound: float, figures: int, side: int) -> float:
@@ -95,9 +94,8 @@ class Space:
             key = f"{name}.weight"
             if self.factor and key in usual:
                 weight = term.weight or usual[key]
-                ranges[key] = Range(
-                    weight / self.factor, max(weight * self.factor, usual[key] * self.factor**0.5)
-                )
+                most = max(weight * self.factor, usual[key] * self.factor**0.5)
+                ranges[key] = Range(weight / self.factor, most)
             elif self.factor and term.weight:
                 low, high = sorted((term.weight / self.factor, term.weight * self.factor))
                 ranges[key] = Range(low, high)
@@ -106,9 +104,8 @@ class Space:
                 ranges[key] = stated and stated.times(unit)
         for name, parts in self.terms.items():
             if name not in start.terms:
-                raise ValueError(
-                    f"search.terms.{name}: reward={start.name} has only {', '.join(start.terms)}"
-                )
+                known = ", ".join(start.terms)
+                raise ValueError(f"search.terms.{name}: reward={start.name} has only {known}")
             ranges |= {f"{name}.{part}": span for part, span in parts.items()}
         dimensions = {key: span for key, span in ranges.items() if span}
         if not dimensions:

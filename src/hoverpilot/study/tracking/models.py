@@ -31,9 +31,8 @@ def log_model(run: Run, trained: Path) -> None:
     def schema(**widths: int) -> Schema:
         named = policy.description.memory  # a lone tensor has no name, so that a bare array will do
         kind = np.dtype(np.float32)
-        return Schema(
-            [TensorSpec(kind, (-1, size), name if named else None) for name, size in widths.items() if size]
-        )
+        shapes = {name: (-1, size) for name, size in widths.items() if size}
+        return Schema([TensorSpec(kind, shape, name if named else None) for name, shape in shapes.items()])
 
     signature = ModelSignature(
         schema(observation=policy.description.observation.size, memory=policy.memory_size),

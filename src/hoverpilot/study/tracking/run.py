@@ -109,9 +109,8 @@ class Run:
     def fetch(self, folder: Path, *artifacts: str) -> Path | None:
         """Download the first of these that the run has."""
         for artifact in artifacts:
-            if artifact in [
-                one.path for one in self._client.list_artifacts(self.id, artifact.rpartition("/")[0])
-            ]:
+            beside = self._client.list_artifacts(self.id, artifact.rpartition("/")[0])
+            if artifact in [one.path for one in beside]:
                 folder.mkdir(parents=True, exist_ok=True)
                 return Path(self._client.download_artifacts(self.id, artifact, str(folder)))
         return None
@@ -133,15 +132,12 @@ class Run:
         now_ms = int(time.time() * 1000)
         with self.surviving():
             while batch := self._unsent[:_MAX_METRICS]:
-                self._client.log_batch(
-                    self.id, metrics=[Metric(key, value, now_ms, step) for key, value, step in batch]
-                )
+                metrics = [Metric(key, value, now_ms, step) for key, value, step in batch]
+                self._client.log_batch(self.id, metrics=metrics)
                 del self._unsent[:_MAX_METRICS]
 
     def log_scores(self, prefix: str, scores: Mapping[str, float | None], step: int = 0) -> None:
-        self.log_points(
-            (f"{prefix}/{name}", value, step) for name, value in scores.items() if value is not None
-        )
+        self.log_points((f"{prefix}/{name}", one, step) for name, one in scores.items() if one is not None)
 
     def log_files(self, paths: Iterable[Path], folder: str | None = None) -> None:
         with self.surviving():
@@ -207,7 +203,6 @@ class Run:
             yield
         except Exception as error:  # whatever the store does, the work must not be lost to it
             if not self._warned:
-                log.warning(
-                    "MLflow failed (%s). The work goes on, and out= will hold its results.", brief(error)
-                )
+                message = "MLflow failed (%s). The work goes on, and out= will hold its results."
+                log.warning(message, brief(error))
             self._warned = True

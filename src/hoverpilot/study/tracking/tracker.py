@@ -40,11 +40,8 @@ class Tracker:
     def start_run(self, name: str, tags: Mapping[str, object], parent: str | None = None) -> Run:
         every = {**tags, **_git_tags(), "mlflow.parentRunId": parent}
         with self._starting():
-            run = self._client.create_run(
-                self._experiment_id,
-                run_name=name,
-                tags={k: str(v) for k, v in every.items() if v is not None},
-            )
+            tags = {key: str(value) for key, value in every.items() if value is not None}
+            run = self._client.create_run(self._experiment_id, run_name=name, tags=tags)
         return Run(self._client, run.info)
 
     def run_of(self, out: Path, name: str, tags: Mapping[str, object], parent: str | None = None) -> Run:
@@ -97,9 +94,8 @@ class Tracker:
             return found.experiment_id
         try:
             # The tag opens the UI in its view for training runs.
-            return self._client.create_experiment(
-                name, artifacts, {"mlflow.experimentKind": "custom_model_development"}
-            )
+            tags = {"mlflow.experimentKind": "custom_model_development"}
+            return self._client.create_experiment(name, artifacts, tags)
         except MlflowException as error:
             if error.error_code != "RESOURCE_ALREADY_EXISTS":
                 raise
@@ -112,9 +108,8 @@ class Tracker:
         except HoverPilotError:
             raise
         except Exception as error:
-            raise HoverPilotError(
-                f"Cannot use the MLflow store at {self._shown}: {brief(error)}\n{advice_on(self._uri, error)}"
-            ) from None
+            problem = f"Cannot use the MLflow store at {self._shown}: {brief(error)}"
+            raise HoverPilotError(f"{problem}\n{advice_on(self._uri, error)}") from None
 
 
 def fetch_sources(run_id: str) -> tuple[Path, Path] | None:
@@ -131,15 +126,12 @@ def _git_tags() -> dict[str, str]:
     """Of the checkout that this code runs from, or else of the working folder."""
 
     def git(*words: str) -> str:
-        return subprocess.check_output(
-            ["git", *words], cwd=folder, text=True, stderr=subprocess.DEVNULL
-        ).strip()
+        said = subprocess.check_output(["git", *words], cwd=folder, text=True, stderr=subprocess.DEVNULL)
+        return said.strip()
 
     for folder in (Path(__file__).parent, Path.cwd()):  # noqa: B007
         with contextlib.suppress(OSError, subprocess.SubprocessError):
-            commit, changes = (
-                git("rev-parse", "HEAD"),
-                git("--no-optional-locks", "status", "--porcelain", "-uno"),
-            )
+            commit = git("rev-parse", "HEAD")
+            changes = git("--no-optional-locks", "status", "--porcelain", "-uno")
             return {"mlflow.source.git.commit": commit, "mlflow.source.git.dirty": str(bool(changes)).lower()}
     return {}
