@@ -18,7 +18,7 @@ from typing import NamedTuple
 
 from common import ROOT, publish, read, scratch, table
 
-RELEASE = "cbbfe83"
+RELEASE = "7020eef"
 NOW, THEN = "now", "release"  # the folders that each works in
 ROUNDS = 3
 Rows = Iterator[tuple[str, str, str, str]]

@@ -1,10 +1,11 @@
 import subprocess
 import sys
+from pathlib import Path
 
 import gymnasium
 import hydra
 import pytest
-from support import pasted
+from support import pasted, write
 
 from hoverpilot import config
 from hoverpilot.__main__ import run as run_command
@@ -171,3 +172,13 @@ def test_a_key_that_only_needs_a_plus_is_not_called_misspelt(new, hoverpilot):
     (advised,) = pasted(hoverpilot("train", new, status=2).rpartition("To add it, type ")[2])
     assert config.load_plan("train", [advised]).overrides == (f"+{new}",)
     assert "Check its spelling" in hoverpilot("train", "reward.terms.postion_penalty.weight=1", status=2)
+
+
+def test_a_plan_keeps_the_files_that_it_was_made_of_after_any_edit_or_choice(tmp_path):
+    def designs(*overrides):
+        return {Path(place).stem for place in config.load_plan("train", overrides, tmp_path).sources}
+
+    for parent, other in (("smooth", "aggressive"), ("aggressive", "smooth")):
+        write("reward/mine.yaml", f"defaults: [{parent}, _self_]")
+        assert designs("reward=mine") & {parent, other} == {parent}
+    assert "mine" not in designs()

@@ -28,6 +28,8 @@ def opened(browser, command, *arguments):
         yield lambda text: expect(browser.locator("body")).to_contain_text(text)
         if folder := os.environ.get("HOVERPILOT_SCREENSHOTS"):
             browser.screenshot(path=Path(folder, f"{command}.png"))
+        process.terminate()  # so that it writes the rest of its flight
+        process.communicate(timeout=60)
 
 
 @pytest.mark.slow
@@ -114,6 +116,7 @@ def yours(browser, stick):
     return browser.locator(f"tr:has(td:text-is('{stick}')) td").nth(2)
 
 
+@sends_signals
 def test_a_person_flies_by_keyboard_is_saved_and_walks_away(browser):
     with opened(browser, "fly", *BY_HAND) as shows:
         shows("You have it")
@@ -130,17 +133,11 @@ def test_a_person_flies_by_keyboard_is_saved_and_walks_away(browser):
         shows("The coach has it")
         browser.wait_for_timeout(4000)
         expect(browser.get_by_role("status")).to_have_text("The coach has it")
-        wait_until_recorded()
     (flight,) = load_flights("out")
     flown_by = np.array(flight.flown_by)
     assert flight.actions[flown_by == "person", 0].max() == 1
     assert flown_by[-1] == "coach"
     assert not flight.terminated
-
-
-def wait_until_recorded():
-    while not list(Path("out").rglob("*.parquet")):
-        time.sleep(0.1)
 
 
 @pytest.mark.slow

@@ -2,17 +2,19 @@ import contextlib
 import re
 import urllib.request
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import psutil
 import pytest
-from support import plan, running, sends_signals, step, task
+from support import flight, plan, running, sends_signals, step, task
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
 from hoverpilot import fly
 from hoverpilot.flight.logs import load_flights
+from hoverpilot.task import Term
 from hoverpilot.view import dragging, messages, replay
 from hoverpilot.view.radio import BrowserRadio
 from hoverpilot.view.scene import Scene
@@ -119,5 +121,15 @@ def test_a_routine_that_has_ended_can_be_restarted():
         steering._restart()
         assert steering.update(frame).goal == pytest.approx([0, 0, 2])
         assert steering.update(replace(frame, is_held=True)) is None
+    finally:
+        scene.server.stop()
+
+
+def test_a_replay_shows_a_broken_terms_error_beside_the_picture():
+    broken = replace(task().reward, terms={"mine": Term(1, "support.held", params={"seconds": [1, 2, 3]})})
+    scene = Scene(broken, 0)
+    try:
+        replay._Player(scene, [replace(flight([0] * 5), number=0, folder=Path())], broken).show()
+        assert re.search(r"At 0\.0 s</b>.*reward\.terms\.mine: .*ValueError", scene.panel.content)
     finally:
         scene.server.stop()

@@ -66,7 +66,7 @@ def build_plan(kind: type[P], composer: Composer, config: DictConfig, out: Path 
         if isinstance(tree.get(key), str | Path) and not names_a_pilot:
             path = os.path.expanduser(tree[key])  # noqa: PTH111, as Path would drop the ./ of ./pid
             tree[key] = str(Path(path).absolute()) if config.hydra.job.chdir else path
-    files = composer.sources(overrides)
+    files = composer.sources(config, overrides)
     _drop_ramps_that_are_off(tree, files, overrides)
     plan = _with_airframe(kind.from_tree(tree | {"overrides": overrides}), composer)
     sources = modules.sources(records.code_names(plan.to_tree()))

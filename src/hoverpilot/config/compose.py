@@ -5,9 +5,9 @@ import io
 import logging
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import hydra
 import hydra.version
@@ -31,6 +31,7 @@ from hoverpilot.config.yaml_files import explained
 from hoverpilot.errors import ConfigError
 
 VERSION_BASE = "1.3"
+_known: dict[str, Any] = {}
 _EXPERIMENT_CLASH = {
     True: "experiment= names MLflow's experiment, but Hydra takes it for your experiment/ folder. "
     "Choose a file with +experiment=NAME, and set `experiment:` inside it; or rename the folder to recipe/.",
@@ -71,9 +72,10 @@ class Composer:
         self._check_files(overrides)
         with explained(self.files(overrides).values()):
             names = named_files.typed(overrides)
-            config = self._load(self.config_name, overrides, names, mode)
+            load = partial(self._load, self.command, self.config_name, overrides)
+            config = load(self._brought(overrides, names), mode)
             if (found := named_files.named_in(config)) != names:  # a YAML file names one
-                config = self._load(self.config_name, overrides, found, mode)
+                config = load(self._brought(overrides, found), mode)
         if "aircraft_file" in found and config.hydra.runtime.choices["aircraft"] != named_files.FROM_FILE:
             raise ConfigError(
                 "aircraft_file= and aircraft=, typed or in a recipe, both choose the aircraft. Leave one out."
@@ -84,7 +86,7 @@ class Composer:
         """The built-in config, with only the files that `config` names and its choice in these groups."""
         choices = config.hydra.runtime.choices
         chosen = [f"{group}={choices[group]}" for group in groups if choices.get(group)]
-        return self._load(self.command, chosen, named_files.named_in(config))
+        return self._stock(self.command, chosen, self._brought(chosen, named_files.named_in(config)))
 
     def built_in(self, name: str) -> DictConfig:
         with self._as_the_only_app():
@@ -134,11 +136,13 @@ class Composer:
         paths += self.user_dir.glob("*.yaml")
         return found | {path.relative_to(self.user_dir): path for path in paths}
 
-    def sources(self, overrides: Sequence[str]) -> dict[str, str]:
-        """The text of each file that goes into the config, by its place."""
+    def sources(self, config: DictConfig, overrides: Sequence[str]) -> dict[str, str]:
+        """The text of each file that went into the config, by its place."""
+        choices, files = config.hydra.runtime.choices, self.files(overrides)
+        chosen = [one for one in overrides if key_of(one) in map(key_of, choices)]
+        find = partial(self.loader.compute_defaults_list, self.config_name, list(overrides), RunMode.RUN)
         with self._as_the_only_app():
-            used = self.loader.compute_defaults_list(self.config_name, list(overrides), RunMode.RUN)
-        files = self.files(overrides)
+            used = self._remembered((self.config_name, choices, chosen), overrides, find)
         places = [Path(f"{one.config_path}".removesuffix(".yaml") + ".yaml") for one in used.defaults]
         return {place.as_posix(): files[place].read_text("utf-8") for place in places if place in files}
 
@@ -148,21 +152,20 @@ class Composer:
             hydra.initialize_config_dir(str(self.main_dir), JobRuntime().get("name"), VERSION_BASE)
             return GlobalHydra.instance().config_loader()
 
-    def _load(
-        self, name: str, overrides: Sequence[str], names: named_files.Names, mode: RunMode = RunMode.RUN
-    ) -> DictConfig:
+    def _brought(self, overrides: Sequence[str], names: named_files.Names) -> Tree:
+        """The config that these named files bring."""
         tree = named_files.read(self.command, names)
         if "rerun" in names and {"steps", "algo.steps"} & {*map(key_of, overrides)}:
             tree.pop("earlier_steps", None)  # it trains straight to the new budget
         presets = self._presets_behind(tree) if "rerun" in names and "algo" in tree else {}
-        return self._load_with(name, overrides, tree, mode, presets)
+        return with_changes(as_text(tree), presets)
 
     def _presets_behind(self, run: Tree) -> Tree:
         """The settings of a stored run that came from a preset, which may give another value in a rerun."""
         algo, typed = run["algo"]["name"], [key_of(one) for one in run.pop("overrides")]
         chosen = [f"algo={algo}"] if Path(f"algo/{algo}.yaml") in self.files() else []
         ways = {key: run[key] for key in ("simulator", "aircraft", "routine", "init")}
-        stock = self._load_with("train", chosen, ways, command="train")
+        stock = self._stock("train", chosen, as_text(ways))
         written, values = (flatten(as_tree(stock, resolve=resolve)) for resolve in (False, True))
         stored = flatten(run)
         return {
@@ -172,18 +175,25 @@ class Composer:
             if key not in typed and not (key == "algo.steps" and "steps" in typed)
         }
 
-    def _load_with(
-        self,
-        name: str,
-        overrides: Sequence[str],
-        from_files: Tree,
-        mode: RunMode = RunMode.RUN,
-        presets: Tree | None = None,
-        command: str | None = None,
+    def _load(
+        self, command: str, name: str, overrides: Sequence[str], brought: Tree, mode: RunMode
     ) -> DictConfig:
-        named_files.offer(command or self.command, with_changes(as_text(from_files), presets or {}))
+        named_files.offer(command, brought)
         with self._as_the_only_app():
             return self.loader.load_configuration(name, list(overrides), mode)
+
+    def _stock(self, command: str, chosen: Sequence[str], brought: Tree) -> DictConfig:
+        """A command's own config, with a choice in some groups. It is shared, so it must not be changed."""
+        load = partial(self._load, command, command, chosen, brought, RunMode.RUN)
+        return self._remembered((command, chosen, brought), chosen, load)
+
+    def _remembered(self, question: object, overrides: Sequence[str], answer: Callable[[], Any]) -> Any:
+        """Every job of a study asks the same, and the answer holds until a file is edited."""
+        files = {path: path.stat() for path in self.files(overrides).values() if path.is_file()}
+        versions = {path: (found.st_mtime_ns, found.st_size) for path, found in files.items()}
+        if (key := repr((question, versions))) not in _known:
+            _known[key] = answer()
+        return _known[key]
 
     def _check_files(self, overrides: Sequence[str]) -> None:
         has_experiments = bool(self.user_dir and any(self.user_dir.glob("experiment/*.yaml")))
@@ -220,9 +230,17 @@ def project_conf() -> str | None:
 
 def as_tree(config: DictConfig, *, resolve: bool) -> Any:
     """The job's part of the config, as plain data."""
-    job = OmegaConf.masked_copy(config, [str(key) for key in config if key != "hydra"])
+    if not resolve:
+        return {
+            key: part for key, part in cast(Tree, OmegaConf.to_container(config)).items() if key != "hydra"
+        }
     with as_job(config):
-        return OmegaConf.to_container(job, resolve=resolve, throw_on_missing=resolve)
+        return {key: _resolved(config[key]) for key in config if key != "hydra"}
+
+
+def _resolved(part: object) -> object:
+    is_config = OmegaConf.is_config(part)
+    return OmegaConf.to_container(part, resolve=True, throw_on_missing=True) if is_config else part
 
 
 @contextlib.contextmanager

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from hydra.core.config_store import ConfigStore
+from hydra.core.object_type import ObjectType
 from hydra.core.override_parser.overrides_parser import OverridesParser
 from omegaconf import DictConfig, OmegaConf
 
@@ -79,6 +80,8 @@ def offer(command: str, values: Tree) -> None:
         if key in holder:
             store.store(FROM_FILE, holder.pop(key), group)
             defaults.append({f"override /{group}": FROM_FILE})
+        elif store.get_type(f"{group}/{FROM_FILE}.yaml") is ObjectType.CONFIG:
+            store.store(FROM_FILE, {}, group)  # or Hydra would copy the last file's at every turn
     if "env" in values:
         store.store(FROM_FILE, {"defaults": ["default", "_self_"], **values.pop("env")}, "env")
         defaults.append({"override /env": FROM_FILE})

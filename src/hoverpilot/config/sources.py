@@ -5,6 +5,7 @@ import pickle
 from contextvars import ContextVar
 from pathlib import Path
 
+import hydra.conf
 from hydra.core.config_search_path import ConfigSearchPath
 from hydra.core.object_type import ObjectType
 from hydra.plugins.config_source import ConfigResult, ConfigSource
@@ -23,13 +24,14 @@ class Folders(SearchPathPlugin):
     def manipulate_search_path(self, search_path: ConfigSearchPath) -> None:
         main_dir, user_dir = folders.get() or (None, None)
         if main_dir == CONF:
+            search_path.prepend("hydra", f"{ParsedOnce.scheme()}://{Path(hydra.conf.__file__).parent}")
             search_path.prepend("hoverpilot", f"{ParsedOnce.scheme()}://{CONF}")
         if user_dir:
             search_path.prepend("command-line", f"file://{user_dir}")
 
 
 class ParsedOnce(ConfigSource):
-    """conf/. A command composes many times, and Hydra's own source would parse every file each time."""
+    """Our conf/ and Hydra's. A command composes many times, and Hydra would parse every file each time."""
 
     @staticmethod
     def scheme() -> str:
