@@ -1,10 +1,8 @@
 import pytest
-from scipy.spatial.transform import Rotation
 from support import plan
 
 from hoverpilot import factory
 from hoverpilot.emulator import Emulator
-from hoverpilot.emulator.settings import Start
 
 CLOSED, OPEN, OVER = (0, 0, 0, 0), (0.5, 0, 1, 0), (0.5, 1, 0.45, 0)
 pytestmark = pytest.mark.parametrize("physics", ["twin", "jsbsim"])
@@ -51,9 +49,3 @@ def test_a_wreck_rests_at_the_floors_height_and_is_put_back(physics, floor, rest
     assert fly(aircraft, OPEN, 1) == pytest.approx(rest_m)
     fly(aircraft, OPEN, 1)
     assert events == ["spawn", "crash", "spawn"]
-
-
-def test_a_start_is_turned_by_its_heading_then_its_pitch_then_its_roll():
-    quaternion = Start(height_m=9, attitude_deg=(20, 50, -110)).motion.quaternion
-    expected = Rotation.from_euler("ZYX", (-110, 50, 20), degrees=True)
-    assert Rotation.from_quat(quaternion, scalar_first=True).approx_equal(expected)

@@ -126,10 +126,10 @@ def test_a_routine_that_has_ended_can_be_restarted():
 
 
 def test_a_replay_shows_a_broken_terms_error_beside_the_picture():
-    broken = replace(task().reward, terms={"mine": Term(1, "support.held", params={"seconds": [1, 2, 3]})})
+    broken = replace(task().reward, terms={"mine": Term(1, "support.held", params={"seconds": None})})
     scene = Scene(broken, 0)
     try:
         replay._Player(scene, [replace(flight([0] * 5), number=0, folder=Path())], broken).show()
-        assert re.search(r"At 0\.0 s</b>.*reward\.terms\.mine: .*ValueError", scene.panel.content)
+        assert re.search(r"At 0\.0 s</b>.*reward\.terms\.mine: .*TypeError", scene.panel.content)
     finally:
         scene.server.stop()
