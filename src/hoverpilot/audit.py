@@ -51,9 +51,8 @@ class Audit(Gym):
         scripted = (*of_the_env, *of_the_exam, "exam.boundary", "aircraft.uncertainty", "aircraft.family")
         unused |= dict.fromkeys(scripted, "the audit flies its own scripted flights of one aircraft")
         starts = ("offset_m", "tilt_deg", "speed_m_s", "spin_deg_s", "mildest")
-        return (
-            unused | {"exam.conditions.disturbance": None} | {f"env.conditions.{key}": None for key in starts}
-        )
+        unused["exam.conditions.disturbance"] = None
+        return unused | {f"env.conditions.{key}": None for key in starts}
 
 
 def run(plan: Audit) -> None:

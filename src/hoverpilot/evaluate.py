@@ -150,9 +150,8 @@ def examine(plan: Evaluate) -> float:
     exam, pilot, tracker = plan.flown_exam, plan.make_pilot(), tracking.Tracker(plan.experiment)
     terminal.announce(plan.simulator, plan.episodes * exam.duration_s, plan.episodes)
     rngs = functools.partial(Draw.EXAM.rng, plan.seed)
-    with (
-        plan.open_view(exam.set_up(plan.task).reward, plan.view_port) if plan.view else nullcontext() as live
-    ):
+    view = plan.open_view(exam.set_up(plan.task).reward, plan.view_port) if plan.view else nullcontext()
+    with view as live:
         result = take_exams(pilot, plan, [exam], plan.episodes, rngs, terminal.progress, live=live)
 
     flown, trained = plan.to_tree() | {"exam": plain(exam)}, plan.policy_folder

@@ -162,9 +162,8 @@ def train(
             try:
                 session.run(mlflow.log_points, progress, plan.label)
             except KeyboardInterrupt as stop:
-                raise type(stop)(
-                    f"Saved at step {session.learner.steps}; continue with resume={plan.out}"
-                ) from None
+                steps = session.learner.steps
+                raise type(stop)(f"Saved at step {steps}; continue with resume={plan.out}") from None
             except WriteError as error:
                 raise WriteError(f"{error} resume={plan.out} goes on from the last checkpoint.") from None
         result = _take_exams(plan, progress)

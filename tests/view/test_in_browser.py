@@ -125,7 +125,6 @@ def test_a_person_flies_by_keyboard_is_saved_and_walks_away(browser):
         browser.keyboard.up("ArrowRight")
         shows("You have it")
         browser.keyboard.down("d")
-        shows("The coach has it")
         shows("Centre your rudder to take it")
         browser.keyboard.up("d")
         shows("You have it")

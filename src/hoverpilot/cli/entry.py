@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from hydra._internal.utils import get_args_parser
+from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.types import RunMode
 from omegaconf import DictConfig
 
@@ -81,7 +82,7 @@ def _run(name: str, words: list[str]) -> None:
 
 def _run_one(composer: Composer, config: DictConfig, out: Path, overrides: list[str]) -> None:
     command = commands.load(composer.command)
-    if any("," in one or "(" in one for one in overrides):
+    if any(one.is_sweep_override() for one in OverridesParser.create().parse_overrides(overrides)):
         composer.compose(overrides)  # which refuses a list of values to sweep
     plan = build_plan(command.plan, composer, config, out)
     more = [Launcher.chosen_in(composer, overrides, plan.out)] if plan.launches else []

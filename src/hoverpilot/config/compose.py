@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, partial
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 import hydra
 import hydra.version
@@ -31,7 +31,7 @@ from hoverpilot.config.yaml_files import explained
 from hoverpilot.errors import ConfigError
 
 VERSION_BASE = "1.3"
-_known: dict[str, Any] = {}
+_known: dict[str, Any] = {}  # see Composer._remembered
 _EXPERIMENT_CLASH = {
     True: "experiment= names MLflow's experiment, but Hydra takes it for your experiment/ folder. "
     "Choose a file with +experiment=NAME, and set `experiment:` inside it; or rename the folder to recipe/.",
@@ -231,9 +231,8 @@ def project_conf() -> str | None:
 def as_tree(config: DictConfig, *, resolve: bool) -> Any:
     """The job's part of the config, as plain data."""
     if not resolve:
-        return {
-            key: part for key, part in cast(Tree, OmegaConf.to_container(config)).items() if key != "hydra"
-        }
+        written: Any = OmegaConf.to_container(config)
+        return {key: part for key, part in written.items() if key != "hydra"}
     with as_job(config):
         return {key: _resolved(config[key]) for key in config if key != "hydra"}
 

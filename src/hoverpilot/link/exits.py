@@ -24,7 +24,7 @@ def on_exit(duty: Callable[[], None]) -> None:
     atexit.register(duty)
     if threading.current_thread() is threading.main_thread():
         for number in STOP_SIGNALS:
-            # Only in a program that handles none itself. Our commands handle them in cli/signals.py.
+            # Only in a program that handles none itself. Our commands handle them in engine/signals.py.
             if signal.getsignal(number) == signal.SIG_DFL:
                 signal.signal(number, lambda received, _: sys.exit(128 + received))
     _watch_console()

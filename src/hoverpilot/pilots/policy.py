@@ -165,8 +165,9 @@ class Policy:
             description: Description = parse(Description, stored, folder / DESCRIPTION)
         policy = cls(description, read_tensors(folder / WEIGHTS)[0])
         try:
+            # VecNormalize's limit may be infinite.
             learnt = [values for name, values in policy.weights.items() if name != network.STATISTICS[-1]]
-            if not all(np.isfinite(values).all() for values in learnt):  # but VecNormalize's limit may be
+            if not all(np.isfinite(values).all() for values in learnt):
                 raise ValueError("some weights are not finite")
             blank = np.zeros((1, description.observation.size)), np.zeros((1, policy.memory_size))
             if description.memory:

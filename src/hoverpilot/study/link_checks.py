@@ -133,15 +133,10 @@ def probe(client: RFLinkClient, task: Task, pilot: ExcitationPilot, seconds: flo
     env = RealFlightEnv(task, lambda: tapped)
     flown = [tapped.states[-1] for _ in fly_for(env, pilot, seconds)]
     aircraft = pilot.model.estimate()
-    effects = (
-        aircraft.roll_authority,
-        aircraft.pitch_authority,
-        aircraft.throttle_sign,
-        aircraft.yaw_authority,
-    )
+    roll, pitch, yaw = aircraft.roll_authority, aircraft.pitch_authority, aircraft.yaw_authority
     signs = {
         name: "no effect" if abs(effect) < 0.6 else "normal" if effect > 0 else "reversed"
-        for name, effect in zip(CONTROLS, effects, strict=True)
+        for name, effect in zip(CONTROLS, (roll, pitch, aircraft.throttle_sign, yaw), strict=True)
     }
     found = ", ".join(f"{name} {sign}" for name, sign in signs.items())
     mend = "Enable all four controls in the Hover Trainer, or set env.controls to those that are."
