@@ -36,12 +36,13 @@ from hoverpilot.study.report.runs import Run
 from hoverpilot.study.training_plan import MAX_RUNS, TrainingPlan
 from hoverpilot.train import Train
 
+PLAN = run_folder.plan_file("ablate")
 RUNS, BASELINE, SWITCHED, SMALLEST = "runs", "baseline", "switched", "reward/smallest.yaml"
 
 
 @dataclass(frozen=True, kw_only=True)
 class Ablate(Train):
-    WRITES = ("ablate.yaml", run_folder.METRICS, run_folder.RUN, run_folder.CHECKPOINT, RUNS, SMALLEST)
+    WRITES = (PLAN, run_folder.METRICS, run_folder.RUN, run_folder.CHECKPOINT, RUNS, SMALLEST)
     vary: tuple[str, ...]
     levels: tuple[NonNegative, ...]
     margin: Annotated[Positive, MAY_CHANGE]
@@ -106,7 +107,7 @@ class _Ablation:
     def __init__(self, plan: Ablate, launcher: engine.Launcher) -> None:
         self._plan, self._launcher = plan, launcher
         # If it began with a number of seeds, `auto` goes on from all of those.
-        before = records.read_plan(plan.out, run_folder.plan_file("ablate"))["seeds"] if plan.resume else 1
+        before = records.read_plan(plan.out, PLAN)["seeds"] if plan.resume else 1
         self._seeds = run_folder.record(plan.out).get("seeds", 1) if before == "auto" else before
 
     def change_in_turn(self, tried: dict[Variant, Train], notes: list[str]) -> None:

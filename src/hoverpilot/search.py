@@ -37,6 +37,7 @@ from hoverpilot.study.search.journal import Journal
 from hoverpilot.task import RewardConfig
 from hoverpilot.train import Train
 
+PLAN = run_folder.plan_file("search")
 WORKERS, TRIALS, FINALS, FOUND = ".jobs", "trials", "finals", "reward/found.yaml"
 REJECTIONS_A_TRIAL = 10  # after which it gives up on the space
 # Far from the seeds that people type, which the found design can then be checked on.
@@ -45,7 +46,7 @@ TRIAL_SEEDS, FINAL_SEEDS, SEEDS_A_SEARCH = 1_000_000_000, 2_000_000_000, 200_000
 
 @dataclass(frozen=True, kw_only=True)
 class Search(Train):
-    WRITES = ("plan.yaml", run_folder.METRICS, run_folder.RUN, run_folder.CHECKPOINT, "reward")
+    WRITES = (PLAN, run_folder.METRICS, run_folder.RUN, run_folder.CHECKPOINT, "reward")
     search: space.Space
     trials: Annotated[limits.Jobs, MAY_CHANGE]
     finalists: limits.Repeats
@@ -133,6 +134,7 @@ def run_trials(plan: Search, worker: int) -> None:
     so_far = len(plan.journal().trials())  # or a resumed search would repeat itself
     book = plan.journal(plan.seed_of(0, 256 * so_far + worker))
     tracker = tracking.Tracker(plan.experiment)
+    checks.quick(plan, plan.start)  # so that no other worker waits while its flights are flown
     while True:
         with book.turn:  # so that no two workers take the last place
             outcomes = [trial.outcome for trial in book.trials()]

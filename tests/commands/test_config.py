@@ -1,3 +1,4 @@
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -10,7 +11,10 @@ from support import pasted, write
 from hoverpilot import config
 from hoverpilot.__main__ import run as run_command
 from hoverpilot.cli.command import NAMES
+from hoverpilot.config.compose import Composer
+from hoverpilot.config.sources import CONF
 from hoverpilot.errors import ConfigError
+from hoverpilot.train import Train
 
 DESIGN = "defaults: [balanced, _self_]\nterms:\n  position_penalty:\n    weight: 0.001\n"
 
@@ -174,11 +178,17 @@ def test_a_key_that_only_needs_a_plus_is_not_called_misspelt(new, hoverpilot):
     assert "Check its spelling" in hoverpilot("train", "reward.terms.postion_penalty.weight=1", status=2)
 
 
-def test_a_plan_keeps_the_files_that_it_was_made_of_after_any_edit_or_choice(tmp_path):
-    def designs(*overrides):
-        return {Path(place).stem for place in config.load_plan("train", overrides, tmp_path).sources}
+@pytest.mark.parametrize("where", ["config_dir", "main_dir"])
+def test_a_plan_keeps_the_files_that_it_was_made_of_after_any_edit_or_choice(where):
+    def kept(*overrides):
+        plan = config.load(Train, Composer("train", **{where: Path("mine").resolve()}), overrides)
+        return {Path(place).stem for place in plan.sources} & {"a", "b", "c"}
 
-    for parent, other in (("smooth", "aggressive"), ("aggressive", "smooth")):
-        write("reward/mine.yaml", f"defaults: [{parent}, _self_]")
-        assert designs("reward=mine") & {parent, other} == {parent}
-    assert "mine" not in designs()
+    shutil.copytree(CONF, "mine")
+    for name in "abc":
+        write(f"mine/recipe/{name}.yaml", "seed: 1")
+        write(f"mine/parts/{name}.yaml", "terms: {}")
+    assert [kept("recipe=[a,b]"), kept("recipe=[a,c]"), kept()] == [{"a", "b"}, {"a", "c"}, set()]
+    for part in "ab":
+        write("mine/reward/mine.yaml", f"defaults: [balanced, /parts/{part}@_here_]")
+        assert kept("reward=mine") == {part}

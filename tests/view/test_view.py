@@ -40,7 +40,7 @@ def test_the_scene_shows_the_surfaces_the_target_and_the_terms_as_text():
 
 def test_a_drag_eases_the_target_over_and_the_twin_keeps_real_time(monkeypatch, tmp_path):
     class Dragged:
-        radio, shown = None, []
+        url, radio, shown = "", None, []
 
         def show(self, frame, is_coached):
             self.shown.append(frame)
@@ -62,8 +62,8 @@ def test_a_drag_eases_the_target_over_and_the_twin_keeps_real_time(monkeypatch, 
     assert np.diff(flown.targets[:, 0]).max() < dragging.DRAG_M_S / 50
     assert np.degrees(flown.motion[-1, 6]) == pytest.approx(-90)
     assert len(Dragged.shown) == len(flown)
-    plan("fly", "simulator=emulator", "view=true", "simulator.speed=0.5").open_view(asked.reward, 0)
-    assert step_times == [0.02, 0.04]
+    with plan("fly", "simulator=emulator", "view=true", "simulator.speed=0.5").open_view(asked.reward, 0):
+        assert step_times == [0.02, 0.04]
 
 
 @sends_signals

@@ -138,13 +138,15 @@ class Composer:
 
     def sources(self, config: DictConfig, overrides: Sequence[str]) -> dict[str, str]:
         """The text of each file that went into the config, by its place."""
-        choices, files = config.hydra.runtime.choices, self.files(overrides)
-        chosen = [one for one in overrides if key_of(one) in map(key_of, choices)]
+        choices = config.hydra.runtime.choices  # which lacks a list of choices, and a deletion
+        chosen = [one for one in overrides if "[" in one or "~" in one]
         find = partial(self.loader.compute_defaults_list, self.config_name, list(overrides), RunMode.RUN)
         with self._as_the_only_app():
-            used = self._remembered((self.config_name, choices, chosen), overrides, find)
-        places = [Path(f"{one.config_path}".removesuffix(".yaml") + ".yaml") for one in used.defaults]
-        return {place.as_posix(): files[place].read_text("utf-8") for place in places if place in files}
+            used = self._remembered((self.config_name, choices, chosen), find)
+        places = [f"{one.config_path}".removesuffix(".yaml") + ".yaml" for one in used.defaults]
+        folders = self.main_dir, self.user_dir or self.main_dir  # the user's file goes before ours
+        paths = [(place, folder / place) for place in places for folder in folders]
+        return {place: path.read_text("utf-8") for place, path in paths if path.is_file()}
 
     @cached_property
     def loader(self) -> ConfigLoader:
@@ -185,12 +187,13 @@ class Composer:
     def _stock(self, command: str, chosen: Sequence[str], brought: Tree) -> DictConfig:
         """A command's own config, with a choice in some groups. It is shared, so it must not be changed."""
         load = partial(self._load, command, command, chosen, brought, RunMode.RUN)
-        return self._remembered((command, chosen, brought), chosen, load)
+        return self._remembered((command, chosen, brought), load)
 
-    def _remembered(self, question: object, overrides: Sequence[str], answer: Callable[[], Any]) -> Any:
+    def _remembered(self, question: object, answer: Callable[[], Any]) -> Any:
         """Every job of a study asks the same, and the answer holds until a file is edited."""
-        files = {path: path.stat() for path in self.files(overrides).values() if path.is_file()}
-        versions = {path: (found.st_mtime_ns, found.st_size) for path, found in files.items()}
+        if self.user_dir:  # which may be too large to watch
+            return answer()
+        versions = {path: path.stat().st_mtime_ns for path in self.files().values()}
         if (key := repr((question, versions))) not in _known:
             _known[key] = answer()
         return _known[key]

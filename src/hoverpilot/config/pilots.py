@@ -1,9 +1,12 @@
 """The part of a plan that `evaluate` and `fly` share: who flies, and whether they can fly the routine."""
 
+import contextlib
 import logging
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from hoverpilot import view
 from hoverpilot.config import policies
 from hoverpilot.errors import ConfigError
 from hoverpilot.pilots import Pilot
@@ -54,12 +57,16 @@ class Piloted(Flying):
                 "With no coach, the flight must be able to wait for you. Leave out simulator.clock."
             )
 
-    def open_view(self, reward: RewardConfig, port: int) -> LiveView:
+    @contextlib.contextmanager
+    def open_view(self, reward: RewardConfig, port: int) -> Iterator[LiveView]:
         """A simulator in real time keeps its own time. For any other, the view keeps it."""
         speed = self.simulator.physics_speed if self.simulator.name == "emulator" else 1
         step_s = 0.0 if in_real_time(self.simulator) else 1 / (self.env.rate_hz * speed)
         by_hand = self.aircraft.parameters.trim if self.needs_a_radio else None
-        return LiveView(reward, port, self.can_roll, by_hand, step_s)
+        view.require_viser()
+        with LiveView(reward, port, self.can_roll, by_hand, step_s) as live:
+            view.announce(str(live.url))
+            yield live
 
     def make_pilot(self) -> Pilot:
         if folder := self.policy_folder:

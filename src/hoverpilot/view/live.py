@@ -11,7 +11,6 @@ from dataclasses import replace
 from multiprocessing import resource_tracker
 from typing import Any, Self
 
-from hoverpilot import view
 from hoverpilot.errors import HoverPilotError
 from hoverpilot.task import RewardConfig
 from hoverpilot.view.messages import Frame, UserTarget
@@ -31,7 +30,6 @@ class LiveView:
 
         `step_s` is the wall time to give each step, for a simulator that waits for us.
         """
-        view.require_viser()
         from hoverpilot.view.radio import BrowserRadio  # which needs the view's extra
 
         self.radio = BrowserRadio(by_hand) if by_hand else None
@@ -59,7 +57,6 @@ class LiveView:
         if self.radio:
             self.radio.let_in(self.url)
         threading.Thread(target=self._exchange, daemon=True).start()
-        view.announce(self.url)
 
     def show(self, frame: Frame, *, is_coached: bool = False) -> None:
         """With no coach to take over, a person's flight waits as it begins, and while they are away."""
