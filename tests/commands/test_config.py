@@ -192,3 +192,5 @@ def test_a_plan_keeps_the_files_that_it_was_made_of_after_any_edit_or_choice(whe
     for part in "ab":
         write("mine/reward/mine.yaml", f"defaults: [balanced, /parts/{part}@_here_]")
         assert kept("reward=mine") == {part}
+    write("mine/parts/b.yaml", "defaults: [c]")
+    assert kept("reward=mine") == {"b", "c"}
