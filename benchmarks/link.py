@@ -51,7 +51,7 @@ SHOWN = ("success_rate", "position_rms_m", "altitude_rms_m", "spin_rms_deg_s")
 
 
 @contextlib.contextmanager
-def without_a_socket(simulator, seed, conditions):
+def without_a_socket(simulator, seed, conditions, radio=None):
     physics = factory.make_physics(simulator)
     emulator = Emulator(physics, simulator, seed, conditions.disturbance)
     emulator.injected = emulator._controlled = True

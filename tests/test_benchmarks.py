@@ -1,13 +1,15 @@
 """Each benchmark runs for a moment, in a copy, so that one whose code has rotted is seen."""
 
 import contextlib
+import importlib
 import os
 import shutil
 import signal
 import subprocess
+from pathlib import Path
 
 import pytest
-from support import ROOT, posix_only, running
+from support import ROOT, SHORT_EXAM, posix_only, running
 
 MOMENT_S = 20
 ARGUMENTS = {
@@ -37,3 +39,13 @@ def test_it_runs_for_a_moment(name):
         printed = process.communicate()[0]
     assert process.returncode in (0, -signal.SIGKILL), printed
     assert "Traceback" not in printed
+
+
+@pytest.mark.slow
+def test_the_link_benchmark_gets_through_its_exam(monkeypatch):
+    """Its first exam is minutes away, so a moment does not reach it."""
+    monkeypatch.syspath_prepend(ROOT / "benchmarks")
+    link = importlib.import_module("link")
+    assert (
+        link.once("train", Path("run"), *link.JSBSIM, "algo=sac", "steps=100", *SHORT_EXAM)["episodes"] == 2
+    )
