@@ -14,7 +14,7 @@ from hoverpilot.cli.command import NAMES
 from hoverpilot.config.compose import Composer
 from hoverpilot.config.sources import CONF
 from hoverpilot.errors import ConfigError
-from hoverpilot.train import Train
+from hoverpilot.study.plans import Gym
 
 DESIGN = "defaults: [balanced, _self_]\nterms:\n  position_penalty:\n    weight: 0.001\n"
 
@@ -181,12 +181,12 @@ def test_a_key_that_only_needs_a_plus_is_not_called_misspelt(new, hoverpilot):
 @pytest.mark.parametrize("where", ["config_dir", "main_dir"])
 def test_a_plan_keeps_the_files_that_it_was_made_of_after_any_edit_or_choice(where):
     def kept(*overrides):
-        plan = config.load(Train, Composer("train", **{where: Path("mine").resolve()}), overrides)
+        plan = config.load(Gym, Composer("gym", **{where: Path("mine").resolve()}), overrides)
         return {Path(place).stem for place in plan.sources} & {"a", "b", "c"}
 
     shutil.copytree(CONF, "mine")
     for name in "abc":
-        write(f"mine/recipe/{name}.yaml", "seed: 1")
+        write(f"mine/recipe/{name}.yaml", "aircraft_file: null")
         write(f"mine/parts/{name}.yaml", "terms: {}")
     assert [kept("recipe=[a,b]"), kept("recipe=[a,c]"), kept()] == [{"a", "b"}, {"a", "c"}, set()]
     for part in "ab":

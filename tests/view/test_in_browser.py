@@ -17,6 +17,8 @@ from support import flight, read, running, sends_signals, task, wait_for
 from hoverpilot.flight.logs import FlightWriter, load_flights
 
 expect.set_options(timeout=60_000)
+# With no graphics card, drawing the scene at full rate takes every core from the other tests.
+FEW_FRAMES = "window.requestAnimationFrame = draw => setTimeout(() => draw(performance.now()), 250)"
 
 
 @contextlib.contextmanager
@@ -118,6 +120,7 @@ def yours(browser, stick):
 
 @sends_signals
 def test_a_person_flies_by_keyboard_is_saved_and_walks_away(browser):
+    browser.add_init_script(FEW_FRAMES)
     with opened(browser, "fly", *BY_HAND) as shows:
         shows("You have it")
         browser.keyboard.down("ArrowRight")
