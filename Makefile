@@ -15,7 +15,7 @@ train: $(READY)  ## The main job. ARGS="reward=smooth" adds overrides.
 	"$(BIN)/python" -m hoverpilot.train $(ARGS)
 
 test: $(READY)
-	"$(BIN)/pytest" -n 2 --dist worksteal $(ARGS)
+	OMP_NUM_THREADS=1 "$(BIN)/pytest" -n 2 --dist worksteal $(ARGS)
 
 lint: $(READY)
 	"$(BIN)/ruff" check .
