@@ -9,7 +9,6 @@ from pathlib import Path
 import pytest
 from support import (
     QUICK,
-    copy_store,
     mlflow_run,
     posix_only,
     read,
@@ -18,8 +17,6 @@ from support import (
     wait_for,
     write,
 )
-
-from hoverpilot.study.tracking import Tracker
 
 
 @pytest.mark.pictures
@@ -153,17 +150,6 @@ def test_processes_that_start_on_an_empty_store_all_succeed(monkeypatch, tmp_pat
     store = sqlite3.connect("mlflow.db")
     assert store.execute("SELECT count(*) FROM runs WHERE status = 'FINISHED'").fetchone() == (3,)
     store.close()
-
-
-def test_artifacts_follow_a_store_that_has_moved(untrained, shared, monkeypatch, tmp_path):
-    copy_store(shared)
-    run_id = read(untrained / "run.json")["mlflow_run_id"]
-    shutil.copytree(shared / "mlruns" / run_id, Path("mlruns", run_id))
-    monkeypatch.setitem(os.environ, "MLFLOW_TRACKING_URI", f"sqlite:///{(tmp_path / 'mlflow.db').as_posix()}")
-    Tracker("hoverpilot")
-    client, run = mlflow_run(untrained)
-    assert run.info.artifact_uri.startswith(tmp_path.as_uri())
-    assert client.list_artifacts(run_id)
 
 
 def test_runs_of_different_designs_have_different_names_in_mlflow(hoverpilot):

@@ -6,18 +6,24 @@ import re
 import sqlite3
 import tempfile
 from pathlib import Path
-from urllib.parse import quote
+from urllib.parse import quote, urlparse
+from urllib.request import url2pathname
 
 from mlflow import MlflowClient
 from sqlalchemy import make_url
 
 from hoverpilot.common.environment import environment
 
-STORE = "mlflow.db"
+STORE, ARTIFACTS = "mlflow.db", "mlruns"
+# Every run of HoverPilot has a `command` tag, and one of these parameters.
+_OUR_RUNS = """
+    SELECT DISTINCT run_uuid FROM runs JOIN tags USING (run_uuid) JOIN params USING (run_uuid)
+    WHERE experiment_id = ? AND tags.key = 'command' AND params.key IN ('simulator.name', 'reward.name')
+"""
 
 
 def store_uri() -> str:
-    """Which stays true if the working folder changes."""
+    """The store's URI. A SQLite file's path is absolute, so it outlasts a change of working folder."""
     uri = os.environ.get("MLFLOW_TRACKING_URI") or f"sqlite:///{STORE}"
     file, query = sqlite_file(uri), "".join(uri.partition("?")[1:])
     return _sqlite_uri(file) + query if file else uri
@@ -32,6 +38,7 @@ def _sqlite_uri(path: Path) -> str:
 
 
 def prepare(store: Path) -> None:
+    """Creates a SQLite store if there is none, and mends its artifact paths if it has moved."""
     if not store.exists():
         # Built aside, because an interrupt during creation ruins a store. With no pool, it is closed after.
         with (
@@ -40,21 +47,29 @@ def prepare(store: Path) -> None:
         ):
             MlflowClient(_sqlite_uri(Path(aside, STORE))).get_experiment_by_name("")
             Path(aside, STORE).replace(store)
-    # Artifact paths are absolute, so point ours back beside the store if its folder has moved.
-    # MLflow has no call for that. Without it, old runs list no artifacts and new ones go to the old folder.
-    here = store.with_name("mlruns").as_uri()
     with contextlib.closing(sqlite3.connect(store, timeout=60)) as database, database:
-        ours = (
-            "SELECT DISTINCT artifact_location FROM experiments WHERE artifact_location LIKE 'file:%/mlruns'"
-        )
-        for (old,) in database.execute(ours).fetchall():
-            if old != here:
-                database.execute(
-                    "UPDATE experiments SET artifact_location = ? WHERE artifact_location = ?", (here, old)
-                )
-                database.execute(
-                    "UPDATE runs SET artifact_uri = replace(artifact_uri, ?, ?)", (f"{old}/", f"{here}/")
-                )
+        _follow_move(database, store.with_name(ARTIFACTS))
+
+
+def _follow_move(database: sqlite3.Connection, here: Path) -> None:
+    """Points our experiments at `here`, if their files have moved there with the store.
+
+    MLflow keeps absolute paths, and has no call to change them. After a move, old runs would list no
+    artifacts, and new runs would write to the old folder.
+    """
+    experiments = "SELECT experiment_id, artifact_location FROM experiments WHERE artifact_location LIKE ?"
+    for number, old in database.execute(experiments, (f"file:%/{ARTIFACTS}",)).fetchall():
+        if old == here.as_uri() or Path(url2pathname(urlparse(old).path)).exists():
+            continue
+        if any((here / run).is_dir() for (run,) in database.execute(_OUR_RUNS, (number,))):
+            database.execute(
+                "UPDATE experiments SET artifact_location = ? WHERE experiment_id = ?",
+                (here.as_uri(), number),
+            )
+            database.execute(
+                "UPDATE runs SET artifact_uri = replace(artifact_uri, ?, ?) WHERE experiment_id = ?",
+                (f"{old}/", f"{here.as_uri()}/", number),
+            )
 
 
 def ui_address() -> str:

@@ -16,7 +16,7 @@ from hoverpilot import stored
 from hoverpilot.common import run_folder
 from hoverpilot.errors import HoverPilotError
 from hoverpilot.study.tracking.run import FOLDER_TAG, Run
-from hoverpilot.study.tracking.store import advice_on, brief, prepare, sqlite_file, store_uri
+from hoverpilot.study.tracking.store import ARTIFACTS, advice_on, brief, prepare, sqlite_file, store_uri
 
 DEFAULT_EXPERIMENT = "hoverpilot"
 
@@ -33,7 +33,7 @@ class Tracker:
             if store := sqlite_file(self._uri):
                 stack.enter_context(filelock.FileLock(f"{store}.lock", timeout=120))
                 prepare(store)
-                artifacts = store.with_name("mlruns").as_uri()
+                artifacts = store.with_name(ARTIFACTS).as_uri()
             self._client = MlflowClient(self._uri)
             self._experiment_id = "" if experiment is None else self._find_experiment(experiment, artifacts)
 

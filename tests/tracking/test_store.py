@@ -1,0 +1,60 @@
+"""A store that moves keeps its artifacts, and other people's experiments in it are left alone."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+from mlflow import MlflowClient
+from support import copy_store
+
+from hoverpilot.study.tracking import Tracker
+
+OURS = {"tags": {"command": "train"}, "params": {"reward.name": "balanced"}}
+THEIRS = {"tags": {"command": "train"}, "params": {"model": "resnet"}}
+
+
+@pytest.fixture
+def client(untrained, shared, monkeypatch, tmp_path):
+    copy_store(shared)
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", f"sqlite:///{(tmp_path / 'mlflow.db').as_posix()}")
+    return MlflowClient(f"sqlite:///{(tmp_path / 'mlflow.db').as_posix()}")
+
+
+def run_with_a_file(client, folder, tags, params):
+    experiment = client.create_experiment(f"in {folder}", Path(folder).resolve().as_uri())
+    run_id = client.create_run(experiment, tags=tags).info.run_id
+    for key, value in params.items():
+        client.log_param(run_id, key, value)
+    client.log_text(run_id, "kept", "file.txt")
+    return run_id
+
+
+def locations(client, run_id):
+    info = client.get_run(run_id).info
+    return client.get_experiment(info.experiment_id).artifact_location, info.artifact_uri
+
+
+def test_our_artifacts_follow_a_store_that_has_moved(client, tmp_path):
+    run_id = run_with_a_file(client, "old 50%/mlruns", **OURS)
+    shutil.move("old 50%/mlruns", "mlruns")
+    Tracker("hoverpilot")
+    assert locations(client, run_id)[0] == (tmp_path / "mlruns").as_uri()
+    assert [file.path for file in client.list_artifacts(run_id)] == ["file.txt"]
+
+
+@pytest.mark.parametrize(
+    ("whose", "change"),
+    [
+        (THEIRS, lambda: None),
+        (THEIRS, lambda: shutil.move("big disk/mlruns", "mlruns")),
+        (OURS, lambda: shutil.copytree("big disk/mlruns", "mlruns")),
+        (OURS, lambda: shutil.move("big disk", "unplugged")),
+    ],
+    ids=["theirs", "theirs, moved", "still there", "on a disk that is unplugged"],
+)
+def test_no_other_experiment_is_touched(whose, change, client):
+    run_id = run_with_a_file(client, "big disk/mlruns", **whose)
+    before = locations(client, run_id)
+    change()
+    Tracker("hoverpilot")
+    assert locations(client, run_id) == before
