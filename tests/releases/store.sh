@@ -21,37 +21,43 @@ rm -r link/training_flights
 run train -m reward=balanced,smooth "${tiny[@]}" out=sweep
 run evaluate policy=sweep/0 simulator=emulator "${short[@]}" out=sweep/link0
 run evaluate policy=sweep/1 simulator=emulator "${short[@]}" out=sweep/link1
-run train -m seed=0,1 'reward.terms.spin_penalty.ramp={from:0,until:0.5}' "${tiny[@]}" out=ramped
-run train resume=ramped/1 steps=3072
+run train -m reward=balanced,smooth seeds=auto max_runs=8 "${tiny[@]}" out=auto
+run train -m seed=0,1 'reward.terms.spin_penalty.ramp={from:0,until:0.5}' "${tiny[@]}" out=extended
+run train resume=extended steps=3072
+run train algo=sac simulator=emulator steps=400 algo.params.learning_starts=20 "$network" "${short[@]}" out=link-sac
 run ablate "${tiny[@]}" reward=classic 'vary=[position_penalty.weight]' 'levels=[2]' seeds=1 out=ablation
 run search "${tiny[@]}" search.factor=1.5 trials=2 finalists=1 final_seeds=1 hydra/launcher=basic out=search \
     'search.goal={minimize:calm/position_rms_m,at_most:{calm/stick_movement:5}}'
 run collect seconds=22 out=flights
 run identify flights=flights out=fit
-run fly policy=coach simulator=emulator 'simulator.transmitter=[{seconds:9,sticks:[0,1,0.65,0]}]' seconds=2 out=coached
-python - <<'PYTHON'
-from stable_baselines3 import PPO
-from stable_baselines3.common.vec_env import VecNormalize
-from hoverpilot import sb3
-env = VecNormalize(sb3.make_vec_env(16, seed=0))
-sb3.save_policy(PPO("MlpPolicy", env, n_steps=16, policy_kwargs={"net_arch": [8]}, seed=0).learn(512), "normalized")
-PYTHON
-run evaluate policy=normalized "${short[@]}" out=normalized/exam
+
+# A pipeline whose `realflight` is the emulator, on a port of its own.
+port=28183
+python -m hoverpilot emulate port=$port simulator.clock=lockstep &
+emulator=$!
+trap 'kill $emulator; rm -rf "$work"' EXIT
 cat > study.yaml <<YAML
 designs: {keen: [reward=aggressive]}
 seeds: [0]
-collect: null
+pilots: [pid]
+collect: {simulator: realflight, overrides: [simulator.port=$port, seconds=22]}
 train: {simulator: twin, overrides: [$(printf '"%s", ' "${tiny[@]}")]}
-evaluate: {simulator: emulator, overrides: [$(printf '"%s", ' "${short[@]}")]}
+evaluate: {simulator: realflight, overrides: [simulator.port=$port, $(printf '"%s", ' "${short[@]}")]}
 YAML
-for stage in plan collect identify train/keen evaluate/keen report; do
+for stage in plan collect identify train/keen evaluate/keen pilots report; do
     python -m hoverpilot.pipeline study.yaml --out results --stage $stage
 done
 
+python - <<'PYTHON'
+import json, mlflow
+run = json.load(open("sac/run.json"))["mlflow_run_id"]
+mlflow.artifacts.download_artifacts(run_id=run, artifact_path="model", dst_path="mlflow")
+PYTHON
 mkdir docs && cp "$work"/docs/{tutorial,architecture,environment,own-code,routines,search}.md docs
 cp -r "$work/conf/reward" designs
+cp "$work/src/hoverpilot/starter/dvc.txt" dvc.txt
 find . \( -name '*.png' -o -name '*.gif' -o -name '*.html' -o -name job.log \) -delete
 find . \( -name source -o -name .jobs -o -name figures -o -name failures \) -prune -exec rm -r {} +
-rm -r {sweep,ramped}/conf search/.*.{lock,turn} results/plan
-sed -i "s|$work|/somewhere|g" {sweep,ramped}/multirun.yaml
+rm -f search/.*.{lock,turn}
+grep -rlI "$work" . | xargs sed -i "s|$work|/somewhere|g"
 cp -r . "$here/$1"

@@ -1,0 +1,306 @@
+out: null
+overrides:
+- policy=sweep/0
+- simulator=emulator
+- exam.duration_s=0.5
+- exam.window_s=0.5
+- episodes=1
+- out=sweep/link0
+simulator:
+  physics: twin
+  airframe: null
+  clock: lockstep
+  quirks:
+    flags_stuck: false
+    reset_aircraft: honoured
+    reset_delay_s: 2.0
+    reset_drops_controller: false
+    flickering_lock: false
+    sliding_wreck: false
+    spawn_above_wreck: false
+    enabled_controls:
+    - aileron
+    - elevator
+    - throttle
+    - rudder
+    eight_channels: false
+    three_digit_exponents: false
+    split_replies: false
+    repeated_times: 0.0
+    uneven_frames: false
+    latency_s: 0.0
+    speed_multiplier: 1.0
+    stale_injection: false
+    pause_every_s: null
+    restart_every_s: null
+    drop_every_s: null
+    hang_every_s: null
+    outage_s: 1.5
+    cold_motor: true
+    floor: stands
+    floor_clearance_m: 0.64
+    second_aileron: null
+    battery_s: null
+    frame_rate_hz: 125.0
+    reset_gap_s: 0.0
+  transmitter: []
+  name: emulator
+  timeout_s: 1.0
+  twin_airframe:
+    format_version: 1
+    name: trainer
+    parameters:
+      hover_throttle: 0.65
+      throttle_sign: 1
+      thrust_exponent: 1.7
+      motor_lag_s: 0.08
+      servo_lag_s: 0.04
+      servo_rate: 10.0
+      delay_s: 0.02
+      expo: 0.35
+      roll_authority: 6.0
+      pitch_authority: 3.5
+      yaw_authority: 2.8
+      aileron_trim: 0.78
+      elevator_trim: 0.1
+      rudder_trim: 0.05
+      spool_torque: 0.3
+      roll_damping: 2.0
+      pitch_damping: 1.8
+      yaw_damping: 1.8
+      gyroscopic: 0.3
+      inertia_coupling: 0.5
+      pitch_weathervane: 0.2
+      yaw_weathervane: 0.2
+      axial_drag: 0.4
+      side_drag: 0.25
+      belly_drag: 0.4
+      airspeed_gain: 0.0
+      tail_lever_m: 0.08
+      side_bias: 0.0
+      belly_bias: 0.0
+      inertia_asymmetry: 0.0
+      roll_coupling: 0.0
+      spin_drag: 0.0
+      climb_gain: 0.0
+      damping_lever_m: 0.0
+    uncertainty: {}
+  jsbsim_airframe: null
+  channels:
+    ch5: 0.5
+    ch6: 0.5
+    ch7: 0.5
+    ch8: 0.5
+    ch9: 0.5
+    ch10: 0.5
+    ch11: 0.5
+    ch12: 0.5
+env:
+  observation:
+    name: body
+    features:
+    - function: position_error_body
+      scale: 0.5
+      params: {}
+      compress: true
+    - function: error_integral_body
+      scale: 0.4
+      params: {}
+      compress: false
+    - function: velocity_body
+      scale: 0.5
+      params: {}
+      compress: true
+    - function: gravity_body
+      scale: 0.3
+      params: {}
+      compress: false
+    - function: body_rates
+      scale: 0.7
+      params: {}
+      compress: true
+    - function: recent_actions
+      scale: 1.0
+      params:
+        count: 3
+      compress: false
+    limit: 15.0
+  boundary:
+    shape: cylinder
+    limit_m: 6.0
+    min_altitude_m: 0.3
+    max_altitude_m: 6.0
+    margin_ratio: 0.3
+    near_limit_m: 0.3
+  readiness:
+    restart: reposition
+    hold:
+    - 0.0
+    - 0.0
+    - 0.65
+    - 0.0
+    min_altitude_m: 1.0
+    max_tilt_deg: 20.0
+    max_speed_m_s: 0.75
+    max_rate_deg_s: 90.0
+    wreck_altitude_m: 0.3
+    jump_m: 0.02
+    jump_deg: 3.0
+    fresh_s: 0.3
+    reset_wait_s: 0.5
+    max_gap_s: 0.25
+    pause_s: 0.25
+    late_s: 0.03
+    timeout_s: 60.0
+    spawn_throttle: 0.85
+    reposition_s: 12.0
+  conditions:
+    offset_m: 1.8
+    tilt_deg: 22.0
+    speed_m_s: 1.0
+    spin_deg_s: 180.0
+    mildest: 0.1
+    released: 0.0
+    released_s: 5.0
+    spread: 0.25
+    trim_spread: 0.12
+    fitted_floor: 0.5
+    sigmas: 2.0
+    stick_bias: 0.05
+    force_bias_m_s2: 0.2
+    disturbance:
+      wind_m_s:
+      - 0.0
+      - 0.0
+      gust_ratio: 0.2
+      extra_delay_s:
+      - 0.0
+      - 0.0
+      jitter_s: 0.0
+    cold: 0.0
+    cold_room_m: 0.64
+    windy: null
+  controls:
+  - aileron
+  - elevator
+  - throttle
+  - rudder
+  target: null
+  rate_hz: 50.0
+  episode_s: 20.0
+aircraft:
+  format_version: 1
+  name: trainer
+  parameters:
+    hover_throttle: 0.65
+    throttle_sign: 1
+    thrust_exponent: 1.7
+    motor_lag_s: 0.08
+    servo_lag_s: 0.04
+    servo_rate: 10.0
+    delay_s: 0.02
+    expo: 0.35
+    roll_authority: 6.0
+    pitch_authority: 3.5
+    yaw_authority: 2.8
+    aileron_trim: 0.78
+    elevator_trim: 0.1
+    rudder_trim: 0.05
+    spool_torque: 0.3
+    roll_damping: 2.0
+    pitch_damping: 1.8
+    yaw_damping: 1.8
+    gyroscopic: 0.3
+    inertia_coupling: 0.5
+    pitch_weathervane: 0.2
+    yaw_weathervane: 0.2
+    axial_drag: 0.4
+    side_drag: 0.25
+    belly_drag: 0.4
+    airspeed_gain: 0.0
+    tail_lever_m: 0.08
+    side_bias: 0.0
+    belly_bias: 0.0
+    inertia_asymmetry: 0.0
+    roll_coupling: 0.0
+    spin_drag: 0.0
+    climb_gain: 0.0
+    damping_lever_m: 0.0
+  uncertainty: {}
+aircraft_file: null
+seed: 0
+policy_sha256: dd0a71613f4cea910c5cda4e222a0c258871e19a9147ce3990f7bfcf21a2db3e
+policy: sweep/0
+pid:
+  position:
+  - 1.3
+  - 0.3
+  - 1.8
+  height:
+  - 5.0
+  - 2.5
+  - 4.0
+  attitude: 3.5
+  rate:
+  - 8.0
+  - 6.0
+  max_lean_m_s2: 2.5
+exam:
+  name: calm
+  duration_s: 0.5
+  window_s: 0.5
+  max_position_rms_m: 0.25
+  max_altitude_rms_m: 0.15
+  max_spin_rms_deg_s: 30.0
+  settled_position_m: 0.25
+  settled_altitude_m: 0.15
+  release_s: 0.0
+  release_tilt_deg: 20.0
+  boundary:
+    shape: cylinder
+    limit_m: 6.0
+    min_altitude_m: 0.3
+    max_altitude_m: 6.0
+    margin_ratio: 0.3
+    near_limit_m: 0.3
+  conditions:
+    offset_m: 1.5
+    tilt_deg: 15.0
+    speed_m_s: 0.0
+    spin_deg_s: 0.0
+    mildest: 1.0
+    released: 0.0
+    released_s: 0.5
+    spread: 0.2
+    trim_spread: 0.1
+    fitted_floor: 1.0
+    sigmas: 0.0
+    stick_bias: 0.0
+    force_bias_m_s2: 0.0
+    disturbance:
+      wind_m_s:
+      - 0.0
+      - 0.0
+      gust_ratio: 0.0
+      extra_delay_s:
+      - 0.0
+      - 0.0
+      jitter_s: 0.0
+    cold: 0.0
+    cold_room_m: 0.64
+    windy: null
+  routine: null
+  max_error_rms_m: null
+  spin_settle_s: 0.0
+  ladder: null
+episodes: 1
+experiment: hoverpilot
+rank_by: null
+baseline: null
+margin: 3.0
+view_port: 8080
+routine:
+  name: hold
+  legs: []
+  random: null
+  transmitter: null
