@@ -1,10 +1,12 @@
 # `plan` resolves conf/, and every file that it names, into one file for each later stage. It always runs, and
-# an edit then reruns only the stages whose file it changes.
+# an edit then reruns only the stages whose file it changes. Outputs persist, so that a stage does only the jobs
+# that it lacks, and nothing is flown twice.
 vars:
   - pipelines/study.yaml
   - run: python src/run_study.py pipelines/study.yaml --out results --stage
 
 params:  # for `dvc params diff` and `dvc exp show`
+  - results/params.yaml  # every setting that runs, as `plan` resolves it
   - conf/reward
   - conf/algo
 
@@ -12,12 +14,16 @@ stages:
   plan:
     cmd: ${run} plan
     always_changed: true
-    outs: [results/plan]
+    outs:
+      - results/plan
+      - results/plans.json
+      - results/params.yaml: {cache: false}
 
   collect:
     cmd: ${run} collect
     deps: [results/plan/collect.yaml]
-    outs: [results/collect]
+    outs:
+      - results/collect: {persist: true}
 
   identify:
     cmd: ${run} identify
@@ -32,7 +38,7 @@ stages:
         - results/plan/train/${key}.yaml
         - results/identify
       outs:
-        - results/train/${key}
+        - results/train/${key}: {persist: true}
 
   evaluate:
     foreach: ${designs}
@@ -42,16 +48,17 @@ stages:
         - results/plan/evaluate/${key}.yaml
         - results/train/${key}
       outs:
-        - results/evaluate/${key}
+        - results/evaluate/${key}: {persist: true}
 
   pilots:
     cmd: ${run} pilots
     deps: [results/plan/pilots.yaml, results/identify]
-    outs: [results/pilots]
+    outs:
+      - results/pilots: {persist: true}
 
   compare:
     cmd: ${run} report
-    deps: [results/plan/report.yaml, results/train, results/evaluate, results/pilots]
+    deps: [results/plan/report.yaml, results/plans.json, results/train, results/evaluate, results/pilots]
     outs:
       - results/report/report.html
       - results/report/metrics.json
@@ -63,7 +70,7 @@ stages:
 
 plots:
   - results/report/plots/ranking.csv:
-      template: bar_horizontal
+      template: bar_horizontal_sorted
       x: score
       y: design
       title: The score that ranks

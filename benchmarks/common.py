@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from hoverpilot.__main__ import run as run_command
-from hoverpilot.engine.process import prepare_process
+from hoverpilot.jobs.process import prepare_process
 
 ROOT = Path(__file__).resolve().parents[1]
 

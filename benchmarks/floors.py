@@ -6,7 +6,7 @@ from pathlib import Path
 
 import yaml
 
-from hoverpilot.study.report import comparison
+from hoverpilot.reports import comparison
 
 FLOORS = yaml.safe_load(Path(__file__).with_name("floors.yaml").read_bytes())
 

@@ -9,8 +9,9 @@ import numpy as np
 from common import publish, scratch, table
 from playwright.sync_api import sync_playwright
 
-from hoverpilot import config, fly, view
+from hoverpilot import config, view
 from hoverpilot.flight.state import RUDDER
+from hoverpilot.jobs import fly
 from hoverpilot.link import RFLinkClient
 
 PRESSES = 60

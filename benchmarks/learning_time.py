@@ -17,14 +17,14 @@ from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.utils import LinearSchedule
 
 from hoverpilot import config
-from hoverpilot.engine.process import prepare_process
+from hoverpilot.exams.flights import fly_in_twin
+from hoverpilot.exams.rules import Draw
+from hoverpilot.exams.scores import summarise
+from hoverpilot.jobs.process import prepare_process
 from hoverpilot.learning.learner import Learner
 from hoverpilot.learning.reward_units import learner_scale
 from hoverpilot.learning.vec_env import TwinVecEnv
 from hoverpilot.pilots.policy import Policy
-from hoverpilot.study.exam.flights import fly_in_twin
-from hoverpilot.study.exam.rules import Draw
-from hoverpilot.study.exam.scores import summarise
 
 GOAL, SEEDS, TUNING_SEED = 0.95, range(3), 10
 # Changes to our own preset, of which SBX gets the best. Its updates are cheap, so some take more.

@@ -23,13 +23,13 @@ from common import ROOT, publish, read, run, table
 from joblib import Parallel, delayed
 
 from hoverpilot import factory
-from hoverpilot.config.stages import Study
 from hoverpilot.emulator import Emulator, realflight
-from hoverpilot.engine.process import prepare_process
+from hoverpilot.exams.scores import show
+from hoverpilot.jobs.process import prepare_process
 from hoverpilot.learning import link_sac
 from hoverpilot.link import soap
-from hoverpilot.study.exam.scores import show
-from hoverpilot.study.report import comparison, drawing, verdict
+from hoverpilot.reports import comparison, drawing, verdict
+from hoverpilot.studies.stages import Pipeline
 
 JSBSIM = ("simulator=emulator", "simulator.physics=jsbsim")
 AIRFRAMES = {
@@ -46,7 +46,7 @@ QUIRKS = (
     *("reset_aircraft=ignored", "reset_drops_controller=true", "reset_gap_s=0.045", "sliding_wreck=true"),
     *("pause_every_s=300", "drop_every_s=300", "restart_every_s=600"),
 )
-STUDY = Study.read(ROOT / "pipelines/link.yaml")
+STUDY = Pipeline.read(ROOT / "pipelines/link.yaml")
 SHOWN = ("success_rate", "position_rms_m", "altitude_rms_m", "spin_rms_deg_s")
 
 

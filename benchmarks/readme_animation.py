@@ -6,10 +6,10 @@ from dataclasses import replace
 from common import ROOT
 
 from hoverpilot import config
+from hoverpilot.exams.flights import fly_in_twin
+from hoverpilot.exams.rules import Draw
 from hoverpilot.pilots.policy import Policy
-from hoverpilot.study.exam.flights import fly_in_twin
-from hoverpilot.study.exam.rules import Draw
-from hoverpilot.study.report import pictures
+from hoverpilot.reports import pictures
 from hoverpilot.task.routine import Leg, Routine
 
 CORNERS = ((2, 0, 0), (2, 2, 0), (0, 2, 0), (0, 0, 0))

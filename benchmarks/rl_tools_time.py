@@ -14,14 +14,14 @@ import numpy as np
 from gymnasium.envs.registration import EnvSpec
 
 from hoverpilot import config
-from hoverpilot.engine.process import prepare_process
+from hoverpilot.exams.flights import fly_in_twin
+from hoverpilot.exams.rules import Draw
+from hoverpilot.exams.scores import summarise
 from hoverpilot.flight import Batch
+from hoverpilot.jobs.process import prepare_process
 from hoverpilot.learning.reward_units import learner_scale
 from hoverpilot.learning.vec_env import TwinVecEnv
 from hoverpilot.pilots import Rows
-from hoverpilot.study.exam.flights import fly_in_twin
-from hoverpilot.study.exam.rules import Draw
-from hoverpilot.study.exam.scores import summarise
 from hoverpilot.task import Step, observe
 from hoverpilot.task.controls import to_unit
 

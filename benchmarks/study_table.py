@@ -5,8 +5,8 @@ from pathlib import Path
 
 from common import publish, table
 
-from hoverpilot.study.exam.scores import show
-from hoverpilot.study.report import comparison
+from hoverpilot.exams.scores import show
+from hoverpilot.reports import comparison
 
 if __name__ == "__main__":
     compared = comparison.load(Path(sys.argv[1]))

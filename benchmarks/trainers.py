@@ -15,11 +15,11 @@ from hoverpilot.emulator.trainer import Trainer
 from hoverpilot.envs.recording import as_flight
 from hoverpilot.envs.settings import EnvConfig
 from hoverpilot.envs.target_source import TargetSource
+from hoverpilot.exams import scores
 from hoverpilot.flight import GRAVITY, FlightState
 from hoverpilot.physics.single import Motion
 from hoverpilot.pilots import Pilot
 from hoverpilot.pilots.pid import PidPilot
-from hoverpilot.study.exam import scores
 from hoverpilot.task import Step, compute_termination, leash
 
 DT, AIR_KG_M3 = 0.02, 1.22

@@ -18,8 +18,8 @@ from joblib import Parallel, delayed
 from hoverpilot import factory
 from hoverpilot.__main__ import run as run_command
 from hoverpilot.emulator import Emulator
+from hoverpilot.exams.scores import show
 from hoverpilot.flight.logs import load_flights
-from hoverpilot.study.exam.scores import show
 
 KNOWN = ("giant", "pattern", "biplane", "profile", "sport", "park", "indoor", "heavy")
 UNSEEN = ("utility", "racer")

@@ -1,18 +1,25 @@
 defaults:
   - base
-  - commands/shared
+  - task
+  - _self_
+  - env/observation: classic
   - env: default
-  - names/routine
   - routine: hold
-  - names/reward
   - reward: balanced
   - algo: ppo
+  - regime: twin
   - aircraft: trainer
   - exam: calm
   - pid: default
-  - _self_
   - optional from_files/audit: found
 
 flights: null  # a folder of your own flights to score, in place of the scripted ones
 aircraft_file: null  # an aircraft.yaml from `identify`, in place of aircraft=
 seed: 0  # seeds every random draw
+
+reward:
+  name: ${hydra:runtime.choices.reward}
+routine:
+  name: ${hydra:runtime.choices.routine}
+exam:
+  name: ${hydra:runtime.choices.exam}

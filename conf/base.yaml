@@ -1,7 +1,7 @@
 # What every command shares.
 defaults:
   - _self_
-  - hydra/preset: null  # a sweep takes the one named like its launcher
+  - hydra/launcher_defaults: null  # a sweep takes the one named like its launcher
   - override hydra/job_logging: none
   - override hydra/hydra_logging: none
 

@@ -1,10 +1,11 @@
 defaults:
   - base
-  - commands/shared
+  - task
+  - _self_
+  - env/observation: classic
   - env: still
   - simulator: emulator
   - aircraft: trainer  # the pilot is told nothing of it
-  - _self_
   - optional from_files/collect: found
 
 seconds: 120  # how long to fly, counting only time in the air

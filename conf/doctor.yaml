@@ -1,10 +1,11 @@
 defaults:
   - base
-  - commands/shared
+  - task
+  - _self_
+  - env/observation: classic
   - env: default
   - simulator: realflight
   - aircraft: trainer
-  - _self_
   - optional from_files/doctor: found
 
 probe: false  # also hover with pulses on the sticks, and crash once

@@ -3,4 +3,4 @@ defaults:
   - _self_
 
 policy: ???  # a run's folder, generalist, or an MLflow URI
-out: ${if:${is_local:${policy}},${policy},null}  # where to write policy.onnx; by default, the policy's own folder
+out: null  # where to write policy.onnx; null is the policy's own folder, if it is one of yours

@@ -1,15 +1,22 @@
 # What gymnasium.make composes.
 defaults:
-  - commands/shared
+  - task
+  - _self_
+  - env/observation: classic
   - env: default
-  - names/routine
   - routine: hold
-  - names/reward
   - reward: balanced
   - aircraft: trainer
-  - _self_
   - optional from_files/gym: found
 
 aircraft_file: null
+env:
+  conditions:
+    disturbance: {wind_m_s: [0, 2], extra_delay_s: [0, 0.05], jitter_s: 0.015}
 hydra:
   job: {name: hoverpilot}
+
+reward:
+  name: ${hydra:runtime.choices.reward}
+routine:
+  name: ${hydra:runtime.choices.routine}

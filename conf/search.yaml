@@ -2,7 +2,6 @@
 defaults:
   - train
   - search: weights
-  - choices/search
   - _self_
   - optional from_files/search: found
 
@@ -10,5 +9,4 @@ trials: 40  # designs to train; those that the audit rejects do not count
 finalists: 3  # how many of the best trials are trained again, beside the starting design
 final_seeds: 5  # new seeds for each finalist
 workers: null  # trials at once; null is one for each core, or 8 on a cluster
-# The exam whose score is maximised: the scorecard, unless there is none or you chose exam=.
-rank_by: ${if:${is:${file_name:exam},default,_from_file},${if:${scorecard},scorecard,${exam.name}},${exam.name}}
+rank_by: null  # the exam whose score is maximised; null is the scorecard, unless there is none or you chose exam=

@@ -1,20 +1,21 @@
+# What comes later in this list wins, and what you type wins over it all.
 defaults:
   - base
-  - commands/shared
-  - commands/train
-  - env: default
-  - names/routine
-  - routine: hold
-  - names/reward
-  - reward: balanced
+  - task
+  - hydra/every_core
+  - _self_
   - algo: ppo
+  - regime: twin  # unless you name one, it follows from the simulator, init=, the routine and the aircraft
+  - env/conditions: null
+  - env/observation: body
+  - env: default
+  - routine: hold
+  - reward: balanced
   - simulator: twin
   - aircraft: trainer
   - exam: calm
   - scorecard: all
-  - pid: default       # flies the audit's sample flights
-  - choices/train
-  - _self_
+  - pid: default  # flies the audit's sample flights
   - optional from_files/train: found  # what aircraft_file=, init=, resume= and rerun= bring
 
 aircraft_file: null  # an aircraft.yaml from `identify`, in place of aircraft=
@@ -22,33 +23,40 @@ seed: 0  # seeds the network and the training episodes
 # For a sweep: the seeds of each design, counted up from seed=. `auto` adds seeds until the verdict is settled.
 seeds: null
 max_runs: 100  # with seeds=auto, the most runs to train in all
+rank_by: null  # for a sweep, as `compare` takes it
+baseline: null  # for a sweep, as `compare` takes it
+margin: null  # for a sweep, as `compare` takes it
 steps: ${algo.steps}  # env steps to train for, summed over all aircraft
-episodes: ${preset:{twin:100, default:10}}  # episodes in each final exam
+episodes: 100  # episodes in each final exam
 init: null  # a policy to start from; `generalist` starts from the shipped pilot's teacher
 resume: null  # the folder of a run or a sweep to continue
 rerun: null  # an MLflow run id or a run's folder, to train again with the same config
 name: null  # the design's name in MLflow and in reports; null takes the reward's name
 experiment: ${oc.env:MLFLOW_EXPERIMENT_NAME,hoverpilot}  # the MLflow experiment to log to
-# Begin the network with a fixed layer that turns the 12 classic values into body axes.
-body_axes: ${begins_classic:${env.observation}}
+# Begin the network with a fixed layer that turns the 12 classic values into body axes. null does so if it observes them.
+body_axes: null
+# Features added to the observation. null adds the target's motion for a routine, unless init= brings an observation.
+routine_features: null
 student: null  # settings for distilling a policy with memory; recipe=generalist sets them
 draws: exam  # which random exam episodes to fly: exam, or a search's trial or final
 
-# Features added to the observation for a routine, unless it has them already.
-routine_features: "${if:${init},[],${preset:{
-  rolling_routine: [
-    {function: target_velocity_body, scale: 1},
-    {function: target_acceleration_body, scale: 0.7},
-    {function: target_spin, scale: 1.5, compress: true}],
-  routine: [
-    {function: target_velocity_body, scale: 1},
-    {function: target_acceleration_body, scale: 0.7}],
-  default: []}}}"
 schedule:
   curve_points: 40  # points in each logged curve
-  # Short exams during training, for the learning curve. Over the Link they take real time, so only fine-tuning has them.
-  exams: ${preset:{fine_tune:4, link:0, default:4}}
-  exam_episodes: ${preset:{link:2, default:30}}  # episodes in each exam during training
-  # Keep the `last` policy, or the `best` by those exams. The best may be the init= policy, which is examined first.
-  keep: ${preset:{link:${if:${.exams},best,last}, default:last}}
+  exams: 4  # short exams during training, for the learning curve
+  exam_episodes: 30  # episodes in each exam during training
+  # Keep the `last` policy, or the `best` by those exams. null keeps the best, if there are any such exams.
+  keep: last
   checkpoint_every_s: 15  # seconds between checkpoints
+
+env:
+  conditions:
+    catch: null  # the share of episodes that are catches; null is 0.4 if the exam is a catch, and otherwise 0
+  readiness:
+    timeout_s: null  # how long reset() waits; null is an hour in RealFlight, to outlast a menu, and otherwise 60 s
+
+reward:
+  name: ${hydra:runtime.choices.reward}
+routine:
+  name: ${hydra:runtime.choices.routine}
+exam:
+  name: ${hydra:runtime.choices.exam}

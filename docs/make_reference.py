@@ -19,9 +19,8 @@ INTRODUCTION = """\
 # Reference
 
 This lists every command and its keys. It is made from `conf/` and the code by `docs/make_reference.py`.
-Set a key as `key=value`, and choose a file of a group as `group=name`. A default with several cases is a
-[preset](training.md#presets): the first case that holds applies.
-`conf/commands/` changes a few of the env's defaults for training and for `fly`.
+Set a key as `key=value`, and choose a file of a group as `group=name`. The defaults for training are those of
+`regime=twin`, and [other regimes](training.md#regimes) change some. `train` and `fly` change a few of the env's defaults too.
 Add `--cfg` to a command to print the values that it would run with."""
 # For each group: the key under which it lands, and the file whose comments explain its keys.
 GROUPS = {
@@ -39,9 +38,12 @@ EXPLAINED_ELSEWHERE = {
     "reward": "rewards.md",
     "routine": "routines.md",
     "aircraft": "new-aircraft.md#the-aircraft-file",
+    "regime": "training.md#regimes",
+    "env/observation": "environment.md",
     "scorecard": "exams.md#the-scorecard",
 }
 COPIES = ("exam.conditions.", "search.helpers.")  # their keys are explained under `env` and in rewards.md
+NAMED_AFTER_THEIR_FILES = ("reward", "routine", "exam")  # a command's file gives them only that name
 Row = tuple[str, str, str]  # a key, its default and its meaning
 
 
@@ -53,7 +55,7 @@ def keys_of(path: Path, prefix: str = "") -> list[Row]:
 def _walk(mapping: yaml.MappingNode, text: str, prefix: str) -> Iterator[Row]:
     lines = text.splitlines()
     for key, value in mapping.value:
-        if key.value in ("defaults", "hydra"):
+        if key.value in ("defaults", "hydra") or (not prefix and key.value in NAMED_AFTER_THEIR_FILES):
             continue
         number, is_block = key.start_mark.line, isinstance(value, yaml.MappingNode) and not value.flow_style
         above = list(takewhile(lambda line: line.lstrip().startswith("#"), reversed(lines[:number])))
@@ -73,8 +75,6 @@ def _walk(mapping: yaml.MappingNode, text: str, prefix: str) -> Iterator[Row]:
 
 def _default(written: str) -> str:
     written = " ".join(written.strip('"').split())
-    if preset := re.fullmatch(r"\$\{preset:\{ ?(.*)\}\}", written):
-        written = re.sub(r"\b([a-z_]+):(?! )", r"\1: ", preset[1])
     return "required" if written == "???" else f"`{written}`"
 
 
@@ -106,7 +106,7 @@ def group(name: str) -> str:
     files = ", ".join(f"`{path.stem}`" for path in sorted((CONF / name).glob("*.yaml")))
     rows = keys_of(CONF / name / f"{file}.yaml", f"{prefix}.")
     rows = [row for row in rows if not row[0].startswith(COPIES)]
-    by_command = keys_of(CONF / "commands/shared.yaml", "env.")
+    by_command = keys_of(CONF / "task.yaml")
     rows += [row for row in by_command if name == ("env/readiness" if "readiness" in row[0] else "env")]
     if name == "simulator":
         of_realflight = keys_of(CONF / "simulator/realflight.yaml", "simulator.")

@@ -5,7 +5,7 @@ designs:  # a name, and any overrides of `train`
   smooth: [reward=smooth]
   naive: [reward=naive]
 seeds: [0, 1, 2, 3]
-pilots: [pid, generalist]  # these need no training, and take the exams of `evaluate` beside the designs
+pilots: [pid, generalist]  # these need no training, and take the designs' exams: those of `evaluate`, or else those after training
 rank_by: null              # as `compare` takes it; null ranks by the exams of `evaluate`
 
 # Each stage's simulator is twin, emulator or realflight. collect and evaluate may be null.

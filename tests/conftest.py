@@ -7,10 +7,12 @@ from filelock import FileLock
 from hypothesis import settings
 from matplotlib.figure import Figure
 from playwright.sync_api import sync_playwright
-from support import QUICK
+from support import QUICK, read
 
 from hoverpilot.__main__ import run as run_command
-from hoverpilot.study.report import pictures
+from hoverpilot.common.files import write_json
+from hoverpilot.jobs.launcher import Launcher
+from hoverpilot.reports import pictures
 
 os.environ.update(
     MLFLOW_DISABLE_TELEMETRY="true",
@@ -84,6 +86,28 @@ def hoverpilot(capsys):
         return printed
 
     return run
+
+
+@pytest.fixture
+def scoring(untrained, monkeypatch):
+    """Given a function from a plan to its score, it returns the list of the plans that train."""
+
+    def use(score_of, passes=1):
+        trained = []
+
+        def pretend(plan):
+            trained.append(plan)
+            plan.save()
+            for name in ("curves.json", "policy.json", "policy.safetensors", "checkpoint.safetensors"):
+                shutil.copy(untrained / name, plan.out)
+            marks = {key: value for key, value in read(untrained / "metrics.json").items() if "/" not in key}
+            write_json(plan.out / "metrics.json", marks | {"score": score_of(plan), "success_rate": passes})
+
+        monkeypatch.setattr("hoverpilot.tracking.mirror._log_training", lambda _, folder, study: study)
+        monkeypatch.setattr(Launcher, "launch", lambda _, jobs, __: [pretend(job.plan) for job in jobs])
+        return trained
+
+    return use
 
 
 @pytest.fixture

@@ -8,6 +8,8 @@ import json
 import os
 import re
 import shlex
+import shutil
+import signal
 import socket
 import sqlite3
 import subprocess
@@ -17,8 +19,10 @@ import time
 from dataclasses import fields, replace
 from pathlib import Path
 
+import dulwich.porcelain
 import numpy as np
 import pytest
+import yaml
 
 from hoverpilot import config, factory
 from hoverpilot.common.files import write_yaml
@@ -199,6 +203,12 @@ def running(*arguments, **options):
         process.stdout.close()
 
 
+def as_in_a_terminal():
+    """Its own process group, which heeds Ctrl-C even if the tests were started in the background."""
+    os.setsid()
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
 def wait_for(condition, process):
     deadline = time.monotonic() + 200
     while not condition():
@@ -237,6 +247,42 @@ def copy_store(folder):
     source.backup(copy)
     source.close()
     copy.close()
+
+
+def project(study):
+    """A clone, in which Python still imports the installed package."""
+    for name in ("src", "conf", "pipelines"):
+        shutil.copytree(ROOT / name, name)
+    Path(".dvc").mkdir()
+    for name in ("dvc.yaml", ".dvcignore", ".gitignore", ".dvc/config", ".dvc/.gitignore"):
+        shutil.copy(ROOT / name, name)
+    write("pipelines/study.yaml", yaml.safe_dump(study))
+    dulwich.porcelain.init(".").close()  # DVC's own git, as Windows may have no other
+    commit()
+
+
+def commit():
+    with dulwich.porcelain.open_repo_closing(".") as repo:
+        dulwich.porcelain.add(repo)
+        dulwich.porcelain.commit(repo, b"Begin", author=b"test <>", committer=b"test <>")
+
+
+def dvc_environment():
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    author = {f"GIT_{who}_{what}": "test" for who in ("AUTHOR", "COMMITTER") for what in ("NAME", "EMAIL")}
+    return os.environ | author | {"PATH": path, "DVC_SITE_CACHE_DIR": str(Path(".dvc/tmp").resolve())}
+
+
+def dvc(*arguments, status=0):
+    done = subprocess.run(
+        [sys.executable, "-m", "dvc", *arguments],
+        env=dvc_environment(),
+        capture_output=True,
+        encoding="utf-8",
+        errors="replace",
+    )
+    assert done.returncode == status, done.stdout + done.stderr
+    return done.stdout + done.stderr
 
 
 def pasted(command):

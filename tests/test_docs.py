@@ -7,13 +7,12 @@ import yaml
 from support import ROOT, SHORT_EXAM, blocks, follow, read, write
 
 from hoverpilot import config, factory
-from hoverpilot.config.resolvers import CASES
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *sorted(ROOT.glob("benchmarks/results/*"))]
 
 
 def in_every_manual(*pages):
-    """Ours, and each release's whose examples differ."""
+    """Ours, and the latest release's if its examples differ."""
     manuals = {
         str([blocks(docs / page) for page in pages]): docs
         for docs in [*ROOT.glob("tests/releases/*/docs"), ROOT / "docs"]
@@ -33,12 +32,7 @@ def test_the_tutorial(docs, hoverpilot):
 
 @in_every_manual("architecture.md")
 def test_a_feature_and_an_algorithm_can_be_added(docs, hoverpilot):
-    # CHANGELOG.md's step for an algorithm file from the release
-    write(
-        "page.md",
-        re.sub(r"(?m)^(fitted|one_aircraft):.*\n", "", (docs / "architecture.md").read_text("utf-8")),
-    )
-    follow(Path("page.md"), hoverpilot)
+    follow(docs / "architecture.md", hoverpilot)
     policy = read("ddpg/policy.json")
     assert (policy["algorithm"], policy["observation"]["name"]) == ("DDPG", "low")
 
@@ -107,7 +101,9 @@ def test_the_reference_is_current_and_explains_every_key():
     page = runpy.run_path(str(ROOT / "docs/make_reference.py"))["page"]()
     assert (ROOT / "docs/reference.md").read_text("utf-8") == page, "run docs/make_reference.py"
     assert not re.findall(r".*\|  \|$", page, re.M)
-    assert set(re.findall(r"`(\w+)`", (ROOT / "docs/training.md").read_text("utf-8"))) >= CASES.keys()
+    assert set(re.findall(r"`(\w+)`", (ROOT / "docs/training.md").read_text("utf-8"))) >= {
+        path.stem for path in ROOT.glob("conf/regime/*")
+    }
 
 
 def test_the_readme_shows_the_ranking_that_dvc_last_wrote():

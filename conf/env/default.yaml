@@ -1,6 +1,5 @@
-# conf/commands/ has the keys whose default depends on the command.
+# conf/task.yaml has the keys whose default depends on the command or the regime.
 defaults:
-  - observation: classic
   - boundary: cylinder
   - readiness: trainer
   - _self_
@@ -25,6 +24,3 @@ conditions:  # how the twin's episodes vary. Each exam has conditions of its own
   sigmas: 2  # a fitted parameter varies by this many standard deviations of the fit, if that is more
   stick_bias: 0.05  # the largest offset added to the elevator's and the rudder's trim
   force_bias_m_s2: 0.2  # the largest steady sideways push
-  disturbance:  # wind and radio delay; the emulator applies these too
-    extra_delay_s: ${preset:{link:[0, 0], default:[0, 0.05]}}  # the range of delay added to the radio's own
-    jitter_s: ${preset:{link:0, default:0.015}}  # the most by which each command is randomly later still

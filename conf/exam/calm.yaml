@@ -1,4 +1,3 @@
-name: ${file_name:exam}  # the exam's name in metrics and reports
 duration_s: 20  # the length of an episode
 
 window_s: 10  # an episode is marked on its last seconds, this many

@@ -3,6 +3,7 @@
 defaults:
   - override /reward: resilient
   - override /env/boundary: wide
+  - override /env/conditions: fit
 
 schedule:
-  exams: ${preset:{link:0, default:1}}
+  exams: 1

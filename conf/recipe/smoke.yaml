@@ -6,4 +6,4 @@ defaults:
 steps: 32_000
 episodes: 10
 schedule:
-  exams: ${preset:{link:0, default:1}}
+  exams: 1

@@ -10,19 +10,12 @@ defaults:
   - /exam@torque_roll: torque_roll
   - _self_
 
-calm:
-  skip: ${preset:{link:true, default:false}}
-recovery:
-  skip: ${preset:{link:true, default:false}}
-gusts:
-  skip: ${preset:{link:true, default:false}}
-latency:
-  skip: ${preset:{link:true, default:false}}
-wind_limit:
-  skip: ${preset:{link:true, default:false}}
-upset_limit:
-  skip: ${preset:{link:true, default:false}}
-square:
-  skip: ${preset:{link:true, routine:false, default:true}}
-torque_roll:
-  skip: ${preset:{link:true, rolling_routine:false, default:true}}
+# null skips every exam over the Link. In the twin, it skips a routine or a roll unless training has one.
+calm: {skip: null}
+recovery: {skip: null}
+gusts: {skip: null}
+latency: {skip: null}
+wind_limit: {skip: null}
+upset_limit: {skip: null}
+square: {skip: null}
+torque_roll: {skip: null}

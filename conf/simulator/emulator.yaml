@@ -2,9 +2,9 @@
 name: emulator  # set by simulator=
 timeout_s: 1.0  # how long to wait for one reply
 physics: twin  # twin or jsbsim
-# With physics=twin: a name in conf/aircraft/ or an aircraft file; null flies aircraft=. With jsbsim: a name in the docs'
-# table of airframes, or a file like those.
-airframe: ${if:${is:${.physics},jsbsim},sport,${if:${oc.select:aircraft.uncertainty,null},trainer,null}}
+# With physics=twin: a name in conf/aircraft/ or an aircraft file; null flies aircraft=, or `trainer` in place of a fit.
+# With jsbsim: a name in the docs' table of airframes, or a file like those; null flies `sport`.
+airframe: null
 clock: lockstep  # lockstep advances one frame for each exchange; realtime follows the wall clock
 speed: null  # 0.5 is slow motion at half speed, in real time or in the view
 # A script for the user's radio, such as [{seconds: 2, sticks: [0, 0, 0.5, 0], switches_on: [7]}]. The last entry stays.
@@ -17,8 +17,8 @@ start: null
 channels: {ch5: 0.5, ch6: 0.5, ch7: 0.5, ch8: 0.5, ch9: 0.5, ch10: 0.5, ch11: 0.5, ch12: 0.5}
 
 quirks:
-  # Each spawn begins with the propeller stopped. Nobody could catch that by hand, in the view.
-  cold_motor: ${if:${oc.select:view,false},${if:${is:${oc.select:policy,null},human},false,true},true}
+  # Each spawn begins with the propeller stopped. null is true, but for policy=human in the view, who could not catch that.
+  cold_motor: null
   floor: stands  # the tail `stands` on it, it `breaks` the aircraft, or it is `low`, at 0.2 m
   floor_clearance_m: 0.64  # how far under the spawn a floor that `stands` or `breaks` is
   reset_aircraft: honoured  # the reset button is `honoured` or `ignored`

@@ -15,10 +15,10 @@ import gymnasium  # noqa: E402
 
 if TYPE_CHECKING:
     from hoverpilot.autopilot import Autopilot
-    from hoverpilot.notebook import Study
+    from hoverpilot.studies.study import Study
 
 __all__ = ["Autopilot", "Study"]
-_MODULES = {"Autopilot": "hoverpilot.autopilot", "Study": "hoverpilot.notebook"}
+_MODULES = {"Autopilot": "hoverpilot.autopilot", "Study": "hoverpilot.studies.study"}
 
 gymnasium.register(
     "HoverPilot/RealFlight-v0", entry_point="hoverpilot.factory:make_realflight_env", nondeterministic=True

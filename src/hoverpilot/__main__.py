@@ -9,7 +9,7 @@ from hoverpilot.cli.command import NAMES, help_of
 
 
 def run(name: str, arguments: Sequence[str]) -> int:
-    """Returns the exit status."""
+    """Runs the command of this name, and returns its exit status."""
     if name in NAMES:
         return cli.run(name, arguments)
     if name == "new":

@@ -6,13 +6,13 @@ from pathlib import Path
 
 import numpy as np
 
-from hoverpilot.config import policies
 from hoverpilot.flight import Batch, FlightState
 from hoverpilot.flight.state import THROTTLE
 from hoverpilot.link import FlightAxisState, RFControlAction
 from hoverpilot.pilots.paced import Paced
 from hoverpilot.pilots.policy import GENERALIST, Policy
 from hoverpilot.task import leash
+from hoverpilot.tracking import policies
 
 GAP_S, JUMP_M = 0.5, 0.3  # past either, a state does not follow from the last
 

@@ -1,7 +1,6 @@
-"""Builds what a plan names: envs and the emulator. Gymnasium's entry points are here."""
+"""Makes an env or an emulator from overrides. Gymnasium's entry points are here."""
 
-import contextlib
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -9,21 +8,13 @@ import gymnasium
 from gymnasium.vector import AutoresetMode, VectorEnv
 
 from hoverpilot import config
-from hoverpilot.common.background import logging_in_background
 from hoverpilot.emulator import Emulator, LinkServer
-from hoverpilot.emulator.settings import Hold
-from hoverpilot.envs.base import METADATA, HoverEnv
+from hoverpilot.envs.base import METADATA
 from hoverpilot.envs.realflight import Client, RealFlightEnv
-from hoverpilot.envs.settings import Task
 from hoverpilot.envs.twin import TwinEnv, TwinVectorEnv
 from hoverpilot.errors import ConfigError
+from hoverpilot.jobs.simulators import make_physics
 from hoverpilot.link import RFLinkClient
-from hoverpilot.physics.conditions import Conditions
-from hoverpilot.physics.jsbsim.model import JsbsimPhysics
-from hoverpilot.physics.single import Physics, TwinPhysics
-from hoverpilot.study.plans import EmulatedSimulator, RealFlightSimulator, Simulator, TwinSimulator
-
-Radio = Callable[[], Hold]  # a person at the emulator's transmitter
 
 
 def make_realflight_env(
@@ -74,45 +65,3 @@ def make_emulator(overrides: Sequence[str] = (), **options: Any) -> LinkServer:
     """An emulator on a free loopback port, set up as `emulate` would. Use it in a `with`."""
     plan = config.load_plan("emulate", overrides)
     return LinkServer(Emulator(make_physics(plan.simulator), plan.simulator, plan.seed, **options))
-
-
-def make_physics(simulator: EmulatedSimulator) -> Physics:
-    if simulator.jsbsim_airframe is not None:
-        return JsbsimPhysics(simulator.jsbsim_airframe)
-    assert simulator.twin_airframe is not None
-    return TwinPhysics(simulator.twin_airframe.parameters, simulator.quirks.enabled_controls)
-
-
-@contextlib.contextmanager
-def open_link(
-    simulator: EmulatedSimulator | RealFlightSimulator,
-    seed: int,
-    conditions: Conditions,
-    radio: Radio | None = None,
-) -> Iterator[tuple[RFLinkClient, Physics | None]]:
-    """A client, and the physics behind it if they are ours. The transmitter is given back on the way out."""
-    with contextlib.ExitStack() as stack:
-        stack.enter_context(logging_in_background())
-        physics = None
-        if isinstance(simulator, EmulatedSimulator):
-            physics = make_physics(simulator)
-            disturbance, catch = conditions.disturbance, conditions.catch
-            emulator = Emulator(physics, simulator, seed, disturbance, catch=catch, radio=radio)
-            server = stack.enter_context(LinkServer(emulator))
-            host, port = server.host, server.port
-        else:
-            host, port = simulator.host, simulator.port
-        client = RFLinkClient(host, port, simulator.timeout_s, simulator.channels)
-        stack.callback(client.close)
-        yield client, physics
-
-
-@contextlib.contextmanager
-def open_env(simulator: Simulator, task: Task, seed: int, radio: Radio | None = None) -> Iterator[HoverEnv]:
-    if isinstance(simulator, TwinSimulator):
-        env = TwinEnv(task)
-        env.reset(seed=seed)
-        yield env
-    else:
-        with open_link(simulator, seed, task.env.conditions, radio) as (client, _):
-            yield RealFlightEnv(task, lambda: client)

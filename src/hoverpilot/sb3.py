@@ -14,18 +14,17 @@ from stable_baselines3.common.vec_env import VecEnv
 from hoverpilot import config
 from hoverpilot.common import limits, run_folder
 from hoverpilot.common.files import write_yaml
-from hoverpilot.common.validation import Discount, parse, plain
-from hoverpilot.config import policies
+from hoverpilot.common.validation import Discount, key_of, parse, plain
 from hoverpilot.config.compose import Composer
-from hoverpilot.config.overrides import key_of
 from hoverpilot.envs.base import checked_render_mode
 from hoverpilot.errors import ConfigError
+from hoverpilot.jobs.train_plan import Train
 from hoverpilot.learning import convert, wrappers
 from hoverpilot.learning.convert import BodyAxes
 from hoverpilot.learning.reward_units import learner_scale
 from hoverpilot.learning.vec_env import TwinVecEnv
 from hoverpilot.pilots.policy import Policy
-from hoverpilot.train import Train
+from hoverpilot.tracking import policies
 
 __all__ = ["BodyAxes", "load_model", "make_vec_env", "save_policy"]
 # Our PPO's scale suits its short horizon. At SB3's discount of 0.99, its values are too large to learn.
@@ -33,6 +32,8 @@ STOCK_REWARD_SCALE, STOCK_GAMMA = 0.003, 0.99
 
 
 class _AnyLearner(Train):
+    WRITES = ()
+
     def check(self) -> None:
         """The script's learner may have a memory, so an aircraft family with reversed controls is allowed."""
         self.check_learning(in_twin=True)

@@ -1,5 +1,8 @@
 """Gymnasium's autoreset and render modes."""
 
+import copy
+import pickle
+
 import gymnasium
 import numpy as np
 import pytest
@@ -7,6 +10,8 @@ from gymnasium.vector import AutoresetMode
 
 from hoverpilot import sb3
 from hoverpilot.errors import ConfigError
+
+HOVER = np.array([0.78, 0, 0.65, 0])
 
 TWIN, FALLS = "HoverPilot/Twin-v0", np.zeros((3, 4))
 
@@ -60,3 +65,27 @@ def test_sb3s_env_draws_what_a_video_recorder_asks_for():
     env = sb3.make_vec_env(9)
     env.reset()
     assert (env.render_mode, env.metadata["render_fps"], env.render().ndim) == ("rgb_array", 12.5, 3)
+
+
+@pytest.mark.parametrize("duplicate", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))])
+def test_a_copy_of_a_twin_env_flies_the_same_flight(duplicate):
+    env = gymnasium.make("HoverPilot/Twin-v0")
+    env.reset(seed=0)
+    env.step(HOVER)
+    other = duplicate(env)
+    for _ in range(20):
+        np.testing.assert_array_equal(other.step(HOVER)[0], env.step(HOVER)[0])
+
+
+def test_a_masked_reset_seeds_and_aims_only_the_masked_aircraft():
+    def after(seed):
+        envs = gymnasium.make_vec("HoverPilot/Twin-v0", 3)
+        before = envs.reset(seed=0)[0]
+        mask = np.array([False, True, False])
+        observation, info = envs.reset(seed=seed, options={"reset_mask": mask, "target": (1, 0, 3)})
+        np.testing.assert_array_equal(observation[~mask], before[~mask])
+        assert envs.step(np.tile(HOVER, (3, 1)))[4]["target_hover"]["altitude_m"].tolist() == [2, 3, 2]
+        assert info["target_hover"]["north_m"].tolist() == [0, 1, 0]
+        return observation[1].tolist()
+
+    assert after(1) == after(1) != after(2)

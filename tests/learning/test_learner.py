@@ -5,14 +5,14 @@ import pytest
 import torch
 from support import emulated, plan, task
 
+from hoverpilot.exams.flights import fly_in_twin
+from hoverpilot.exams.rules import Draw
+from hoverpilot.exams.scores import summarise
 from hoverpilot.learning import checkpoint
 from hoverpilot.learning.learner import Learner
 from hoverpilot.learning.link_env import LinkVecEnv
 from hoverpilot.learning.vec_env import TwinVecEnv
 from hoverpilot.pilots.policy import Policy
-from hoverpilot.study.exam.flights import fly_in_twin
-from hoverpilot.study.exam.rules import Draw
-from hoverpilot.study.exam.scores import summarise
 
 BODY = "env/observation=body"
 

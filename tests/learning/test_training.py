@@ -1,3 +1,5 @@
+import signal
+import time
 from dataclasses import replace
 
 import pytest
@@ -17,7 +19,7 @@ def training(out, rollouts, examine=None, *overrides):
     learner = Learner(asked.algo, TwinVecEnv(asked.task, asked.algo.envs, action_repeat=4), seed=0)
     schedule = replace(asked.schedule, exams=rollouts, checkpoint_every_s=0)
     return learner, Training(
-        learner, [rollouts * ROLLOUT], schedule, examine and (lambda each: [*map(examine, each)]), out
+        learner, rollouts * ROLLOUT, schedule, examine and (lambda each: [*map(examine, each)]), out
     )
 
 
@@ -49,3 +51,26 @@ def test_divergence_is_named_and_keeps_the_last_good_files(algo, value, tmp_path
         run.run(poison, lambda *_: None)
     assert len(good) == 2
     assert all(path.read_bytes() == content for path, content in good.items())
+
+
+@pytest.mark.parametrize("exams_can_wait", [True, False])
+def test_a_stop_during_an_exam_loses_no_point_of_the_learning_curve(exams_can_wait, tmp_path):
+    stops = [signal.SIGINT]
+
+    def examine(_):
+        if stops:
+            signal.raise_signal(stops.pop())
+            time.sleep(0.1)
+        return {"score": 1}
+
+    def begun():
+        run = training(tmp_path, 4, examine)[1]
+        run._exams_can_wait = exams_can_wait
+        return run
+
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    with pytest.raises(KeyboardInterrupt):
+        begun().run(lambda _: None, lambda *_: None)
+    signal.signal(signal.SIGINT, before)
+    (run := begun()).run(lambda _: None, lambda *_: None)
+    assert [step for key, _, step in run.points if key == "exam/score"] == [ROLLOUT * n for n in (1, 2, 3, 4)]

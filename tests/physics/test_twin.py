@@ -1,3 +1,6 @@
+import os
+import subprocess
+import sys
 from dataclasses import replace
 
 import numpy as np
@@ -146,3 +149,9 @@ def test_thrust_is_the_motors_speed_to_its_exponent(throttle, exponent):
     bare = replace(TRAINER, axial_drag=0, delay_s=0, motor_lag_s=1e-6, thrust_exponent=exponent)
     sink = after(0.008, (0, 0, throttle, 0), TwinPhysics(bare)).velocity[2]
     assert 1 - sink / 0.008 / GRAVITY == pytest.approx((throttle / 0.65) ** exponent, rel=1e-7)
+
+
+def test_it_imports_where_numba_can_cache_nothing():
+    nowhere = os.environ | {"NUMBA_CACHE_LOCATOR_CLASSES": "IPythonCacheLocator"}
+    code = "from hoverpilot.physics import kernel; assert not kernel._OPTIONS['cache']"
+    subprocess.run([sys.executable, "-c", code], env=nowhere, check=True)

@@ -8,11 +8,11 @@ import numpy as np
 import pytest
 from support import captured_log, emulated, pid, plan
 
-from hoverpilot import fly
 from hoverpilot.envs.fleet import Fleet
 from hoverpilot.envs.realflight import NotReady, RealFlightEnv
 from hoverpilot.errors import ConfigError
 from hoverpilot.flight.logs import load_flights
+from hoverpilot.jobs import fly
 from hoverpilot.pilots.coach.pilot import Coach, Coaching
 from hoverpilot.pilots.coach.switch import Switch
 from hoverpilot.pilots.flying import fly_episode

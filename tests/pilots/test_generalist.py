@@ -6,11 +6,11 @@ import pytest
 from support import plan, read, running, task
 
 from hoverpilot.envs.fleet import Fleet
+from hoverpilot.exams.flights import fly_in_twin
 from hoverpilot.physics.aircraft import as_records
 from hoverpilot.pilots import network, recurrent, teacher
 from hoverpilot.pilots.flying import fly_fleet
 from hoverpilot.pilots.policy import SHIPPED, Policy
-from hoverpilot.study.exam.flights import fly_in_twin
 
 JSBSIM = ("simulator=emulator", "simulator.physics=jsbsim", "simulator.quirks.flags_stuck=true")
 WIRINGS = np.array(list(itertools.product((1, -1), repeat=4)))

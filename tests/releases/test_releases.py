@@ -6,20 +6,23 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from support import SHORT_EXAM, read
+import yaml
+from support import SHORT_EXAM, dead_port, read, running, write
 
-from hoverpilot import Study, config
+from hoverpilot import Study, config, pipeline
 from hoverpilot.flight.logs import load_flights
+from hoverpilot.jobs.train_plan import Train
 from hoverpilot.pilots.policy import Policy
-from hoverpilot.study import keys, records
-from hoverpilot.study.report import comparison
-from hoverpilot.train import Train
+from hoverpilot.plans import keys, records
+from hoverpilot.reports import comparison
 
 RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/policy"))
-only_since_cbbfe83, only_since_7020eef = (
-    pytest.mark.parametrize("release", [Path(__file__).with_name(name)], ids=[name], indirect=True)
-    for name in ("cbbfe83", "7020eef")
-)
+
+
+def stored_by(*names):
+    return pytest.mark.parametrize(
+        "release", [Path(__file__).with_name(one) for one in names], ids=names, indirect=True
+    )
 
 
 @pytest.fixture(params=RELEASES, ids=lambda release: release.name, autouse=True)
@@ -74,7 +77,7 @@ def test_the_designs_compose():
         assert terms.get("position_penalty", terms.get("near")).weight > 0
 
 
-@only_since_cbbfe83
+@stored_by("cbbfe83")
 @pytest.mark.parametrize("run", ["body-axes", "memory", "routine"])
 def test_a_policy_of_any_format_scores_what_it_scored_and_goes_on(run, hoverpilot):
     hoverpilot("evaluate", f"policy={run}", *SHORT_EXAM, "episodes=1", "out=exam")
@@ -86,14 +89,14 @@ def test_a_policy_of_any_format_scores_what_it_scored_and_goes_on(run, hoverpilo
     assert (Policy.load(run).description, read(f"{run}/metrics.json")["steps"]) == (before, 3072)
 
 
-@only_since_cbbfe83
+@stored_by("cbbfe83")
 def test_a_routines_flight_keeps_its_target():
     (flight,) = load_flights("circle")
     assert np.hypot(*(flight.targets[-1, :2] - (1, 0))) == pytest.approx(1)
     assert flight.targets[-1, 1] != 0
 
 
-@only_since_cbbfe83
+@stored_by("cbbfe83")
 def test_a_search_and_an_autotune_go_on(hoverpilot):
     assert "trial2" in hoverpilot("search", "resume=search", "trials=3", "hydra/launcher=basic")
     assert config.load_task(["reward=found"], "search").reward.terms["position_penalty"].weight > 0
@@ -101,7 +104,7 @@ def test_a_search_and_an_autotune_go_on(hoverpilot):
     assert read("autotune/evaluate/exam.json")["where"] == "emulator/calm"
 
 
-@only_since_cbbfe83
+@stored_by("cbbfe83")
 def test_a_rerun_is_another_seed_of_the_same_design(hoverpilot):
     hoverpilot("train", "rerun=sweep/0", "seed=1", "out=sweep/2")
     assert sorted(len(design.runs) for design in comparison.load(Path("sweep")).designs) == [1, 2]
@@ -115,7 +118,7 @@ def test_a_stored_plan_has_the_keys_that_it_would_have_today():
         assert keys.differing([keys.final_exams(one) for one in (stored, today)]) == []
 
 
-@only_since_7020eef
+@stored_by("7020eef", "e46ffb0")
 def test_an_ablation_and_a_search_with_a_goal_go_on(hoverpilot):
     assert "2 jobs, beside 2 that are finished" in hoverpilot("ablate", "resume=ablation", "seeds=2")
     printed = hoverpilot("search", "resume=search", "trials=3", "hydra/launcher=basic")
@@ -123,17 +126,67 @@ def test_an_ablation_and_a_search_with_a_goal_go_on(hoverpilot):
     assert "The goal" in Path("search/report.html").read_text("utf-8")
 
 
-@only_since_7020eef
-def test_a_ramped_run_that_was_extended_stays_apart_and_gets_its_other_seed(hoverpilot):
-    hoverpilot("train", "resume=ramped", "seed=0,1")
+@stored_by("7020eef")
+def test_a_ramped_run_that_was_extended_stays_apart():
     designs = comparison.load(Path("ramped")).designs
-    assert sorted((one.settings.get("earlier_steps", []), len(one.runs)) for one in designs) == [
-        ([], 2),
-        ([2048], 2),
-    ]
+    assert {one.settings.get("extended_from"): len(one.runs) for one in designs} == {None: 1, 2048: 1}
 
 
-@only_since_7020eef
+@stored_by("e46ffb0")
+def test_an_extended_sweep_is_finished_and_more_steps_train_it_afresh(hoverpilot):
+    assert "0 jobs, beside 2 that are finished" in hoverpilot("train", "resume=extended")
+    (design,) = comparison.load(Path("extended")).designs
+    assert (design.settings["extended_from"], len(design.runs)) == (2048, 2)
+    hoverpilot("train", "resume=extended", "steps=4096")
+    (design,) = comparison.load(Path("extended")).designs
+    assert (design.settings.get("extended_from"), design.settings["steps"]) == (None, 4096)
+
+
+@stored_by("e46ffb0")
+def test_a_sweep_of_seeds_auto_keeps_every_run(hoverpilot):
+    then = read("auto/metrics.json")
+    assert "0 jobs, beside 8 that are finished" in hoverpilot("train", "resume=auto", "seeds=auto")
+    assert read("auto/metrics.json") == then
+
+
+@stored_by("e46ffb0")
+def test_sac_over_the_link_goes_on_from_its_checkpoint(hoverpilot):
+    flown = len(load_flights("link-sac/training_flights"))
+    hoverpilot("train", "resume=link-sac", "steps=700")
+    assert records.read_plan(Path("link-sac"))["extended_from"] == 400
+    assert len(load_flights("link-sac/training_flights")) > flown
+
+
+@stored_by("e46ffb0")
+def test_a_pipeline_flies_nothing_again_and_keeps_one_copy_of_its_flights(hoverpilot):
+    hoverpilot("compare", "runs=results", "out=report")
+    assert read("report/metrics.json") == read("results/report/metrics.json")
+    study = yaml.safe_load(Path("study.yaml").read_bytes())
+    flown = {name: load_flights(f"results/{name}")[0].states.position for name in ("collect", "pilots")}
+    shutil.rmtree("results/collect")  # as DVC did, before it ran a stage again
+    shutil.copy("dvc.txt", "dvc.yaml")
+    assert pipeline.run(["study.yaml", "--out", "results", "--stage", "plan"]) == 2
+    Path("dvc.yaml").unlink()
+    with dead_port() as port:
+        for stage in ("collect", "evaluate"):
+            study[stage]["overrides"][0] = f"simulator.port={port}"
+        write("study.yaml", yaml.safe_dump(study))
+        for stage in ("plan", "collect", "pilots"):
+            assert pipeline.run(["study.yaml", "--out", "results", "--stage", stage]) == 0
+    assert not Path("results/realflight").exists()
+    for name, positions in flown.items():
+        assert (load_flights(f"results/{name}")[0].states.position == positions).all()
+    assert len(list(Path("results/pilots").rglob("*.parquet"))) == 1
+
+
+@stored_by("e46ffb0")
+def test_an_mlflow_model_loads_where_hoverpilot_is_not_yet_imported():
+    script = "import mlflow; print(mlflow.pyfunc.load_model('mlflow/model').get_raw_model())"
+    with running("-c", script) as process:
+        assert "<Policy: SAC" in process.communicate()[0]
+
+
+@stored_by("7020eef")
 def test_a_coached_flight_a_normalised_policy_and_dvcs_results_open(hoverpilot):
     assert "coach" in load_flights("coached")[0].flown_by
     hoverpilot("evaluate", "policy=normalized", *SHORT_EXAM, "episodes=1", "out=exam")
@@ -143,7 +196,7 @@ def test_a_coached_flight_a_normalised_policy_and_dvcs_results_open(hoverpilot):
 
 
 def test_every_study_opens_in_python():
-    for folder in ("sweep", "sac", "link", "search", "ablation", "results"):
+    for folder in ("sweep", "auto", "extended", "sac", "link", "link-sac", "search", "ablation", "results"):
         if Path(folder).is_dir():
             study = Study.open(folder)
             first = study.runs.iloc[0]

@@ -12,8 +12,8 @@ from support import flight, plan, running, sends_signals, step, task
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
-from hoverpilot import fly
 from hoverpilot.flight.logs import load_flights
+from hoverpilot.jobs import fly
 from hoverpilot.task import Term
 from hoverpilot.view import dragging, messages, replay
 from hoverpilot.view.radio import BrowserRadio
@@ -54,7 +54,7 @@ def test_a_drag_eases_the_target_over_and_the_twin_keeps_real_time(monkeypatch, 
         step_times.append(settings[-1])
         return contextlib.nullcontext(Dragged())
 
-    monkeypatch.setattr("hoverpilot.config.pilots.LiveView", opened)
+    monkeypatch.setattr("hoverpilot.jobs.piloted.LiveView", opened)
     asked = plan("fly", "policy=pid", "simulator=twin", "view=true", "seconds=1")
     fly.fly(replace(asked, out=tmp_path), fly.Log())
     (flown,) = load_flights(tmp_path)

@@ -10,8 +10,8 @@ from typing import Any
 
 from hoverpilot.common import run_folder
 from hoverpilot.config.sources import PACKAGE
-from hoverpilot.engine import Launcher
-from hoverpilot.study.plans import Plan
+from hoverpilot.jobs.launcher import Launcher
+from hoverpilot.plans.base import Plan
 
 NAMES = (
     *("train", "evaluate", "collect", "identify", "autotune", "audit", "compare", "search", "ablate"),
@@ -22,7 +22,7 @@ NAMES = (
 @dataclass(frozen=True)
 class Command:
     plan: type[Plan]
-    # Given the plan, and a Launcher if the plan launches. It may return a cost, for a sweeper to minimise.
+    # Given the plan, and a Launcher if the plan launches. Hydra's callbacks get what it returns.
     run: Callable[..., float | None]
     next_command: Callable[[Any], list[str] | None] | None = None
     # Given a sweep's plans and its Launcher. Without it, the engine just runs them.
@@ -41,5 +41,5 @@ def load(name: str) -> Command:
 
 
 def help_of(name: str) -> str:
-    """Its module's docstring, read without the imports that the work needs."""
+    """A command's help, which is its module's docstring. The module is not imported, as that is slow."""
     return str(ast.get_docstring(ast.parse((PACKAGE / f"{name}.py").read_bytes()), clean=False))

@@ -13,22 +13,22 @@ from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.types import RunMode
 from omegaconf import DictConfig
 
+from hoverpilot import tracking
 from hoverpilot.cli import command as commands
-from hoverpilot.cli import sweep, terminal
-from hoverpilot.common import run_folder
+from hoverpilot.cli import sweep
+from hoverpilot.common import run_folder, shell
 from hoverpilot.common.environment import environment
 from hoverpilot.config import named_files
 from hoverpilot.config.checking import build_plan, compose_for
-from hoverpilot.config.compose import Composer, as_job, project_conf
+from hoverpilot.config.compose import Composed, Composer, as_job, project_conf
 from hoverpilot.config.overrides import prepare
 from hoverpilot.config.sources import CONF
-from hoverpilot.engine import Launcher
-from hoverpilot.engine.process import guarded
 from hoverpilot.errors import ConfigError
-from hoverpilot.study import tracking
+from hoverpilot.jobs.launcher import Launcher
+from hoverpilot.jobs.process import guarded
 
 _GROUPS_IN_HELP = (
-    *("recipe", "search", "reward", "algo", "simulator", "aircraft", "exam", "routine"),
+    *("recipe", "search", "reward", "algo", "regime", "simulator", "aircraft", "exam", "routine"),
     *("env/observation", "env/boundary", "env/readiness"),
 )
 _OPTIONS = """
@@ -44,7 +44,7 @@ def main(name: str) -> None:
 
 
 def run(name: str, words: Sequence[str]) -> int:
-    """Returns the exit status."""
+    """Runs a command, and returns its exit status."""
     return guarded(lambda: _run(name, _with_cfg_spelt_out(list(words))))
 
 
@@ -64,8 +64,9 @@ def _run(name: str, words: list[str]) -> None:
     resumed = named_files.typed(overrides).get("resume")
     if name == "train" and resumed and ((out := Path(resumed).expanduser()) / run_folder.SWEEP).is_file():
         overrides = sweep.resuming(out, overrides)
-        return sweep.run(composer, composer.compose(overrides, RunMode.MULTIRUN), out, overrides)
-    config = compose_for(commands.load(name).plan, composer, overrides, RunMode.MULTIRUN)
+        return sweep.run(composer, composer.compose(overrides, RunMode.MULTIRUN).config, out, overrides)
+    composed = compose_for(commands.load(name).plan, composer, overrides, RunMode.MULTIRUN)
+    config = composed.config
     sweeping = options.multirun or config.hydra.mode == RunMode.MULTIRUN
     sweeping |= name == "train" and bool(config.get("seeds"))
     with as_job(config):
@@ -77,14 +78,14 @@ def _run(name: str, words: list[str]) -> None:
         if sweeping:
             sweep.run(composer, config, out, prepare(options.overrides, sweep=True))
         else:
-            _run_one(composer, config, out, overrides)
+            _run_one(composer, composed, out, overrides)
 
 
-def _run_one(composer: Composer, config: DictConfig, out: Path, overrides: list[str]) -> None:
-    command = commands.load(composer.command)
+def _run_one(composer: Composer, composed: Composed, out: Path, overrides: list[str]) -> None:
+    command, config = commands.load(composer.command), composed.config
     if any(one.is_sweep_override() for one in OverridesParser.create().parse_overrides(overrides)):
         composer.compose(overrides)  # which refuses a list of values to sweep
-    plan = build_plan(command.plan, composer, config, out)
+    plan = build_plan(command.plan, composer, composed, out)
     more = [Launcher.chosen_in(composer, overrides, plan.out)] if plan.launches else []
 
     with command.claim(plan.out, [] if config.get("resume") else plan.WRITES):
@@ -92,7 +93,7 @@ def _run_one(composer: Composer, config: DictConfig, out: Path, overrides: list[
     if words := command.next_command and command.next_command(plan):
         if composer.config_dir and "--config-dir" not in words:
             words += ["--config-dir", str(composer.config_dir)]
-        print("Next:", terminal.command_line(*words))
+        print("Next:", shell.hoverpilot(*words))
 
 
 def _same_store_after_chdir(config: DictConfig) -> contextlib.AbstractContextManager[None]:
@@ -115,7 +116,7 @@ def _show_help(name: str) -> None:
     print(f"usage: hoverpilot {name} [key=value ...] [options]\n\n{text}")
     for group in _GROUPS_IN_HELP:
         if f"{group}=" in text:
-            options = {path.stem for path in (CONF / group).glob("*.yaml")} - {"default"}
+            options = {path.stem for path in (CONF / group).glob("*.yaml")}
             print(f"  {group}: {', '.join(sorted(options))}")
     print(_OPTIONS)
 

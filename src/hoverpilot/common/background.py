@@ -7,7 +7,9 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from logging.handlers import QueueHandler, QueueListener
-from typing import Self
+from typing import Self, TypeVar
+
+T = TypeVar("T")
 
 
 class Background:
@@ -32,6 +34,13 @@ class Background:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+
+def uninterrupted(work: Callable[[], T]) -> T:
+    """Does `work` to its end. A Ctrl-C meanwhile is raised afterwards, as it reaches only the main thread."""
+    with ThreadPoolExecutor(1, "hoverpilot-uninterrupted") as thread:
+        thread.submit(bool)  # starts the thread, which is not waited for if Ctrl-C comes as it starts
+        return thread.submit(work).result()
 
 
 @contextlib.contextmanager

@@ -3,7 +3,6 @@
 import contextlib
 import csv
 import errno
-import functools
 import hashlib
 import io
 import json
@@ -83,7 +82,6 @@ def require_small_yaml(path: Path) -> None:
         raise ConfigError(f"{path} {excess}.")
 
 
-@functools.lru_cache(256)
 def _excess(content: bytes) -> str | None:
     values, named = 0, dict[str | None, int]()
     inside: list[tuple[str | None, int]] = []

@@ -1,6 +1,6 @@
 """Marks for the fields of a plan. A field with no mark counts in both of its keys, and is fixed once begun.
 
-So a forgotten mark splits one design in two, which is seen, and never merges two, which is not.
+Forgetting a mark therefore shows as two designs in a report, and cannot silently merge two.
 """
 
 import functools

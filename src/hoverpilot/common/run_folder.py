@@ -22,7 +22,7 @@ DESCRIPTION, WEIGHTS = "policy.json", "policy.safetensors"
 CHECKPOINT = "checkpoint.safetensors"
 CURVES = "curves.json"
 METRICS = "metrics.json"  # written last, so it marks a finished run
-RUN = "run.json"  # its MLflow run, and the weights that its scores belong to
+RUN = "run.json"  # its MLflow run, the weights that its scores belong to, and why it failed if it did
 ONNX = "policy.onnx"
 EXAM = "exam.json"  # in an `evaluate` output: whose scores these are
 AUDIT = "audit.json"
@@ -34,8 +34,8 @@ SOURCE = "source"  # the YAML and the user's Python that a run began with
 TEACHER = "teacher"  # of a policy with memory
 AIRCRAFT = "aircraft.yaml"
 SWEEP = "multirun.yaml"  # as Hydra names it
-PLANS = "plans.json"  # the runs that a study wants
-KEPT = "realflight"  # DVC clears a stage's folder before it runs, so what is flown in RealFlight lives here
+PLANS = "plans.json"  # a study's list of jobs
+EARLIER = "earlier"  # results that gave up their folder to another job
 _LOCK, _MISTAKE = ".hoverpilot.lock", ".mistake.json"
 
 
@@ -99,13 +99,27 @@ def _set_mistake_aside(out: Path, *, moving: bool) -> None:
     (out / _MISTAKE).unlink(missing_ok=True)
 
 
-def containing(top: Path, name: str) -> list[Path]:
-    """The folders under `top` that hold a file of this name, apart from copies and what failed runs left."""
+def containing(top: Path, name: str, *, earlier_too: bool = False) -> list[Path]:
+    """The folders under `top` that hold a file of this name, but for copies and results set aside."""
+    aside = rf"failed-\d+|\.hydra|{SOURCE}/conf" + ("" if earlier_too else f"|{EARLIER}")
     found = sorted(path.parent for path in top.rglob(name))
-    aside = re.compile(rf"(^|/)(failed-\d+|\.hydra|{SOURCE}/conf)(/|$)")
-    if (top / "plan/report.yaml").is_file():  # a pipeline's stages hold copies of what it keeps
-        found = [one for one in found if not one.is_relative_to(top / KEPT)]
-    return [one for one in found if not aside.search(one.relative_to(top).as_posix())]
+    return [one for one in found if not re.search(rf"(^|/)({aside})(/|$)", one.relative_to(top).as_posix())]
+
+
+def set_aside(folder: Path, home: Path) -> Path:
+    """Moves a job's results into `home`/earlier, and returns their new folder."""
+    places = (home / EARLIER / f"{folder.name}-{number}" for number in itertools.count(1))
+    move(folder, aside := next(place for place in places if not place.exists()))
+    return aside
+
+
+def move(folder: Path, to: Path) -> None:
+    """Moves a job's results to another folder. What was set aside inside its folder stays there."""
+    to.mkdir(parents=True, exist_ok=True)
+    for path in [path for path in folder.iterdir() if path.name != EARLIER]:
+        shutil.move(path, to / path.name)
+    if not any(folder.iterdir()):
+        folder.rmdir()
 
 
 def finished(folder: Path) -> bool:
@@ -113,13 +127,11 @@ def finished(folder: Path) -> bool:
 
 
 def unfinish(folder: Path) -> None:
-    """A run that goes on will take its exam again, so its scores and its export no longer describe it."""
+    """Removes the scores and the export of a run that is going on, as they will no longer describe it."""
     for name in (METRICS, EPISODES, ONNX):
         (folder / name).unlink(missing_ok=True)
     if record(folder):
         update_record(folder, policy_sha256=None, design=None)
-    for name in (FLIGHTS, FAILURES):
-        shutil.rmtree(folder / name, ignore_errors=True)
 
 
 def require_resumable(folder: Path) -> None:
@@ -130,19 +142,11 @@ def require_resumable(folder: Path) -> None:
         )
 
 
-def is_study(folder: Path) -> bool:
-    return (folder / PLANS).is_file() or (folder / SWEEP).is_file()
-
-
 def with_its_sweep(folder: Path) -> Path:
-    """All that came with `folder`, if someone else made it."""
+    """The folder of the study that holds `folder`, or else `folder` itself."""
     folder = folder.resolve()
-    return next((parent for parent in folder.parents if is_study(parent)), folder)
-
-
-def source_of(folder: Path) -> Path:
-    """Where its copy of the user's Python is. A sweep of an older release has one only in each run."""
-    return next(iter([*folder.glob(SOURCE), *sorted(folder.glob(f"*/{SOURCE}"))]), folder / SOURCE)
+    studies = (one for one in folder.parents if (one / PLANS).is_file() or (one / SWEEP).is_file())
+    return next(studies, folder)
 
 
 def record(folder: Path) -> Tree:
@@ -153,12 +157,8 @@ def update_record(folder: Path, **values: object) -> None:
     write_json(folder / RUN, record(folder) | values)
 
 
-def mlflow_run_id(folder: Path) -> str | None:
-    return record(folder).get("mlflow_run_id")
-
-
 def fingerprint(folder: Path) -> str:
-    """Identifies a policy wherever its folder is moved."""
+    """The checksum of a policy's weights, which identifies it wherever its folder is moved."""
     return hashlib.sha256((folder / WEIGHTS).read_bytes()).hexdigest()
 
 

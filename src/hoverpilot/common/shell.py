@@ -8,6 +8,10 @@ ON_WINDOWS = os.name == "nt"
 PLAIN_WORD = re.compile(r"[\w+=:./\\-]+")
 
 
+def hoverpilot(command: str, *words: str) -> str:
+    return join("python", "-m", f"hoverpilot.{command}", *words)
+
+
 def join(*words: str) -> str:
     if not ON_WINDOWS:
         return shlex.join(words)

@@ -19,10 +19,12 @@ _trusted: set[Path] = set()
 
 
 def trust(folder: Path, *, first: bool = False) -> None:
-    """The user has named this folder, so its modules may be imported."""
+    """Lets the modules in a folder that the user has named be imported, before those of any named earlier."""
     _trusted.add(folder.resolve())
-    if str(folder) not in sys.path:
-        sys.path.insert(0 if first else len(sys.path), str(folder))
+    named = [index for index, entry in enumerate(sys.path) if Path(entry) in _trusted]
+    place = 0 if first else min(named, default=len(sys.path))
+    later = [entry for entry in sys.path[place:] if entry != str(folder)]
+    sys.path[place:] = [str(folder), *later]
 
 
 @contextlib.contextmanager
@@ -39,7 +41,7 @@ def reading(folder: Path | None) -> Iterator[None]:
 
 
 def require_importable(name: str) -> None:
-    """Imports nothing."""
+    """Raises if a setting may not name this module. It imports nothing to find that out."""
     top, *rest = re.split(r"[.:]", name)
     if top in sys.stdlib_module_names:
         raise ValueError(f"{name} is in Python's standard library, which a setting may not name")
@@ -66,7 +68,7 @@ def require_importable(name: str) -> None:
 
 
 def find(name: str) -> Callable[..., Any]:
-    """`module.function`, for a function of a `Step`."""
+    """Imports `module.function`, which must be a function of a `Step`."""
     require_importable(name)
     try:
         found = pkgutil.resolve_name(name)

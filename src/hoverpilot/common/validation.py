@@ -73,6 +73,11 @@ def with_changes(tree: Tree, changes: Tree) -> Tree:
     return tree
 
 
+def key_of(override: str) -> str:
+    """The dotted key that an override sets. For a group, it is the key that the group's file fills."""
+    return override.partition("=")[0].lstrip("+~").partition("@")[0].replace("/", ".")
+
+
 def is_under(key: str, *prefixes: str) -> bool:
     """Whether a dotted key is one of `prefixes`, or lies under one."""
     return any(f"{key}.".startswith(f"{prefix}.") for prefix in prefixes)

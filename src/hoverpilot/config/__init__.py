@@ -1,4 +1,4 @@
-"""From conf/ and overrides to a plan: Hydra composes the config, and a dataclass checks it."""
+"""Turns conf/ and a list of overrides into a plan. Hydra composes the config, and a dataclass checks it."""
 
 import importlib
 from collections.abc import Sequence
@@ -9,7 +9,7 @@ from hoverpilot.config.checking import build_plan, compose_for
 from hoverpilot.config.compose import Composer
 from hoverpilot.config.overrides import prepare
 from hoverpilot.envs.settings import Task
-from hoverpilot.study.plans import Gym
+from hoverpilot.plans.base import Gym, P
 
 __all__ = ["load_plan", "load_task"]
 
@@ -20,13 +20,10 @@ def load_task(overrides: Sequence[str] = (), config_dir: Path | str | None = Non
 
 
 def load_plan(command: str, overrides: Sequence[str] = (), config_dir: Path | str | None = None) -> Any:
-    """What `hoverpilot <command> <overrides>` would run."""
-    return load(plan_class(command), Composer(command, config_dir), overrides)
+    """The plan that `hoverpilot <command> <overrides>` would run."""
+    kind = importlib.import_module(f"hoverpilot.{command}").COMMAND.plan
+    return load(kind, Composer(command, config_dir), overrides)
 
 
-def load(kind: Any, composer: Composer, overrides: Sequence[str]) -> Any:
+def load(kind: type[P], composer: Composer, overrides: Sequence[str]) -> P:
     return build_plan(kind, composer, compose_for(kind, composer, prepare(overrides)))
-
-
-def plan_class(command: str) -> Any:
-    return importlib.import_module(f"hoverpilot.{command}").COMMAND.plan

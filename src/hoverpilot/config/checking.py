@@ -1,38 +1,37 @@
-"""Checks a composed config, and gives it back as a plan. Only what its named files hold is added."""
+"""Checks a composed config, and returns it as a plan."""
 
 import math
 import os
-import re
+import pickle
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import yaml
 from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf
 
-from hoverpilot.common import modules, run_folder, shell
-from hoverpilot.common.validation import Tree, flatten, is_under, parse
-from hoverpilot.config import policies, resolvers, resuming
-from hoverpilot.config.compose import Composer, as_tree
-from hoverpilot.config.overrides import PATH_KEYS, as_typed, key_of
+from hoverpilot.common import modules, shell
+from hoverpilot.common.validation import Tree, flatten, is_under, key_of, parse
+from hoverpilot.config.compose import Composed, Composer, as_tree
+from hoverpilot.config.named_files import FROM_FILE
+from hoverpilot.config.overrides import PATH_KEYS
 from hoverpilot.config.yaml_files import NoSuchKey, read_yaml
 from hoverpilot.errors import ConfigError
 from hoverpilot.physics.aircraft import Aircraft
 from hoverpilot.physics.jsbsim.airframe import AIRFRAMES, Airframe
-from hoverpilot.study import records
-from hoverpilot.study.plans import EmulatedSimulator, Flying, P, Unused
-from hoverpilot.study.training_plan import TrainingPlan
+from hoverpilot.plans import records
+from hoverpilot.plans.base import EmulatedSimulator, P, Plan, reason_unused
+from hoverpilot.tracking import policies
 
 # A file of one of these groups may hold keys that only other commands or simulators use.
-_SHARED_GROUPS = ("simulator", "algo", "exam", "routine", "aircraft")
+_SHARED_GROUPS = ("simulator", "algo", "exam", "routine", "aircraft", "regime")
 
 
 def compose_for(
     kind: type[P], composer: Composer, overrides: Sequence[str], mode: RunMode = RunMode.RUN
-) -> DictConfig:
-    """Tells a key that the files lack, but a plan of this kind can take, from one that is misspelt."""
+) -> Composed:
+    """Composes the config. If a typed key is in the schema but not in the files, the error says to add +."""
     try:
         return composer.compose(overrides, mode)
     except NoSuchKey as error:
@@ -41,7 +40,7 @@ def compose_for(
             new = [one for one in overrides if is_under(key_of(one), *lacking) and not one.startswith("+")]
             try:
                 added = composer.compose([f"+{one}" if one in new else one for one in overrides], mode)
-                kind.from_tree(as_tree(added, resolve=True) | {"out": ".", "overrides": []})
+                kind.from_tree(_tree_of(kind, added.config, Path()))
             except NoSuchKey as another:
                 lacking.append(another.key)
             except ConfigError:
@@ -52,65 +51,69 @@ def compose_for(
         raise
 
 
-def build_plan(kind: type[P], composer: Composer, config: DictConfig, out: Path | None = None) -> P:
-    """`out` is the folder of a job, where the config has none or has its sweep's."""
-    overrides, tree = as_typed(config.hydra.overrides.task), as_tree(config, resolve=True)
+def build_plan(kind: type[P], composer: Composer, composed: Composed, out: Path = Path()) -> P:
+    """The checked plan. `out` is its folder, if the config gives none."""
+    config = composed.config
+    tree = _tree_of(kind, config, out)
+    if kind.WRITES:  # it will save the user's Python, which must then be the code that runs
+        names = records.code_names(tree)
+        modules.require_files(names)
+        composer.imported |= modules.forget(names, but=composer.imported)
+    plan = _with_airframe(kind.from_tree(tree), composer)
+    _refuse_unused(plan, composer, config)
+    _refuse_a_zero_under_a_ramp(plan)
+    plan.check()
+    sources = modules.sources(records.code_names(plan.to_tree()))
+    sources |= {f"conf/{place}": text.encode() for place, text in composed.files.items()}
+    hydra = pickle.dumps(OmegaConf.masked_copy(config, "hydra"))
+    return replace(plan.with_its_policy(), sources=sources, hydra=hydra, regime=_regime(plan, config))
+
+
+def _tree_of(kind: type[P], config: DictConfig, out: Path) -> Tree:
+    """The config as plain data, with its paths expanded and its nulls worked out."""
+    tree = as_tree(config, resolve=True)
+    tree["overrides"] = OmegaConf.to_container(config.hydra.overrides.task)
     for key, value in flatten(tree).items():  # also where the schema takes anything, as in algo.params
         if isinstance(value, float) and not math.isfinite(value):
             raise ConfigError(f"{key}: should be a finite number, not {value}")
     if isinstance(tree.get("experiment"), dict):
         raise ConfigError("experiment is MLflow's name. Begin your own file with `# @package _global_`.")
-    tree["out"] = out or tree.get("out") or tree.get("resume") or "."
+    tree = kind.with_nulls_filled(tree)
+    tree["out"] = tree.get("out") or tree.get("resume") or out
     for key in ("out", *PATH_KEYS):
         names_a_pilot = key in ("policy", "init") and tree.get(key) and not policies.is_local(str(tree[key]))
         if isinstance(tree.get(key), str | Path) and not names_a_pilot:
             path = os.path.expanduser(tree[key])  # noqa: PTH111, as Path would drop the ./ of ./pid
             tree[key] = str(Path(path).absolute()) if config.hydra.job.chdir else path
-    files = composer.sources(config, overrides)
-    _drop_ramps_that_are_off(tree, files, overrides)
-    plan = _with_airframe(kind.from_tree(tree | {"overrides": overrides}), composer)
-    sources = modules.sources(records.code_names(plan.to_tree()))
-    sources |= {f"conf/{place}": text.encode() for place, text in files.items()}
-    _refuse_unused(plan.unused(), composer, config)
-    plan.check()
-    if isinstance(plan, TrainingPlan):
-        plan = replace(plan, why_steps=resolvers.why_steps(config))
-    return replace(_with_policy(plan), sources=sources)
+    return tree
 
 
-def _drop_ramps_that_are_off(tree: Tree, files: dict[str, str], overrides: Sequence[str]) -> None:
-    """A weight of 0 on top of a term switches it off. One file that gives both 0 and a ramp fades it out."""
-    for key, weight in flatten(tree).items():
-        if not re.fullmatch(r"reward\.terms\.\w+\.weight", key) or weight != 0:
-            continue
-        name = key.split(".")[2]
-        if (term := tree["reward"]["terms"][name]).get("ramp"):
-            designs: list[Any] = [yaml.safe_load(text) or {} for text in files.values()]
-            layers = [design.get("reward", design).get("terms", {}).get(name, {}) for design in designs]
-            last: Tree = next((one for one in reversed(layers) if one.keys() & {"weight", "ramp"}), {})
-            if key in map(key_of, overrides) or (last.get("weight") == 0 and "ramp" not in last):
-                term["ramp"] = None
+def _regime(plan: Plan, config: DictConfig) -> str | None:
+    """The regime that gave the plan its defaults. A saved config has none, as it holds every value."""
+    choices = config.hydra.runtime.choices
+    if choices.get("algo") != FROM_FILE:
+        return choices.get("regime")
+    if "regime" in plan.typed:
+        raise ConfigError("regime= would have no effect, as the saved config holds every value. Add algo=.")
+    return None
 
 
-def _with_policy(plan: Any) -> Any:
-    """Which weights policy= or init= names. A resumed run keeps those that it began with."""
-    name = getattr(plan, "init", None) or getattr(plan, "policy", None)
-    if getattr(plan, "resume", None):
-        return resuming.with_init_design(plan)
-    if not (name and isinstance(plan, Flying) and (folder := policies.folder(name))):
-        return plan
-    plan = replace(plan, policy_sha256=run_folder.fingerprint(folder))
-    return replace(plan, init_design=records.design_of(folder)) if isinstance(plan, TrainingPlan) else plan
+def _refuse_a_zero_under_a_ramp(plan: Plan) -> None:
+    """A typed weight of 0 is meant to switch a term off, but its ramp would begin it at another weight."""
+    for name, term in plan.reward.terms.items() if hasattr(plan, "reward") else ():
+        key = f"reward.terms.{name}"
+        is_off = f"{key}.weight" in plan.typed and term.weight == 0
+        is_meant_to_fade = any(is_under(typed, f"{key}.ramp") for typed in plan.typed)
+        if is_off and not is_meant_to_fade and term.ramp and term.ramp["from"]:
+            raise ConfigError(
+                f"{key}.weight=0 would not switch the term off, as its ramp begins at {term.ramp['from']:g}. "
+                f"Add {key}.ramp=null."
+            )
 
 
-def reason_unused(key: str, unused: Unused) -> str | None:
-    nearest = max((prefix for prefix in unused if is_under(key, prefix)), key=len, default=None)
-    return unused[nearest] if nearest else None
-
-
-def _refuse_unused(unused: Unused, composer: Composer, config: DictConfig) -> None:
-    """A key that would take no effect must keep its default."""
-    typed = [key_of(override) for override in as_typed(config.hydra.overrides.task)]
+def _refuse_unused(plan: Plan, composer: Composer, config: DictConfig) -> None:
+    """Raises if a key that would take no effect differs from its default."""
+    unused, typed = plan.unused(), plan.typed
     touched = any(is_under(key, *unused) or is_under(part, key) for key in typed for part in unused)
     if not (touched or composer.user_dir or "recipe" in typed or composer.config_name != composer.command):
         return  # which saves composing the defaults
@@ -119,14 +122,12 @@ def _refuse_unused(unused: Unused, composer: Composer, config: DictConfig) -> No
     defaults = composer.defaults(config, groups)
     written, default = (flatten(as_tree(one, resolve=False)) for one in (config, defaults))
     for key, value in written.items():
-        reason = reason_unused(key, unused)
-        if not reason or value == default.get(key):
-            continue
-        if OmegaConf.select(config, key) != OmegaConf.select(defaults, key):  # or it spells out a preset
+        if (reason := reason_unused(key, unused)) and value != default.get(key):
             raise ConfigError(f"{key} would have no effect, as {reason}.")
 
 
 def _with_airframe(plan: Any, composer: Composer) -> Any:
+    """The plan, with the content of the file that simulator.airframe names."""
     simulator = getattr(plan, "simulator", None)
     if not isinstance(simulator, EmulatedSimulator) or simulator.twin_airframe or simulator.jsbsim_airframe:
         return plan

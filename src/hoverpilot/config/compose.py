@@ -5,9 +5,8 @@ import io
 import logging
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property, partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import hydra
 import hydra.version
@@ -22,16 +21,16 @@ from omegaconf import DictConfig, OmegaConf, read_write
 
 from hoverpilot.common import user_code
 from hoverpilot.common.environment import environment
-from hoverpilot.common.files import require_small_yaml
-from hoverpilot.common.validation import Tree, flatten, with_changes
-from hoverpilot.config import named_files, resolvers
-from hoverpilot.config.overrides import as_text, key_of
-from hoverpilot.config.sources import CONF, Folders, ParsedOnce, folders
+from hoverpilot.common.validation import Tree
+from hoverpilot.config import named_files, regimes, sources
+from hoverpilot.config.named_files import FROM_FILE, Names
+from hoverpilot.config.overrides import as_text
+from hoverpilot.config.sources import CONF
 from hoverpilot.config.yaml_files import explained
 from hoverpilot.errors import ConfigError
+from hoverpilot.pilots.policy import GENERALIST
 
 VERSION_BASE = "1.3"
-_known: dict[str, Any] = {}  # see Composer._remembered
 _EXPERIMENT_CLASH = {
     True: "experiment= names MLflow's experiment, but Hydra takes it for your experiment/ folder. "
     "Choose a file with +experiment=NAME, and set `experiment:` inside it; or rename the folder to recipe/.",
@@ -40,8 +39,13 @@ _EXPERIMENT_CLASH = {
 }
 
 
+class Composed(NamedTuple):
+    config: DictConfig
+    files: dict[str, str]  # the text of the user's files and the reward's that went into it, by place
+
+
 class Composer:
-    """For one command. It leaves the state of a Hydra app that is already running alone."""
+    """Composes one command's config. It leaves alone any Hydra app that is already running."""
 
     def __init__(
         self,
@@ -56,54 +60,69 @@ class Composer:
         if self.user_dir is not None:
             _check_user_dir(self.user_dir, command)
             user_code.trust(self.user_dir)
+        self.imported: set[str] = set()  # the user's packages that have been read afresh for its plans
+        self._folders = sources.Folders(main_dir, self.user_dir)
+        self._defaults: dict[str, DictConfig] = {}
+        self._regime: str | None = None  # the latest choice, which the next job of a sweep is likely to share
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Composer, (self.command, self.user_dir, self.main_dir, self.config_name)
 
-    def with_launcher_defaults(self, overrides: Sequence[str]) -> list[str]:
-        """Ours, from conf/hydra/preset/. No defaults list can depend on the choice of launcher."""
-        choices = self.compose(overrides, RunMode.MULTIRUN).hydra.runtime.choices
-        name = choices["hydra/launcher"]
-        has_some = "hydra/preset" in choices and (CONF / f"hydra/preset/{name}.yaml").exists()
-        return [f"hydra/preset={name}", *overrides] if has_some else list(overrides)
-
-    def compose(self, overrides: Sequence[str], mode: RunMode = RunMode.RUN) -> DictConfig:
-        """`overrides` have been through `prepare`."""
-        self._check_files(overrides)
-        with explained(self.files(overrides).values()):
-            names = named_files.typed(overrides)
-            load = partial(self._load, self.command, self.config_name, overrides)
-            config = load(self._brought(overrides, names), mode)
-            if (found := named_files.named_in(config)) != names:  # a YAML file names one
-                config = load(self._brought(overrides, found), mode)
-        if "aircraft_file" in found and config.hydra.runtime.choices["aircraft"] != named_files.FROM_FILE:
+    def compose(self, overrides: Sequence[str], mode: RunMode = RunMode.RUN) -> Composed:
+        """Composes the config, with what its named files bring. `overrides` have been through `prepare`."""
+        self._refuse_experiment_clash(overrides)
+        if self.command == "autotune":  # for which it is the default, and gives way to the choice
+            overrides = [one for one in overrides if one != "init=auto"]
+        with explained():
+            typed = named_files.typed(overrides)
+            composed = self._load(self.config_name, overrides, typed, mode, self._regime)
+            names = named_files.named_in(composed.config)
+            if self.command == "autotune" and names.get("init") == "auto":
+                names = self._with_start_chosen(overrides, names, mode)
+            if names != typed:  # a YAML file names one
+                composed = self._load(self.config_name, overrides, names, mode, self._regime)
+            regime = composed.config.hydra.runtime.choices.get("regime")
+            if regime and (chosen := regimes.choose(self.command, composed.config)) != regime:
+                self._regime = chosen
+                composed = self._load(self.config_name, overrides, names, mode, chosen)
+        if "aircraft_file" in names and composed.config.hydra.runtime.choices["aircraft"] != FROM_FILE:
             raise ConfigError(
                 "aircraft_file= and aircraft=, typed or in a recipe, both choose the aircraft. Leave one out."
             )
-        return config
+        return composed
+
+    def with_launcher_defaults(self, overrides: Sequence[str]) -> list[str]:
+        """The overrides, and our settings for their launcher. No defaults list can depend on that choice."""
+        choices = self.compose(overrides, RunMode.MULTIRUN).config.hydra.runtime.choices
+        group, name = "hydra/launcher_defaults", choices["hydra/launcher"]
+        if group in choices and (CONF / group / f"{name}.yaml").exists():
+            return [f"{group}={name}", *overrides]
+        return list(overrides)
 
     def defaults(self, config: DictConfig, groups: Sequence[str]) -> DictConfig:
-        """The built-in config, with only the files that `config` names and its choice in these groups."""
-        choices = config.hydra.runtime.choices
+        """The command's own config, with the files that `config` names and its choice in these groups."""
+        choices, names = config.hydra.runtime.choices, named_files.named_in(config)
         chosen = [f"{group}={choices[group]}" for group in groups if choices.get(group)]
-        return self._stock(self.command, chosen, self._brought(chosen, named_files.named_in(config)))
+        if (key := repr((chosen, names))) not in self._defaults:  # each job of a sweep asks the same
+            self._defaults[key] = self._load(self.command, chosen, names, RunMode.RUN).config
+        return self._defaults[key]
 
     def built_in(self, name: str) -> DictConfig:
         with self._as_the_only_app():
             return self.loader.load_configuration(name, [], RunMode.RUN)
 
     def run_hydra(self, task: Callable[[DictConfig], Any], arguments: Sequence[str]) -> None:
-        """The one call of `hydra.main`. Its errors are raised, and not printed."""
+        """Calls `hydra.main`, for the flags that only show something. Its errors are raised, not printed."""
         typed, sys.argv = sys.argv, ["hoverpilot", *arguments]  # hydra.main reads nothing else
         try:
-            with self._running(), environment(HYDRA_FULL_ERROR="1"), explained(self.files().values()):
+            with self._running(), environment(HYDRA_FULL_ERROR="1"), explained():
                 hydra.main(str(self.main_dir), self.config_name, VERSION_BASE)(task)()
         finally:
             sys.argv = typed
 
     def run_job(self, task: Callable[[DictConfig], Any], config: DictConfig, folder: Path) -> None:
-        """As `hydra.main` runs a single job, which would first compose the config twice more."""
-        with self._running(), explained(()):
+        """Runs one job with Hydra's callbacks. `hydra.main` would first compose the config twice more."""
+        with self._running(), explained():
             with read_write(config.hydra):
                 config.hydra.mode, config.hydra.run.dir = RunMode.RUN, as_text(str(folder))
             with as_job(config):
@@ -116,7 +135,7 @@ class Composer:
 
     @contextlib.contextmanager
     def _running(self) -> Iterator[None]:
-        """Hydra sets up the logging for a job, and we put it back."""
+        """Restores the root logger afterwards, as Hydra replaces its handlers for a job."""
         root = logging.getLogger()
         handlers, level = root.handlers.copy(), root.level
         try:
@@ -126,118 +145,73 @@ class Composer:
             root.handlers = handlers
             root.setLevel(level)
 
-    def files(self, overrides: Sequence[str] = ()) -> dict[Path, Path]:
-        """The YAML that Hydra may read, by its place in the search path."""
-        found = {path.relative_to(self.main_dir): path for path in sorted(self.main_dir.rglob("*.yaml"))}
-        if self.user_dir is None:
-            return found
-        groups = {place.parts[0] for place in found} | {key_of(one).split(".")[0] for one in overrides}
-        paths = [path for group in filter(None, groups) for path in (self.user_dir / group).rglob("*.yaml")]
-        paths += self.user_dir.glob("*.yaml")
-        return found | {path.relative_to(self.user_dir): path for path in paths}
-
-    def sources(self, config: DictConfig, overrides: Sequence[str]) -> dict[str, str]:
-        """The text of each file that went into the config, by its place."""
-        choices = config.hydra.runtime.choices  # which lacks a list of choices, and a deletion
-        chosen = [one for one in overrides if "[" in one or "~" in one]
-        find = partial(self.loader.compute_defaults_list, self.config_name, list(overrides), RunMode.RUN)
-        with self._as_the_only_app():
-            used = self._remembered((self.config_name, choices, chosen), find)
-        places = [f"{one.config_path}".removesuffix(".yaml") + ".yaml" for one in used.defaults]
-        folders = self.main_dir, self.user_dir or self.main_dir  # the user's file goes before ours
-        paths = [(place, folder / place) for place in places for folder in folders]
-        return {place: path.read_text("utf-8") for place, path in paths if path.is_file()}
-
-    @cached_property
+    @property
     def loader(self) -> ConfigLoader:
+        """A new loader each time, as a launcher replaces the ConfigStore that an old one would read."""
         with self._as_the_only_app():
             hydra.initialize_config_dir(str(self.main_dir), JobRuntime().get("name"), VERSION_BASE)
             return GlobalHydra.instance().config_loader()
 
-    def _brought(self, overrides: Sequence[str], names: named_files.Names) -> Tree:
-        """The config that these named files bring."""
-        tree = named_files.read(self.command, names)
-        if "rerun" in names and {"steps", "algo.steps"} & {*map(key_of, overrides)}:
-            tree.pop("earlier_steps", None)  # it trains straight to the new budget
-        presets = self._presets_behind(tree) if "rerun" in names and "algo" in tree else {}
-        return with_changes(as_text(tree), presets)
-
-    def _presets_behind(self, run: Tree) -> Tree:
-        """The settings of a stored run that came from a preset, which may give another value in a rerun."""
-        algo, typed = run["algo"]["name"], [key_of(one) for one in run.pop("overrides")]
-        chosen = [f"algo={algo}"] if Path(f"algo/{algo}.yaml") in self.files() else []
-        ways = {key: run[key] for key in ("simulator", "aircraft", "routine", "init")}
-        stock = self._stock("train", chosen, as_text(ways))
-        written, values = (flatten(as_tree(stock, resolve=resolve)) for resolve in (False, True))
-        stored = flatten(run)
-        return {
-            key: text
-            for key, text in written.items()
-            if "${preset:" in str(text) and key in stored and stored[key] == values[key]
-            if key not in typed and not (key == "algo.steps" and "steps" in typed)
-        }
-
     def _load(
-        self, command: str, name: str, overrides: Sequence[str], brought: Tree, mode: RunMode
-    ) -> DictConfig:
-        named_files.offer(command, brought)
+        self, name: str, overrides: Sequence[str], names: Names, mode: RunMode, regime: str | None = None
+    ) -> Composed:
+        named_files.offer(self.command, as_text(named_files.read(self.command, names)), regime)
+        self._folders.used.clear()
         with self._as_the_only_app():
-            return self.loader.load_configuration(name, list(overrides), mode)
+            config = self.loader.load_configuration(name, list(overrides), mode)
+        files = {}
+        for path, text in self._folders.used.items():
+            if self.user_dir and path.is_relative_to(self.user_dir):
+                files[path.relative_to(self.user_dir).as_posix()] = text
+            elif path.is_relative_to(self.main_dir / "reward"):
+                files[path.relative_to(self.main_dir).as_posix()] = text
+        return Composed(config, files)
 
-    def _stock(self, command: str, chosen: Sequence[str], brought: Tree) -> DictConfig:
-        """A command's own config, with a choice in some groups. It is shared, so it must not be changed."""
-        load = partial(self._load, command, command, chosen, brought, RunMode.RUN)
-        return self._remembered((command, chosen, brought), load)
+    def _with_start_chosen(self, overrides: Sequence[str], names: Names, mode: RunMode) -> Names:
+        """For init=auto: the generalist if the other settings are its teacher's, and otherwise no policy."""
+        with_it = names | {"init": GENERALIST}
+        config = self._load(self.config_name, overrides, with_it, mode, "teacher").config
+        with as_job(config):
+            if named_files.suits_the_generalist(config):
+                return with_it
+        return names | {"init": None}
 
-    def _remembered(self, question: object, answer: Callable[[], Any]) -> Any:
-        """Every job of a study asks the same, and the answer holds until a file is edited."""
-        if self.user_dir:  # which may be too large to watch
-            return answer()
-        versions = {path: path.stat().st_mtime_ns for path in self.files().values()}
-        if (key := repr((question, versions))) not in _known:
-            _known[key] = answer()
-        return _known[key]
-
-    def _check_files(self, overrides: Sequence[str]) -> None:
+    def _refuse_experiment_clash(self, overrides: Sequence[str]) -> None:
         has_experiments = bool(self.user_dir and any(self.user_dir.glob("experiment/*.yaml")))
         if any(one.startswith("experiment=" if has_experiments else "+experiment=") for one in overrides):
             raise ConfigError(_EXPERIMENT_CLASH[has_experiments])
-        for path in self.files(overrides).values():
-            if path.parent != self.user_dir or path.stem == self.config_name:  # others may not be configs
-                require_small_yaml(path)
 
     @contextlib.contextmanager
     def _as_the_only_app(self) -> Iterator[None]:
         """A process has one Hydra app, so any other steps aside meanwhile."""
-        resolvers.register()
-        for plugin in (Folders, ParsedOnce):
+        for plugin in (sources.SearchPath, sources.Source):
             Plugins.instance().register(plugin)
         shared, base = GlobalHydra.instance(), hydra.version.getbase()
-        running, token = shared.hydra, folders.set((self.main_dir, self.user_dir))
+        running, token = shared.hydra, sources.current.set(self._folders)
         shared.clear()
         hydra.version.setbase(VERSION_BASE)
         try:
             yield
         finally:
-            folders.reset(token)
+            sources.current.reset(token)
             shared.hydra = running
             if base and hasattr(base, "major"):  # or else none was chosen
                 hydra.version.VersionBase.instance().setbase(base)
 
 
 def project_conf() -> str | None:
-    """In a project that `hoverpilot new` began, its conf/ is the --config-dir unless another is given."""
+    """The default --config-dir: `conf` in a project that `hoverpilot new` began, and otherwise None."""
     is_project = Path("pipelines/study.yaml").is_file() and Path("conf").is_dir()
     return "conf" if is_project and not Path("conf/train.yaml").is_file() else None
 
 
-def as_tree(config: DictConfig, *, resolve: bool) -> Any:
+def as_tree(config: DictConfig, *, resolve: bool) -> Tree:
     """The job's part of the config, as plain data."""
     if not resolve:
         written: Any = OmegaConf.to_container(config)
         return {key: part for key, part in written.items() if key != "hydra"}
     with as_job(config):
-        return {key: _resolved(config[key]) for key in config if key != "hydra"}
+        return {str(key): _resolved(config[key]) for key in config if key != "hydra"}
 
 
 def _resolved(part: object) -> object:
@@ -247,12 +221,12 @@ def _resolved(part: object) -> object:
 
 @contextlib.contextmanager
 def as_job(config: DictConfig) -> Iterator[None]:
-    """So that `${hydra:...}` means what it will in the job."""
+    """Makes `${hydra:...}` resolve as it will in the job of this config."""
     shared = HydraConfig.instance()
     before = shared.cfg
     shared.set_config(config)
     try:
-        with explained(()):
+        with explained():
             yield
     finally:
         shared.cfg = before

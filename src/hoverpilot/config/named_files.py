@@ -1,4 +1,4 @@
-"""What the files that a config names bring to it: an aircraft, a policy's observation, or a whole run.
+"""Reads the files that a config names, which bring an aircraft, a policy's observation or a whole run.
 
 Each becomes a config that Hydra composes like any other, so the user's files and overrides go on top.
 """
@@ -13,16 +13,17 @@ from hydra.core.object_type import ObjectType
 from hydra.core.override_parser.overrides_parser import OverridesParser
 from omegaconf import DictConfig, OmegaConf
 
+from hoverpilot import tracking
 from hoverpilot.common import run_folder, user_code
-from hoverpilot.common.validation import Tree, parse, plain
-from hoverpilot.config import policies
-from hoverpilot.config.overrides import key_of
+from hoverpilot.common.validation import Tree, key_of, parse, plain
 from hoverpilot.config.yaml_files import explained, read_yaml
 from hoverpilot.errors import ConfigError
+from hoverpilot.flight import CONTROLS
 from hoverpilot.physics.aircraft import Aircraft
 from hoverpilot.pilots.network import BODY_AXES
 from hoverpilot.pilots.policy import Policy
-from hoverpilot.study import records, tracking
+from hoverpilot.plans import migrations, records, study_list
+from hoverpilot.tracking import policies
 
 log = logging.getLogger(__name__)
 KEYS = ("resume", "rerun", "init", "policy", "aircraft_file", "flights", "runs")
@@ -31,20 +32,21 @@ _GROUPS = (
     *("reward", "algo", "simulator", "aircraft", "exam", "scorecard", "pid", "routine", "search", "fit"),
     *("env/observation", "env/boundary", "env/readiness"),
 )
-Names = dict[str, str]  # by key
+Names = dict[str, Any]  # the file or folder that each of KEYS names
 
 
-def typed(overrides: Sequence[str], keys: Sequence[str] = KEYS) -> Names:
-    """Those that are known before composing, so that an override may set a key that only the file has."""
-    with explained(()):
-        parsed = OverridesParser.create().parse_overrides([one for one in overrides if key_of(one) in keys])
+def typed(overrides: Sequence[str]) -> Names:
+    """The names among the overrides. They are read first, as an override may set a key that a file brings."""
+    with explained():
+        parsed = OverridesParser.create().parse_overrides([one for one in overrides if key_of(one) in KEYS])
     values = {one.key_or_group: one.value() for one in parsed if not one.is_sweep_override()}
-    return named_in(OmegaConf.create(values), keys)
+    return named_in(OmegaConf.create(values))
 
 
-def named_in(config: DictConfig, keys: Sequence[str] = KEYS) -> Names:
-    names = {key: str(value) for key in keys if (value := OmegaConf.select(config, key))}
-    return {"resume": names["resume"]} if "resume" in names else names  # a run holds all that it named
+def named_in(config: DictConfig) -> Names:
+    """The names in a composed config. A run to resume already holds all else that it named."""
+    names = {key: str(value) for key in KEYS if (value := OmegaConf.select(config, key))}
+    return {"resume": names["resume"]} if "resume" in names else names
 
 
 def read(command: str, names: Names) -> Tree:
@@ -54,10 +56,12 @@ def read(command: str, names: Names) -> Tree:
     tree: Tree = {}
     if "policy" in names and (folder := policies.folder(names["policy"])):
         tree = _of_policy(folder, with_reward=command == "fly")
-    if "runs" in names and command == "evaluate":  # the first stands for them all
-        first = records.finished_runs(Path(names["runs"]).expanduser())[0]
+    if "runs" in names and command == "evaluate":  # each run is composed in turn, and this is the first
+        first = study_list.read(Path(names["runs"]).expanduser()).finished_runs()[0]
         tree = _of_policy(first) | {"policy": str(first)}
     if "init" in names:
+        tree["init"] = None
+    if names.get("init"):
         folder = policies.folder(names["init"]) or Path(names["init"])
         body_axes = BODY_AXES in Policy.load(folder).description.layers
         tree = _of_policy(folder) | {"init": names["init"], "body_axes": body_axes}
@@ -70,10 +74,13 @@ def read(command: str, names: Names) -> Tree:
     return tree
 
 
-def offer(command: str, values: Tree) -> None:
-    """Fill the `from_files` place in the command's defaults list. A group is replaced whole."""
+def offer(command: str, values: Tree, regime: str | None) -> None:
+    """Fills the `from_files` place in the command's defaults list. Each group in `values` is replaced whole.
+
+    Hydra lets a recipe, or what the user types, win over these choices.
+    """
     store = ConfigStore.instance()
-    defaults: list[Any] = ["_self_"]
+    defaults: list[Any] = ["_self_", {"override /regime": regime}] if regime else ["_self_"]
     for group in _GROUPS:
         parent, _, key = group.rpartition("/")
         holder = values.get(parent, {}) if parent else values
@@ -89,11 +96,23 @@ def offer(command: str, values: Tree) -> None:
     store.store("found", {"defaults": defaults, **values}, f"from_files/{command}", package="_global_")
 
 
+def suits_the_generalist(config: DictConfig) -> bool:
+    """Whether the algorithm, network, observation, controls and rate are those of its teacher."""
+    algo, env = config.algo, config.env
+    if (algo.name, config.hydra.runtime.choices["env/observation"]) != ("ppo", FROM_FILE):
+        return False
+    network = algo.params.policy_kwargs
+    if (network.net_arch, network.activation_fn) != ([128, 128], "ReLU"):
+        return False
+    return (algo.action_repeat, env.rate_hz, len(env.controls)) == (4, 50, len(CONTROLS))
+
+
 def _aircraft_in(file: Path) -> Tree:
     return plain(parse(Aircraft, read_yaml(file), file))
 
 
 def _of_policy(folder: Path, *, with_reward: bool = False) -> Tree:
+    """The observation, controls, rate and aircraft that a policy was trained with."""
     description = Policy.load(folder).description
     env = {
         "observation": plain(description.observation),
@@ -104,7 +123,7 @@ def _of_policy(folder: Path, *, with_reward: bool = False) -> Tree:
     if (folder / run_folder.CONFIG).is_file():
         run = records.read_plan(folder)
         tree["aircraft"] = run["aircraft"]
-        if with_reward and not records.functions({"reward": run["reward"]}):  # the user's run only if asked
+        if with_reward and not records.functions({"reward": run["reward"]}):  # it must run no user's code
             tree["reward"] = run["reward"]
     elif (folder / run_folder.AIRCRAFT).is_file():
         tree["aircraft"] = _aircraft_in(folder / run_folder.AIRCRAFT)
@@ -112,7 +131,7 @@ def _of_policy(folder: Path, *, with_reward: bool = False) -> Tree:
 
 
 def _reward_flown_with(flights: Path) -> Tree:
-    """That of the run which these flights are in, unless it calls the user's code."""
+    """The reward of the run that holds these flights, unless that reward calls the user's code."""
     for folder in (flights, *flights.parents[:3]):
         if (folder / run_folder.CONFIG).is_file() and (folder / run_folder.WEIGHTS).is_file():
             tree = {"reward": records.read_plan(folder)["reward"]}
@@ -121,26 +140,26 @@ def _reward_flown_with(flights: Path) -> Tree:
 
 
 def _run_to_resume(command: str, folder: Path) -> Tree:
-    """Of a sweep, its first run."""
+    """The config of the run in `folder`. For a sweep, it is the config of the first run."""
     file = run_folder.plan_file(command)
     if (folder / file).is_file():
         plan = records.read_plan(folder, file)
-    elif command == "train" and (folder / run_folder.SWEEP).is_file() and (runs := records.read_list(folder)):
-        plan = next(iter(runs.values()))
+    elif command == "train" and (folder / run_folder.SWEEP).is_file():
+        plan = next(iter(study_list.read(folder).trainings().values()))
     else:
         raise ConfigError(f"resume={folder} holds no {file}, so no such run began there.")
     require_code(plan, folder)
-    plan["earlier_steps"] = [*plan.get("earlier_steps", ()), plan["steps"]]
-    return _as_config(plan, "overrides")
+    return _as_config(plan)
 
 
 def require_code(plan: Tree, folder: Path) -> None:
-    """That the user's Python, which a run to resume names, is there and may run."""
+    """Raises unless the user's Python that a stored run names can be found, and may run."""
     with user_code.reading(run_folder.with_its_sweep(folder)):
-        _find_code(plan, f"resume={folder}", run_folder.source_of(folder))
+        _find_code(plan, f"resume={folder}", migrations.source_of(folder))
 
 
 def _run_to_repeat(run: str) -> Tree:
+    """The saved config of a run, without what described only that run."""
     if (folder := Path(run).expanduser()).is_dir():
         source = folder / run_folder.SOURCE
     elif fetched := tracking.fetch_sources(run):
@@ -159,7 +178,9 @@ def _run_to_repeat(run: str) -> Tree:
         plan["simulator"].pop(key, None)
     if plan["body_axes"] == (plan["env"]["observation"]["name"] == "classic"):
         del plan["body_axes"]
-    return _as_config(plan, "aircraft_file", "init_design", "policy_sha256")
+    return _as_config(
+        plan, "aircraft_file", "init_design", "policy_sha256", "extended_from", "swept", "package"
+    )
 
 
 def _find_code(plan: Tree, asked: str, source: Path) -> None:
@@ -175,6 +196,7 @@ def _find_code(plan: Tree, asked: str, source: Path) -> None:
 
 
 def _as_config(plan: Tree, *left_out: str) -> Tree:
-    """`steps` is left to follow `algo.steps`, so that either can be overridden."""
+    """A stored plan as a config, in which `steps` follows `algo.steps` so that either can be overridden."""
+    plan["env"]["conditions"].setdefault("catch", 0)  # a plan leaves out a share of 0
     plan["algo"]["steps"] = plan.pop("steps")
-    return {key: value for key, value in plan.items() if key not in ("out", "resume", *left_out)}
+    return {key: value for key, value in plan.items() if key not in ("out", "resume", "overrides", *left_out)}

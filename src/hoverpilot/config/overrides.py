@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from typing import Any
 
 from hydra.core.override_parser.types import Quote, QuotedString
-from omegaconf import OmegaConf
 
+from hoverpilot.config.yaml_files import refuse_old_resolvers
 from hoverpilot.errors import ConfigError
 
 PATH_KEYS = ("policy", "init", "resume", "flights", "runs", "aircraft_file")
 _TEXT_KEYS = (*PATH_KEYS, "out", "name", "experiment", "rerun", "rank_by", "baseline", "simulator.airframe")
+_RECIPE = "+recipe@_global_"  # appended, so that it goes on top of any command's config
 _FOR_HYDRA = re.compile(r"|null|['\"].*", re.S)
 # Keys that a file may leave out. The schema still refuses a misspelt one.
 _OPTIONAL = re.compile(r"reward\.terms\.\w+\.(params\.\w+|power|cap|width|ramp(\.\w+)?)|exam\.at_most\.\w+")
@@ -29,8 +30,10 @@ def prepare(overrides: Sequence[str], *, sweep: bool = False) -> list[str]:
             raise ConfigError(
                 f"{override!r} is not key=value. Put no spaces around =, and quote a value that has some."
             )
-        if key in ("recipe", "+recipe"):  # appended, so that it goes on top of any command's config
-            key = "+recipe@_global_"
+        if key not in _TEXT_KEYS:
+            refuse_old_resolvers(value, f"{key}=")
+        if key in ("recipe", "+recipe"):
+            key = _RECIPE
         if _OPTIONAL.fullmatch(key):
             key = f"++{key}"
         is_text = key in _TEXT_KEYS or not value.isascii()
@@ -41,12 +44,13 @@ def prepare(overrides: Sequence[str], *, sweep: bool = False) -> list[str]:
     return prepared
 
 
-def as_typed(overrides: Any) -> list[str]:
-    """From Hydra's record of them, where reading one would resolve any ${...} in it."""
-    return [str(override) for override in OmegaConf.to_container(overrides, resolve=False) or ()]
+def as_the_user_typed(override: str) -> str:
+    """An override without the prefixes that `prepare` gave its key."""
+    return override.removeprefix("++").replace(f"{_RECIPE}=", "recipe=")
 
 
 def literal(text: object) -> str:
+    """Text in quotes, which Hydra's grammar takes as it is."""
     return QuotedString(str(text).replace("${", r"\${"), Quote.single).with_quotes()
 
 
@@ -57,8 +61,3 @@ def as_text(value: Any) -> Any:
     if isinstance(value, list):
         return [as_text(one) for one in value]
     return re.sub(r"(\\*)\$\{", r"\1\1\\${", value) if isinstance(value, str) else value
-
-
-def key_of(override: str) -> str:
-    """The dotted key that an override sets. A group's is the key that it fills."""
-    return override.partition("=")[0].lstrip("+~").partition("@")[0].replace("/", ".")

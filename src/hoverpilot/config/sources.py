@@ -1,8 +1,8 @@
-"""Where Hydra finds our conf/ and the user's folder."""
+"""Lets Hydra read our conf/ and the user's folder, and checks each file as it is read."""
 
-import functools
 import pickle
 from contextvars import ContextVar
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import hydra.conf
@@ -10,36 +10,58 @@ from hydra.core.config_search_path import ConfigSearchPath
 from hydra.core.object_type import ObjectType
 from hydra.plugins.config_source import ConfigResult, ConfigSource
 from hydra.plugins.search_path_plugin import SearchPathPlugin
-from omegaconf import OmegaConf
+from omegaconf import DictConfig
+
+from hoverpilot.config.yaml_files import parse_yaml, read_text, refuse_old_resolvers
 
 PACKAGE = Path(__file__).resolve().parents[1]
 CONF = PACKAGE / "conf" if (PACKAGE / "conf").is_dir() else PACKAGE.parents[1] / "conf"
-# The main folder and the user's, while a Composer is at work.
-folders: ContextVar[tuple[Path, Path | None] | None] = ContextVar("folders", default=None)
+HYDRAS_CONF = Path(hydra.conf.__file__).parent
 
 
-class Folders(SearchPathPlugin):
-    """Hydra would put --config-dir after the built-ins, which would then hide a file of the same name."""
+@dataclass
+class Folders:
+    """The folders of one Composer. A command composes many times, and each file is read only once."""
+
+    main: Path
+    user: Path | None
+    used: dict[Path, str] = field(default_factory=dict)  # the text of each file of the latest composition
+    _parsed: dict[Path, tuple[str, bytes]] = field(default_factory=dict)
+
+    def load(self, file: Path) -> tuple[str, DictConfig]:
+        if file not in self._parsed:
+            text = read_text(file)
+            refuse_old_resolvers(text, file)
+            self._parsed[file] = text, pickle.dumps(parse_yaml(text, file))
+        text, config = self._parsed[file]
+        self.used[file] = text
+        return text, pickle.loads(config)  # Hydra changes what it loads, and this is the quickest copy
+
+
+# Hydra builds its plugins itself, so they find the Composer that is at work through this.
+current: ContextVar[Folders | None] = ContextVar("folders", default=None)
+
+
+class SearchPath(SearchPathPlugin):
+    """Puts the user's folder first. Hydra would put it last, where a built-in file hides its namesake."""
 
     def manipulate_search_path(self, search_path: ConfigSearchPath) -> None:
-        main_dir, user_dir = folders.get() or (None, None)
-        if main_dir == CONF:
-            search_path.prepend("hydra", f"{ParsedOnce.scheme()}://{Path(hydra.conf.__file__).parent}")
-            search_path.prepend("hoverpilot", f"{ParsedOnce.scheme()}://{CONF}")
-        if user_dir:
-            search_path.prepend("command-line", f"file://{user_dir}")
+        if folders := current.get():
+            for folder in filter(None, (HYDRAS_CONF, folders.main, folders.user)):
+                search_path.prepend("hoverpilot", f"{Source.scheme()}://{folder}")
 
 
-class ParsedOnce(ConfigSource):
-    """Our conf/ and Hydra's. A command composes many times, and Hydra would parse every file each time."""
+class Source(ConfigSource):
+    """One folder of YAML files, read through `Folders`."""
 
     @staticmethod
     def scheme() -> str:
         return "hoverpilot"
 
     def load_config(self, config_path: str) -> ConfigResult:
-        text = self._file(config_path).read_text("utf-8")
-        config = pickle.loads(_parsed(text))
+        folders = current.get()
+        assert folders
+        text, config = folders.load(self._file(config_path))
         return ConfigResult(self.provider, self.full_path(), config, self._get_header_dict(text))
 
     def is_config(self, config_path: str) -> bool:
@@ -52,14 +74,11 @@ class ParsedOnce(ConfigSource):
         return True
 
     def list(self, config_path: str, results_filter: ObjectType | None) -> list[str]:
-        """Hydra's own source for the same folder lists them."""
-        return []
+        paths = [path for path in Path(self.path, config_path).iterdir() if path.name[0] not in "._"]
+        groups = [path.name for path in paths if path.is_dir()]
+        configs = [path.stem for path in paths if path.suffix == ".yaml"]
+        by_filter = {ObjectType.GROUP: groups, ObjectType.CONFIG: configs, None: groups + configs}
+        return sorted(by_filter[results_filter])
 
     def _file(self, config_path: str) -> Path:
         return Path(self.path, f"{config_path.removesuffix('.yaml')}.yaml")
-
-
-@functools.cache
-def _parsed(text: str) -> bytes:
-    """Hydra changes what it loads, and unpickling is the quickest way to copy it."""
-    return pickle.dumps(OmegaConf.create(text))

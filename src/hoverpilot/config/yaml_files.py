@@ -1,8 +1,9 @@
 """Reads the YAML that users write, and says in few words what Hydra and OmegaConf find wrong with it."""
 
 import contextlib
+import io
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,15 @@ from omegaconf.errors import (
 from hoverpilot.common.files import require_small_yaml
 from hoverpilot.errors import ConfigError, HoverPilotError
 
+_OLD_RESOLVERS = {
+    "preset": "Write the twin's value. A value for another regime goes in a file of its own, such as "
+    "algo/tuned/sac_link.yaml; docs/training.md shows how, under Regimes.",
+    "if": "Write one plain value, and put the other in a second file or a recipe.",
+    "is": "Write true or false.",
+    "file_name": "Write the name, or leave the key out to inherit the file's name.",
+    "begins_classic": "Write null.",
+}
+
 
 class NoSuchKey(ConfigError):
     def __init__(self, message: str, key: str | None = None) -> None:
@@ -27,23 +37,41 @@ class NoSuchKey(ConfigError):
 
 
 def read_yaml(path: Path) -> Any:
+    """A YAML file as plain data, with nothing in it resolved."""
+    return OmegaConf.to_container(parse_yaml(read_text(path), path))
+
+
+def read_text(path: Path) -> str:
     try:
         require_small_yaml(path)
-        with path.open(encoding="utf-8") as file:
-            return OmegaConf.to_container(OmegaConf.load(file))
+        return path.read_text("utf-8-sig")
     except UnicodeDecodeError:
         raise ConfigError(f"{path} is not UTF-8 text. Save it again with the encoding UTF-8.") from None
+    except OSError as error:
+        raise ConfigError(f"Cannot read {path}: {error.strerror}") from None
+
+
+def parse_yaml(text: str, path: Path) -> Any:
+    try:
+        return OmegaConf.load(io.StringIO(text))
     except yaml.MarkedYAMLError as error:
         where = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         hint = ". YAML takes spaces, not tabs" if "'\\t'" in str(error.problem) else ""
         raise ConfigError(f"{path}{where}: {error.problem}{hint}.") from None
     except (OSError, yaml.YAMLError, OmegaConfBaseException) as error:
-        raise ConfigError(f"Cannot read {path}: {getattr(error, 'strerror', None) or error}") from None
+        raise ConfigError(f"Cannot read {path}: {error}") from None
+
+
+def refuse_old_resolvers(text: str, source: object) -> None:
+    """Says what to write in place of `${preset:...}` and its kin, unless the user has registered them."""
+    for name, advice in _OLD_RESOLVERS.items():
+        if re.search(rf"^[^#\n]*(?<!\\)\$\{{{name}:", text, re.M) and not OmegaConf.has_resolver(name):
+            raise ConfigError(f"{source} uses ${{{name}:...}}, which HoverPilot no longer has. {advice}")
 
 
 @contextlib.contextmanager
-def explained(files: Iterable[Path]) -> Iterator[None]:
-    """`files` are those that may be at fault."""
+def explained() -> Iterator[None]:
+    """Turns the errors of Hydra and OmegaConf into short messages."""
     try:
         yield
     except HoverPilotError:
@@ -61,10 +89,6 @@ def explained(files: Iterable[Path]) -> Iterator[None]:
         choices = f" Choose from: {', '.join(options)}." if options else ""
         advice = choices or " Is its folder the --config-dir?"
         raise ConfigError(f"There is no {error.missing_cfg_file}.{advice}") from None
-    except (UnicodeDecodeError, yaml.YAMLError) as error:
-        for path in files:
-            read_yaml(path)  # raises, naming the file
-        raise ConfigError(str(error)) from None
     except (HydraException, OmegaConfBaseException, ValueError, OSError) as error:
         cause = error.__cause__
         if re.search("Cannot merge (List|Dict)Config with|incompatible container", f"{error} {cause}"):

@@ -10,6 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from hoverpilot.common import run_folder
 from hoverpilot.common.files import write_atomic
 from hoverpilot.errors import FormatError, require_version
 from hoverpilot.flight.flight import COMMAND, SCALARS, VECTORS, WIND, Flight
@@ -58,11 +59,12 @@ def load_flights(folder: Path | str, limit: int | None = None) -> list[Flight]:
 
 
 def flight_files(folder: Path | str) -> list[Path]:
-    """For a file, every part of its flight."""
+    """The files under a folder, but for those set aside in earlier/. For a file, every part of its flight."""
     if (file := Path(folder)).is_file():
         named = _NAME.fullmatch(file.name)
         return sorted(file.parent.glob(f"flight-{named[1]}-*.parquet")) if named else [file]
     paths = sorted(path for path in Path(folder).rglob("*.parquet") if not path.name.startswith("."))
+    paths = [path for path in paths if run_folder.EARLIER not in path.relative_to(folder).parts]
     if not paths:
         raise FormatError(f"No flights (*.parquet) in {folder}. `hoverpilot collect` records some.")
     return paths

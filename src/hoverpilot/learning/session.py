@@ -52,12 +52,18 @@ class Session:
         self._is_given = True
 
     def schedule(
-        self, out: Path, budgets: list[int], schedule: Schedule, examine: Examine, exams_can_wait: bool
+        self,
+        out: Path,
+        steps: int,
+        ramp_steps: int,
+        schedule: Schedule,
+        examine: Examine,
+        exams_can_wait: bool,
     ) -> None:
         """It goes on from the checkpoint in `out`, if there is one."""
-        self._out, self._total_steps = out, budgets[-1]
+        self._out, self._total_steps = out, steps
         folder = out / run_folder.TEACHER if self._student else out
-        self._training = Training(self.learner, budgets, schedule, examine, folder, exams_can_wait)
+        self._training = Training(self.learner, steps, schedule, examine, folder, exams_can_wait, ramp_steps)
 
     def run(self, log: Callable[[list[Point]], None], progress: Progress, title: str) -> None:
         with progress(title, self._total_steps) as update:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from hoverpilot.common import run_folder
+from hoverpilot.common.background import uninterrupted
 from hoverpilot.errors import Diverged
 from hoverpilot.learning import checkpoint
 from hoverpilot.learning.algorithm import Schedule
@@ -24,23 +25,24 @@ class Training:
     def __init__(
         self,
         learner: Learner,
-        budgets: list[int],
+        steps: int,
         schedule: Schedule,
         examine: Examine | None,
         out: Path,
         exams_can_wait: bool = False,
+        ramp_steps: int | None = None,
     ) -> None:
-        """It trains up to each of `budgets` in turn, as a run does that is resumed with each.
+        """It trains up to `steps`. Ramps are timed by `ramp_steps`, so that training on never winds one back.
 
         Exams that can wait are flown together before the next checkpoint, which takes under half as long.
         """
         self._exams_can_wait, self._snapshots = exams_can_wait, dict[int, Policy]()
-        self._learner, self._budgets, self._schedule, self._out = learner, budgets, schedule, out
+        self._learner, self._steps, self._schedule, self._out = learner, steps, schedule, out
         self._examine = examine if schedule.exams else None
         self.points: list[Point] = []
         self.best: dict[str, Any] | None = None
         self._note = ""
-        self._ramp_steps = min(budgets)  # so that training on never winds a ramp back
+        self._ramp_steps = ramp_steps or steps
         run_folder.require_resumable(out)
         if (out / run_folder.CHECKPOINT).exists():
             notes = checkpoint.restore(out / run_folder.CHECKPOINT, learner.model)
@@ -50,8 +52,8 @@ class Training:
             if schedule.keep == "best" and (out / run_folder.WEIGHTS).exists():
                 Policy.load(out)  # it may stay the best, so find any damage before training
                 self.best = notes["best"]
-        self._logged = len(self.points)
-        self._seen_steps = learner.steps
+        self._logged, self._drained_at = len(self.points), learner.steps
+        self._examined_at = max((step for key, _, step in self.points if key.startswith("exam/")), default=0)
         learner.env.ramp_to(learner.steps / self._ramp_steps)
 
     def run(
@@ -75,10 +77,8 @@ class Training:
             try:
                 if examine_first and self._schedule.keep == "best":
                     self._take_exam()
-                for budget in self._budgets:
-                    self._steps = budget
-                    self._learner.learn(budget, between_rollouts)
-                    self._record(finished=True)
+                self._learner.learn(self._steps, between_rollouts)
+                self._record(finished=True)
             except Diverged:
                 raise
             except BaseException:
@@ -94,17 +94,21 @@ class Training:
             ) from None
 
     def _record(self, *, finished: bool) -> None:
-        learner, before, now = self._learner, self._seen_steps, self._learner.steps
-        self._seen_steps = now
+        """Adds the points and takes the exam that are due.
 
-        def due(times: int) -> bool:
+        One that a stop cut short is still due after it.
+        """
+        learner, now = self._learner, self._learner.steps
+
+        def due(times: int, before: int) -> bool:
             return now > before and (finished or now * times // self._steps > before * times // self._steps)
 
         ramps = learner.env.ramp_to(now / self._ramp_steps)
-        if due(self._schedule.curve_points):
+        if due(self._schedule.curve_points, self._drained_at):
+            self._drained_at = now
             self._add({f"ramp/{name}": value for name, value in ramps.items()}, now)
             self._add(learner.env.tally.drain() | learner.diagnostics(), now)
-        if due(self._schedule.exams) and self._examine:
+        if self._examine and due(self._schedule.exams, max([self._examined_at, *self._snapshots])):
             self._take_exam()
 
     def _take_exam(self) -> None:
@@ -120,7 +124,7 @@ class Training:
         results = self._examine(list(waiting.values())) if waiting and self._examine else []
         for step, scores in zip(waiting, results, strict=True):
             self._add({f"exam/{name}": value for name, value in scores.items()}, step)
-            self._note = f"score {scores['score']:.0f}"
+            self._examined_at, self._note = step, f"score {scores['score']:.0f}"
         return results
 
     def _add(self, values: Metrics | dict[str, float], step: int) -> None:
@@ -128,8 +132,9 @@ class Training:
 
     def _save(self, new_best: Metrics | None = None) -> None:
         try:
-            self._examine_snapshots()
-        finally:  # so that Ctrl-C during those exams loses no training
+            if self._exams_can_wait:  # they take a second or two, and their policies are only in memory
+                uninterrupted(self._examine_snapshots)
+        finally:
             self._write(new_best)
 
     def _write(self, new_best: Metrics | None) -> None:

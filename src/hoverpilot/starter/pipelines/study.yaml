@@ -2,6 +2,7 @@ designs:  # a name, and any overrides of `hoverpilot train`
   balanced: [reward=balanced]
   mine: [reward=mine]
 seeds: [0, 1, 2]
+pilots: [pid]  # these need no training, and take the same exams as the designs
 
 # Each stage's simulator is twin, emulator or realflight.
 collect: null  # {simulator: realflight} fits the twin to your aircraft first

@@ -1,0 +1,12 @@
+envs: 1024
+steps: 3_000_000
+matmul_precision: medium
+reward_scale: 0.035
+params:
+  gamma: 0.97
+  learning_rate: 6e-4
+  batch_size: 2048
+  n_epochs: 2
+  ent_coef: 0.001
+  policy_kwargs:
+    net_arch: [128, 128]

@@ -1,0 +1,3 @@
+defaults: [sac_link, _self_]
+
+steps: 12_000

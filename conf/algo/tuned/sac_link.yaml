@@ -1,0 +1,14 @@
+learner: hoverpilot.learning.link_sac.SAC  # it also learns to predict the flight, and so needs far fewer steps
+envs: 1
+steps: 24_000
+final_learning_rate_ratio: 0.05
+params:
+  learning_rate: 2e-3
+  learning_starts: 200
+  batch_size: 128
+  tau: 0.1
+  train_freq: [1, episode]  # it never updates in the air
+  gradient_steps: -1  # one for each decision of the episode
+  n_steps: 1
+  target_entropy: -2
+  ent_coef: auto_0.005

@@ -1,0 +1,1 @@
+defaults: [td3_link]

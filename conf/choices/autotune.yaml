@@ -1,6 +1,0 @@
-# @package _global_
-defaults:
-  - override /simulator: emulator
-  - override /reward: versatile
-  - override /env/boundary: wide
-  - override /env/observation: default

@@ -1,3 +1,0 @@
-# @package reward
-# A design is named after its file, unless the file gives a name.
-name: ${file_name:reward}

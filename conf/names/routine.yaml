@@ -1,3 +1,0 @@
-# @package routine
-# A routine is named after its file, unless the file gives a name.
-name: ${file_name:routine}

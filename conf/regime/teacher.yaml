@@ -1,0 +1,3 @@
+# @package _global_
+# From the generalist's teacher, in the twin. Only the algorithm differs.
+defaults: [twin, _self_]

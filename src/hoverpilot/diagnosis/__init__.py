@@ -1,0 +1,1 @@
+"""What `doctor` checks: the Link, the trainer and the receiver's channels."""

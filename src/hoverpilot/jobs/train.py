@@ -1,0 +1,156 @@
+"""The job of `train`: audits the reward, learns, takes the exams, and logs it all."""
+
+import contextlib
+import logging
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from hoverpilot import tracking
+from hoverpilot.common import run_folder
+from hoverpilot.common.files import write_json
+from hoverpilot.common.validation import plain
+from hoverpilot.envs.realflight import RealFlightEnv
+from hoverpilot.envs.recording import RecordFlights
+from hoverpilot.errors import ConfigError, WriteError
+from hoverpilot.exams import scores
+from hoverpilot.exams.audit import checks
+from hoverpilot.exams.rules import Draw
+from hoverpilot.jobs import along_the_way, resuming, simulators
+from hoverpilot.jobs.along_the_way import Watch
+from hoverpilot.jobs.take_exams import Result, take_exams
+from hoverpilot.jobs.train_plan import Train
+from hoverpilot.learning.term_checks import TermWatch
+from hoverpilot.pilots.policy import Policy
+from hoverpilot.plans import estimate, records
+from hoverpilot.plans.base import TwinSimulator
+from hoverpilot.reports import pictures, summaries, terminal
+from hoverpilot.tracking import links, policies
+
+if TYPE_CHECKING:
+    from hoverpilot.learning.session import Session
+
+log = logging.getLogger(__name__)
+
+FLIGHTS_KEPT = 10
+
+
+def run(plan: Train) -> float:
+    """Trains, prints the scores, and returns 100 less the score."""
+    print(estimate.of_runs([plan]))
+    result, mlflow = train(plan, terminal.progress)
+    summaries.of_exams(plan.label, plan.exam, plan.simulator, result.by_exam, result.first_flight)
+    print(f"The policy{'' if plan.parent_run else ' and its pictures'}: {plan.out}")
+    terminal.show_links({"Its curves": links.to_curves(mlflow.experiment_id, mlflow.id)})
+    return scores.cost(result.by_exam)
+
+
+def train(
+    plan: Train,
+    progress: terminal.Progress = terminal.quietly,
+    *,
+    watch: Watch | None = None,
+    briefly: bool = False,
+) -> tuple[Result, "tracking.Run"]:
+    """Does the whole job. Learning goes on from any checkpoint in `out`.
+
+    `watch` gets the results of the exams along the way, and may raise to stop the run. `briefly` leaves out
+    the warnings and the pictures. A sweep's jobs draw no pictures either, as its report has them.
+    """
+    goes_on = (plan.out / run_folder.CHECKPOINT).exists()
+    plan = resuming.with_history(plan) if goes_on else replace(plan, extended_from=None)
+    report = audit(plan)
+    for finding in report.findings:
+        if finding.severity == "serious" and not briefly:
+            log.warning("reward=%s: %s", plan.reward.name, finding.message)
+    # The Link is let go before the exams, and the MLflow run stays open until they are logged.
+    with contextlib.ExitStack() as until_logged:
+        with contextlib.ExitStack() as while_flying:
+            session = _prepare_learning(plan, while_flying, watch)  # a bad setting fails before any writing
+            mlflow = _begin_run(plan, report, until_logged)
+            try:
+                session.run(mlflow.log_points, progress, plan.label)
+            except KeyboardInterrupt as stop:
+                steps = session.learner.steps
+                raise type(stop)(f"Saved at step {steps}; continue with resume={plan.out}") from None
+            except WriteError as error:
+                raise WriteError(f"{error} resume={plan.out} goes on from the last checkpoint.") from None
+        result = _take_exams(plan, progress)
+        if not (briefly or plan.parent_run):
+            pictures.of_training(plan.out, result.first_flight, plan.exam, plan.reward)
+        steps, weights = session.learner.steps, run_folder.fingerprint(plan.out)
+        metrics = result.metrics | scores.with_exam_names(result.by_exam) | {"steps": steps}
+        run_folder.update_record(
+            plan.out, design=records.design_of(plan.out), policy_sha256=weights, steps=steps
+        )
+        tracking.log_results(mlflow, plan.out, metrics)
+    write_json(plan.out / run_folder.METRICS, metrics)  # last, as it marks the run as finished
+    return result, mlflow
+
+
+def train_briefly(plan: Train) -> None:
+    train(plan, briefly=True)
+
+
+def audit(plan: Train) -> checks.Report:
+    """Audits the reward. That calls every term, so a broken one is found before anything is written."""
+    TermWatch(plan.task)
+    return plan.audit(plan.reward)
+
+
+def rehearse(plan: Train) -> None:
+    """Raises now whatever training in the twin would raise as it starts."""
+    audit(plan)
+    with contextlib.ExitStack() as stack:
+        _prepare_learning(plan, stack, None)
+    tracking.Tracker(plan.experiment)
+
+
+def _prepare_learning(plan: Train, stack: contextlib.ExitStack, watch: Watch | None) -> "Session":
+    from hoverpilot.learning.session import Session  # PyTorch's 1.3 s would delay the word of a mistyped key
+
+    link, over_link = None, None
+    if not isinstance(plan.simulator, TwinSimulator):
+        opened = simulators.open_link(plan.simulator, plan.seed, plan.env.conditions)
+        client, physics = stack.enter_context(opened)
+        env = RealFlightEnv(plan.task, lambda: client)
+        over_link = client, physics or plan.aircraft.parameters
+        link = stack.enter_context(RecordFlights(env, plan.out / "training_flights"))
+    session = Session(plan.task, plan.algo, plan.seed, link, plan.student, plan.body_axes)
+    if plan.init:
+        session.learner.skip_random_warm_up()
+    if plan.init and not (plan.out / run_folder.CHECKPOINT).exists():
+        start = Policy.load(folder := policies.folder(plan.init) or Path(plan.init))
+        if plan.policy_sha256 not in (None, run_folder.fingerprint(folder)):
+            raise ConfigError(f"init={plan.init} holds other weights than it did when this study began.")
+        session.start_from(start)
+
+    examine = partial(along_the_way.examine, plan, over_link, watch)
+    can_wait = not (link or watch or plan.schedule.keep == "best")
+    session.schedule(plan.out, plan.steps, plan.extended_from or plan.steps, plan.schedule, examine, can_wait)
+    return session
+
+
+def _begin_run(plan: Train, report: checks.Report, stack: contextlib.ExitStack) -> "tracking.Run":
+    tree, tracker = plan.to_tree(), tracking.Tracker(plan.experiment)
+    name, tags = tracking.run_name(tree, plan.sources), tracking.run_tags(tree, plan.sources)
+    mlflow = stack.enter_context(tracker.running(plan.out, name, tags, plan.parent_run))
+    run_folder.unfinish(plan.out)
+    if not (plan.out / run_folder.CHECKPOINT).exists():  # or it keeps the sources that it began with
+        plan.save_sources()
+    plan.save()
+    write_json(plan.out / run_folder.AUDIT, plain(report))
+    tracking.log_start(mlflow, plan.out)
+    return mlflow
+
+
+def _take_exams(plan: Train, progress: terminal.Progress) -> Result:
+    """Takes the final exams. Every seed and design gets the same episodes, so only the policy differs."""
+    policy, weights, rngs = (
+        Policy.load(plan.out),
+        run_folder.fingerprint(plan.out),
+        Draw[plan.draws.upper()].rng,
+    )
+    result = take_exams(policy, weights, plan, plan.exams, plan.episodes, rngs, progress, FLIGHTS_KEPT)
+    return replace(result, by_exam=along_the_way.with_scorecard(plan, result.by_exam))

@@ -1,0 +1,105 @@
+"""Names designs by the settings in which they differ."""
+
+import math
+from collections.abc import Sequence
+
+from hoverpilot.common.validation import Tree, is_under
+from hoverpilot.plans.keys import differing
+
+SHORT = 28  # characters, past which a name is too long for a sentence or a legend
+
+
+def differences(designs: Sequence[Tree]) -> dict[str, list[object]]:
+    """Each design's value of the settings in which they differ. A term that one lacks has a weight of 0."""
+    rows = {}
+    for key in telling(differing(designs), spelt_out="reward"):
+        term, _, part = key.rpartition(".")
+        values = [design.get(key) for design in designs]
+        with_the_term = [design.get(key) for design in designs if f"{term}.weight" in design]
+        if key.startswith("reward.terms.") and part == "weight":
+            rows[key] = [value or 0 for value in values]
+        elif key not in ("name", "reward.name") and (not with_the_term or _vary(with_the_term)):
+            rows[key] = values
+    return {_short(key): values for key, values in rows.items() if _vary(values)}
+
+
+def names(designs: Sequence[Tree]) -> list[str]:
+    """Each design's name, and whatever sets it apart from others of that name."""
+    return [
+        " ".join([_base(design), *(f"{_short(key)}={design.get(key)}" for key in _apart(design, designs))])
+        for design in designs
+    ]
+
+
+def labels(designs: Sequence[Tree]) -> list[str]:
+    """The names, or if some are long, only what differs: `position 1.4, spin 0.4`."""
+    whole = names(designs)
+    if max(map(len, whole)) <= SHORT:
+        return whole
+    short = []
+    for design in designs:
+        parts = [f"{word(key)} {setting(design.get(key))}" for key in _apart(design, designs)]
+        base = [_base(design)] if _vary([_base(other) for other in designs]) or not parts else []
+        short.append(", ".join([*base, *parts]))
+    return short if len(set(short)) == len(short) else whole
+
+
+def axes(designs: Sequence[Tree]) -> dict[str, dict[str, list[int]]]:
+    """If they are every combination of two settings or more: the rows with each value of each setting."""
+    found: dict[str, dict[str, list[int]]] = {}
+    for key in sorted(telling(differing(designs)), key=lambda key: key == "name"):
+        values: dict[str, list[int]] = {}
+        for row, design in enumerate(designs):
+            values.setdefault(setting(design.get(key)), []).append(row)
+        goes_with_another = any([*values.values()] == [*other.values()] for other in found.values())
+        if len(values) < len(designs) and not goes_with_another:
+            found[_short(key)] = values
+    combinations = {
+        tuple(value for values in found.values() for value in values if row in values[value])
+        for row in range(len(designs))
+    }
+    is_grid = len(combinations) == len(designs) == math.prod(map(len, found.values()))
+    return found if is_grid and len(found) > 1 else {}
+
+
+def setting(value: object) -> str:
+    return "none" if value is None else f"{value:g}" if isinstance(value, float) else str(value)
+
+
+def _base(design: Tree) -> str:
+    return design["name"] or design["reward.name"]
+
+
+def _apart(design: Tree, everyone: Sequence[Tree]) -> list[str]:
+    namesakes = [other for other in everyone if _base(other) == _base(design)]
+    return sorted({key for other in namesakes for key in telling(differing([design, other]))})
+
+
+def _vary(values: Sequence[object]) -> bool:
+    return any(value != values[0] for value in values)
+
+
+def telling(keys: Sequence[str], spelt_out: str = "") -> list[str]:
+    """Where a whole group differs, its name says it all; and an algorithm brings its own steps."""
+    groups = [key.removesuffix(".name") for key in keys if key.endswith(".name")]
+    groups = [group for group in groups if group != spelt_out]
+    implied = [*groups, "steps"] if "algo" in groups else groups
+    return [key for key in keys if key.endswith(".name") or not is_under(key, *implied)]
+
+
+def _short(key: str) -> str:
+    return key.removesuffix(".name").removeprefix("reward.terms.")
+
+
+def word(key: str) -> str:
+    if not key.startswith("reward.terms."):
+        return _short(key).rpartition(".")[2]
+    term, *_, part = _short(key).split(".")
+    term = term.removesuffix("_penalty").removesuffix("_bonus")
+    return term if part == "weight" else f"{term} {part}"
+
+
+def listed(words: Sequence[str]) -> str:
+    """Labels may hold commas themselves."""
+    comma = "; " if any(", " in one for one in words) else ", "
+    return " and ".join(filter(None, [comma.join(words[:-1]), *words[-1:]]))

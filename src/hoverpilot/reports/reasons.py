@@ -1,0 +1,132 @@
+"""Tells a design that asks for the wrong thing from one that is slower to learn.
+
+Terms are pure, so the loser's reward can score the winner's flights as well as its own.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import scipy
+
+from hoverpilot.common import shell
+from hoverpilot.errors import HoverPilotError
+from hoverpilot.exams.audit import hints
+from hoverpilot.exams.audit.returns import Earnings
+from hoverpilot.exams.rules import Exam
+from hoverpilot.flight.flight import Flight
+from hoverpilot.reports import exam_flights, losses
+from hoverpilot.reports.comparison import Comparison, Design
+from hoverpilot.reports.statistics import CONFIDENCE
+from hoverpilot.task import RewardConfig
+
+MOST_LOSSES, MOST_SEEDS, MOST_FLIGHTS = 4, 6, 40
+
+
+@dataclass(frozen=True)
+class Reason:
+    """Of one settled loss."""
+
+    loser: Design
+    winner: Design
+    sentence: str  # empty if the flights show nothing clear
+    exam: Exam | None = None
+    reward: RewardConfig | None = None  # the loser's, in that exam's boundary
+    flights: tuple[list[Flight], list[Flight]] = ([], [])  # of the first seed of the loser, and of the winner
+    unscored: str = ""  # why the flights could not be scored
+
+
+def find(compared: Comparison) -> dict[Design, Reason]:
+    """For the designs that are shown to differ from the reference."""
+    settled = [design for design, effect in compared.effects.items() if effect.reading in ("better", "worse")]
+    if not (compared.is_fair and compared.ranked_by and compared.has_learnt):
+        return {}
+    return {one: _explain(compared, *compared.loser_and_winner(one)) for one in settled[:MOST_LOSSES]}
+
+
+def _explain(compared: Comparison, loser: Design, winner: Design) -> Reason:
+    place = losses.telling_exam(compared, loser, winner)
+    try:
+        exam = exam_flights.exam_of(loser.runs[0], place)
+        reward = _as_in(exam, exam_flights.plan_of(loser.runs[0]).reward)
+        runs = loser.runs[:MOST_SEEDS], winner.runs[:MOST_SEEDS]
+        flown = [[exam_flights.flights_of(run, place) for run in some] for some in runs]
+        own, others = (np.array([_returns(flights, reward, exam) for flights in seeds]) for seeds in flown)
+    except HoverPilotError as error:
+        return Reason(loser, winner, "", unscored=str(error).splitlines()[0])
+    sentence = _reading(loser, winner, list(reward.terms), own, others)
+    if not place.startswith("twin/"):  # where the two may not have had the same starts
+        return Reason(loser, winner, sentence)
+    return Reason(loser, winner, sentence, exam, reward, (flown[0][0], flown[1][0]))
+
+
+def _reading(loser: Design, winner: Design, terms: list[str], own: np.ndarray, others: np.ndarray) -> str:
+    """`own` and `others` are (seeds, terms): what the loser's reward pays its flights, and the winner's."""
+    ours, theirs = own.sum(axis=1), others.sum(axis=1)
+    # A flight that ends early pays less of every penalty, so then no term is to blame for that.
+    if _is_higher(ours, theirs) and not any(flaw["check"] == "crashing" for flaw in loser.flaws):
+        term = terms[int(np.argmax(own.mean(axis=0) - others.mean(axis=0)))]
+        return (
+            f"{loser.label} asks for that: its reward pays its own flights {ours.mean():z,.0f} and those of "
+            f"{winner.label} {theirs.mean():z,.0f}, most of all through {term}. "
+            + _advice(term, loser, winner)
+        )
+    if loser.audit and loser.flaws:
+        # Exam flights have no exploration, which a term such as stick movement charges for in training.
+        term, share = max(loser.audit["shares"].items(), key=lambda pair: pair[1])
+        if not (_is_heavier(term, loser, winner) and _passes_audit(loser, term, _weight(term, winner))):
+            return ""  # the audit's own words follow
+        return (
+            f"{loser.label} asks for that while it explores: {term} is then {share:.0%} of what its reward "
+            f"varies by, and it fails its audit. {_advice(term, loser, winner)}"
+        )
+    if _is_higher(theirs, ours):
+        return (
+            f"{loser.label} is slower to learn: its own reward pays the flights of {winner.label} "
+            f"{theirs.mean():z,.0f}, and its own only {ours.mean():z,.0f}."
+        )
+    return ""
+
+
+def _passes_audit(design: Design, term: str, weight: float) -> bool:
+    """With this weight on that term."""
+    plan = exam_flights.plan_of(design.runs[0])
+    terms = plan.reward.terms | {term: replace(plan.reward.terms[term], weight=weight)}
+    return plan.audit(replace(plan.reward, terms=terms)).passed
+
+
+def _as_in(exam: Exam, reward: RewardConfig) -> RewardConfig:
+    """A potential is left out, as it cannot change which flight is best."""
+    boundary = replace(exam.boundary, margin_ratio=reward.boundary.margin_ratio)
+    return replace(reward.without_potentials(), boundary=boundary)
+
+
+def _returns(flights: list[Flight], reward: RewardConfig, exam: Exam) -> np.ndarray:
+    """Each term's mean sum, from the hand-over."""
+    some = flights[:: -(-len(flights) // MOST_FLIGHTS)]
+    sums = [
+        [values[exam.hand_over(flight) :].sum() for values in Earnings.of(flight, reward).terms.values()]
+        for flight in some
+    ]
+    return np.mean(sums, axis=0)
+
+
+def _is_higher(returns: np.ndarray, than: np.ndarray) -> bool:
+    ours, theirs = ((one.mean(), one.std(ddof=1) or 1e-9, len(one)) for one in (returns, than))
+    test = scipy.stats.ttest_ind_from_stats(*ours, *theirs, equal_var=False, alternative="greater")
+    return bool(test.pvalue < (1 - CONFIDENCE) / 2)
+
+
+def _advice(term: str, loser: Design, winner: Design) -> str:
+    """The winner's weight if that is smaller. If not, the fault may be what the design lacks."""
+    override = next((flaw["override"] for flaw in loser.flaws), hints.weigh(term, _weight(term, loser) / 3))
+    if _is_heavier(term, loser, winner):
+        override = hints.weigh(term, _weight(term, winner))
+    return f"Try `{shell.join(override)}`."
+
+
+def _is_heavier(term: str, loser: Design, winner: Design) -> bool:
+    return abs(_weight(term, loser)) > abs(_weight(term, winner))
+
+
+def _weight(term: str, design: Design) -> float:
+    return design.settings.get(f"reward.terms.{term}.weight", 0)

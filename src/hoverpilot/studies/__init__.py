@@ -1,0 +1,1 @@
+"""What makes a list of jobs: a sweep, an ablation, a search, a pipeline, and `Study`."""

@@ -1,0 +1,76 @@
+"""Publishes a study's ranking: to its folder, to MLflow and to the terminal."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from hoverpilot import tracking
+from hoverpilot.common import run_folder
+from hoverpilot.common.validation import Positive
+from hoverpilot.errors import ConfigError
+from hoverpilot.plans.base import Plan
+from hoverpilot.reports import comparison, page, reasons, tables, terminal, verdict
+from hoverpilot.reports.comparison import Comparison
+from hoverpilot.tracking import links
+
+
+@dataclass(frozen=True, kw_only=True)
+class Compare(Plan):
+    WRITES = (run_folder.REPORT, run_folder.METRICS)
+    runs: Path
+    experiment: str
+    rank_by: str | None
+    baseline: str | None
+    margin: Positive | None
+
+
+def run(plan: Compare) -> None:
+    if not plan.runs.is_dir():
+        raise ConfigError(f"runs={plan.runs} is not a folder.")
+    compared = comparison.load(plan.runs, (), plan.rank_by, plan.baseline, plan.margin)
+    is_changed = plan.rank_by or plan.baseline or plan.margin or "experiment" in plan.typed
+    is_an_ablation = (plan.runs / run_folder.plan_file("ablate")).is_file()  # which has a verdict of its own
+    is_a_search = (plan.runs / run_folder.plan_file("search")).is_file()
+    is_a_study = (plan.runs / run_folder.PLANS).is_file() and not (is_an_ablation or is_a_search)
+    plan.save()
+    report(compared, plan.out, plan.experiment, is_the_studys=is_a_study and not is_changed)
+
+
+def report(compared: Comparison, out: Path, experiment: str, *, is_the_studys: bool) -> None:
+    """Publishes a ranking. The study's own goes onto the study's MLflow run, and any other onto a new run."""
+    tracker, name = tracking.Tracker(experiment), compared.root.resolve().name
+    if is_the_studys:
+        opened = tracker.showing(compared.root, f"study-{name}", {"command": "study"})
+    else:
+        opened = tracker.new_run(f"compare-{name}", {"command": "compare"})
+    with opened as mlflow:
+        publish(compared, out, mlflow)
+
+
+def publish(
+    compared: Comparison,
+    out: Path,
+    mlflow: "tracking.Run",
+    headline: str = "",
+    findings: Sequence[str] = (),
+    **page_parts: Any,
+) -> None:
+    """Writes the report, brings MLflow up to date, and prints the verdict."""
+    why = {} if findings else reasons.find(compared)
+    headline, findings = headline or verdict.headline(compared), findings or verdict.findings(compared, why)
+    report = out / run_folder.REPORT
+    page.write_page(report, compared, why.values(), headline=headline, findings=findings, **page_parts)
+    mlflow.tag("mlflow.note.content", tables.write_verdict(out, compared, headline, findings))
+    mlflow.log_files([report, *tables.write_all(out, compared)])
+    designs = {design.name: [run.folder for run in design.runs] for design in compared.as_run.designs}
+    charts = tracking.log_study(
+        tracking.Tracker(None), mlflow, designs, compared.evaluations, compared.ranked_by
+    )
+    mlflow.log_scores("rank1", {compared.metric: compared.mean(compared.as_run.designs[0])})
+    terminal.table(*tables.ranking(compared))
+    print(headline, *(f"- {line}" for line in (*findings, *compared.notes)), sep="\n")
+    print(f"\nThe report is {report}")
+    terminal.show_links(
+        {"The report": links.to_report(mlflow.experiment_id, mlflow.id), "The charts": charts}
+    )

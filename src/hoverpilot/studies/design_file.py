@@ -1,0 +1,45 @@
+"""Writes a reward design that a command has found, as a file for --config-dir."""
+
+from typing import Any
+
+import yaml
+
+from hoverpilot.common.files import write_atomic
+from hoverpilot.common.validation import plain
+from hoverpilot.plans.base import Plan
+from hoverpilot.task import RewardConfig
+
+_USUAL: dict[str, Any] = {"kind": "penalty", "function": None, "params": {}}
+_PARTS = ("function", "kind", "weight", "power", "cap", "params")
+_ONE_LINE: dict[str, Any] = {
+    "default_flow_style": True,
+    "sort_keys": False,
+    "width": 10_000,
+    "allow_unicode": True,
+}
+
+
+def write(plan: Plan, name: str, design: RewardConfig, comment: str) -> str:
+    """Under the plan's out=, beside the Python of the user's terms. Returns the file's text."""
+    write_atomic(plan.out / name, text := _text_of(design, comment))
+    for place, content in plan.sources.items():
+        if place.endswith(".py"):
+            write_atomic(plan.out / place, content)
+    return text
+
+
+def _text_of(design: RewardConfig, comment: str) -> str:
+    """One line a term. It inherits nothing, so it works wherever it is copied."""
+    lines = [f"# {' '.join(comment.split())}", "terms:"]
+    for name, term in design.terms.items():
+        whole = plain(term)
+        keys = ("kind", "weight") if term.kind == "terminal" else _PARTS
+        unusual = [key for key in keys if key not in _USUAL or whole[key] != _USUAL[key]]
+        parts = {key: _whole_if_it_is(whole[key]) for key in unusual}
+        parts |= {key: whole[key] for key in ("width", "ramp") if key in whole}
+        lines.append("  " + yaml.safe_dump({name: parts}, **_ONE_LINE).strip()[1:-1])
+    return "\n".join(lines) + "\n"
+
+
+def _whole_if_it_is(value: Any) -> Any:
+    return int(value) if isinstance(value, float) and value.is_integer() else value

@@ -1,1 +1,0 @@
-"""Judging pilots and reward designs: exams, the audit, the report, and the records of runs."""

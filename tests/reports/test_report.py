@@ -1,0 +1,247 @@
+"""Comparisons of runs whose scores are written by hand, so that the right answer is known."""
+
+import csv
+import json
+import re
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+import yaml
+from mlflow import MlflowClient
+from support import SHORT_EXAM, assert_reads_well, plan, read
+
+from hoverpilot.common import run_folder, shell
+from hoverpilot.errors import ConfigError
+from hoverpilot.exams.scores import scorecard_of, with_exam_names
+from hoverpilot.reports import comparison, drawing, verdict
+
+
+@pytest.fixture
+def add_run(untrained):
+    """A finished run with these scores in calm air and in recovery."""
+
+    def add(name, seed, overrides=(), calm=90, recovery=60, movement=0.1, curve=(50, 70, 70, 70)):
+        folder = Path(shutil.copytree(untrained, f"runs/{name}/{seed}", dirs_exist_ok=True))
+        stored = plan("train", *overrides).to_tree() | {"name": name, "seed": seed}
+        (folder / "config.yaml").write_text(yaml.safe_dump(stored), "utf-8")
+        first = read(folder / "metrics.json")
+        base = {key: first[key] for key in first if not re.search("/|^ended_|^missed_", key)}
+        base |= {"survival_rate": 1, "stick_movement": movement, "position_rms_m": 0.02, "episodes": 100}
+        exams = {
+            "calm": base | {"score": calm, "success_rate": 1},
+            "recovery": base | {"score": recovery, "success_rate": recovery / 100, "ended_out_of_bounds": 7},
+        }
+        exams["scorecard"] = scorecard_of([*exams.values()])
+        (folder / "metrics.json").write_text(json.dumps(exams["calm"] | with_exam_names(exams)), "utf-8")
+        steps = [250_000, 500_000, 750_000, 1_000_000]
+        curves = read(folder / "curves.json") | {"exam/score": {"step": steps, "value": list(curve)}}
+        (folder / "curves.json").write_text(json.dumps(curves), "utf-8")
+
+    return add
+
+
+@pytest.fixture
+def study(add_run):
+    """`steady` is the more exact in calm air, and `bold` recovers more often."""
+    for seed in range(4):
+        add_run("steady", seed, ["reward=smooth"], 95 + seed / 10, 60 + seed, 0.1 + seed / 1000)
+        add_run("bold", seed, ["reward=aggressive"], 90 + seed / 10, 90 + seed, 0.15 + seed / 1000)
+    return Path("runs")
+
+
+def said(root, **options):
+    compared = comparison.load(Path(root), **options)
+    return " ".join([verdict.headline(compared), *verdict.findings(compared)])
+
+
+def test_the_scorecard_ranks_unless_an_exam_is_named(study):
+    def ranking(rank_by):
+        return [design.name for design in comparison.load(study, rank_by=rank_by).designs]
+
+    assert [ranking(one) for one in (None, "calm", "twin/recovery")] == [
+        ["bold", "steady"],
+        ["steady", "bold"],
+        ["bold", "steady"],
+    ]
+    with pytest.raises(ConfigError, match=r"rank_by=storm.*twin/recovery"):
+        ranking("storm")
+
+
+def test_the_verdict_says_who_wins_how_and_at_what_price(study):
+    for words in (
+        "bold beats steady on the scorecard.",
+        "bold, at 90.8, scores 12.5 points more than steady (95% interval +10.3 to +14.7)",
+        "None of its 4 seeds failed, and up to 53% of all seeds might.",
+        "steady loses most of the points in recovery. There, 32% of its episodes miss a limit, against 2%",
+        "The price is 49% more stick movement",
+    ):
+        assert words in said(study, baseline="steady")
+    assert "bold wins on the scorecard." in said(study)
+    with pytest.raises(ConfigError, match=r"baseline=brave.*bold"):
+        said(study, baseline="brave")
+
+
+def test_what_is_settled_comes_first_and_a_useless_interval_is_not_shown(add_run):
+    for name, scores in {"first": (69, 69.2, 69.4), "near": (60, 60.2, 60.4), "wild": (30, 56, 80)}.items():
+        for seed, score in enumerate(scores):
+            add_run(name, seed, calm=score, recovery=score)
+    assert said("runs").startswith(
+        "first beats near on the scorecard. These seeds cannot tell first from wild."
+    )
+    assert "(its seeds are too far apart for a useful interval). 1 of its 3 seeds failed" in said("runs")
+
+
+@pytest.mark.parametrize(
+    ("smooth_with_sac", "answer"),
+    [
+        (50, "The best reward is the same throughout: with algo=ppo, balanced; with algo=sac, balanced."),
+        (75, "The best reward is not the same throughout: with algo=ppo, balanced; with algo=sac, smooth."),
+    ],
+)
+def test_a_sweep_over_two_things_is_read_as_two_things(add_run, smooth_with_sac, answer):
+    scores = {
+        ("balanced", "ppo"): 80,
+        ("smooth", "ppo"): 60,
+        ("balanced", "sac"): 66,
+        ("smooth", "sac"): smooth_with_sac,
+    }
+    for (reward, algo), score in scores.items():
+        for seed in range(3):
+            add_run(f"{reward}-{algo}", seed, [f"reward={reward}", f"algo={algo}"], score + seed / 4, score)
+    gap = (80 + 66 - 60 - smooth_with_sac) / 2
+    assert f"Of reward, on average over algo: smooth scores {gap:.1f} points less than balanced" in said(
+        "runs"
+    )
+    assert answer in said("runs")
+
+
+def test_two_seeds_settle_nothing(study):
+    for folder in study.glob("*/[23]"):
+        shutil.rmtree(folder)
+    assert "cannot tell it from steady" in said(study)
+    assert "an interval needs 3 seeds" in said(study)
+    assert "price" not in said(study)
+
+
+@pytest.mark.parametrize(
+    ("on_windows", "words"),
+    [(False, "'resume=my runs'"), (True, '"resume=my runs"')],
+)
+def test_the_command_for_more_seeds_is_quoted_for_the_users_shell(add_run, monkeypatch, on_windows, words):
+    monkeypatch.setattr(shell, "ON_WINDOWS", on_windows)
+    add_run("one", 0)
+    add_run("other", 0, ["reward=smooth"])
+    Path("runs", run_folder.SWEEP).touch()
+    assert f"`hoverpilot train seeds=auto {words}`" in said(Path("runs").rename("my runs"))
+
+
+def test_designs_within_the_margin_are_the_same(add_run):
+    for seed in range(4):
+        add_run("one", seed, recovery=60 + seed / 4)
+        add_run("other", seed, ["reward=smooth"], recovery=61 + seed / 4)
+    assert "other and one score the same on the scorecard, within 3 points." in said("runs")
+    assert "More seeds" not in said("runs")
+
+
+def test_a_design_against_itself_names_no_winner_and_no_price(add_run):
+    rng, false = np.random.default_rng(0), 0
+    for _ in range(20):
+        for name in ("one", "other"):
+            for seed in range(5):
+                add_run(name, seed, recovery=rng.normal(60, 6), movement=rng.lognormal(-2, 0.4))
+        false += bool(re.search("wins|price|In return", said("runs")))
+    assert false <= 1
+
+
+def test_a_design_that_is_still_improving_is_said_to_be(add_run):
+    add_run("slow", 0, curve=(10, 30, 50, 70))
+    add_run("quick", 0, ["reward=smooth"])
+    assert re.search(r"slow was still improving.*steps=4000000", said("runs"))
+
+
+def test_a_crashed_seed_counts_in_every_table(study, add_run, hoverpilot):
+    add_run("bold", 3, ["reward=aggressive"], calm=0, recovery=0)
+    hoverpilot("compare", "runs=runs", "baseline=steady", "out=report")
+    with (
+        Path("report/runs.csv").open(encoding="utf-8") as runs,
+        Path("report/effects.csv").open(encoding="utf-8") as effects,
+    ):
+        scores = [float(row["scorecard/score"]) for row in csv.DictReader(runs) if row["design"] == "bold"]
+        bold = next(row for row in csv.DictReader(effects) if row["design"] == "bold")
+    assert len(scores) == 4
+    assert (float(bold["effect"]), bold["reading"]) == (pytest.approx(np.mean(scores) - 78.325), "unknown")
+    page = Path("report/report.html").read_text("utf-8")
+    assert "ended by out_of_bounds" in page
+    assert "Crashing does not pay" not in page
+
+
+@pytest.mark.pictures
+def test_a_weight_sweep_is_labelled_by_what_differs_and_reads_on_a_phone(add_run, hoverpilot, browser):
+    for number, weight in enumerate((0.5, 2, 8)):
+        terms = [f"reward.terms.{term}_penalty.weight={weight}" for term in ("position", "altitude")]
+        add_run(str(number), 0, terms, recovery=50 + weight)
+        stored = Path(f"runs/{number}/0/config.yaml")
+        stored.write_text(yaml.safe_dump(yaml.safe_load(stored.read_bytes()) | {"name": None}), "utf-8")
+    hoverpilot("compare", "runs=runs", "out=report")
+    assert all(len(design.label) < 40 for design in comparison.load(Path("runs")).designs)
+    assert_reads_well(browser, "report/report.html")
+
+
+def test_only_the_settings_that_differ_are_shown(study):
+    rows = comparison.load(study).differences
+    assert rows["position_penalty.weight"] == [2, 1.4]
+    assert not {"spin_penalty.weight", "seed", "name", "algo"} & rows.keys()
+
+
+def test_every_evaluate_result_is_shown_by_simulator_aircraft_and_exam(study, hoverpilot):
+    for number, where in enumerate(
+        [
+            ("policy=runs/bold/0", "aircraft=foamy"),
+            ("policy=runs/bold/0", "simulator=emulator"),
+            ("policy=runs/bold/0", "simulator=emulator", "simulator.airframe=foamy"),
+            ("policy=pid", "exam=recovery", "aircraft=foamy"),
+        ]
+    ):
+        hoverpilot("evaluate", *where, *SHORT_EXAM, f"out=runs/exam{number}")
+    assert "PID pilot" in hoverpilot("compare", "runs=runs", "out=report")
+    scores = read("report/metrics.json")["bold"]
+    for number, place in enumerate(("twin/foamy/calm", "emulator/trainer/calm", "emulator/foamy/calm")):
+        assert scores[place]["position_rms_m"] == round(
+            read(f"runs/exam{number}/metrics.json")["position_rms_m"], 4
+        )
+    page = Path("report/report.html").read_text("utf-8")
+    assert "recovery in the twin, on foamy" in page
+    assert re.search(r"<h2>(.*?)</h2>", page)[1] == "bold wins on the scorecard."
+
+
+def test_the_plots_data_holds_negative_numbers_as_numbers(study, hoverpilot):
+    curves = Path("runs/bold/0/curves.json")
+    curves.write_text(json.dumps(read(curves) | {"reward/loss": {"step": [9], "value": [-0.13861]}}), "utf-8")
+    hoverpilot("compare", "runs=runs", "out=report")
+    assert "bold,reward/loss,9,-0.1386\n" in Path("report/plots/terms.csv").read_text("utf-8")
+
+
+@pytest.mark.parametrize("pale", [False, True])
+def test_no_two_share_a_colour(pale):
+    assert len({drawing.colour(index, pale=pale) for index in range(60)}) == 60
+
+
+def test_the_link_of_an_earlier_ranking_leads_to_the_newest_summaries(study, hoverpilot):
+    first = re.search(
+        r"experiments/(\d+)/runs\?viewStateShareKey=(\w+)", hoverpilot("compare", "runs=runs", "out=a")
+    )
+    hoverpilot("compare", "runs=runs", "out=b")
+    client = MlflowClient()
+    view = json.loads(client.get_experiment(first[1]).tags[f"mlflow.sharedViewState.{first[2]}"])
+    assert len(client.search_runs([first[1]], view["searchFilter"])) == 2
+
+
+def test_designs_with_different_tasks_name_no_winner(add_run):
+    for seed in range(3):
+        add_run("hard", seed)
+        add_run("easy", seed, ["exam.max_position_rms_m=5"], calm=99, recovery=99)
+    (note,) = comparison.load(Path("runs")).notes
+    assert "exam.max_position_rms_m, so some had an easier task" in note
+    assert "name no winner" in said("runs")
