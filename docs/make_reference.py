@@ -20,7 +20,8 @@ INTRODUCTION = """\
 
 This lists every command and its keys. It is made from `conf/` and the code by `docs/make_reference.py`.
 Set a key as `key=value`, and choose a file of a group as `group=name`. The defaults for training are those of
-`regime=twin`, and [other regimes](training.md#regimes) change some. `train` and `fly` change a few of the env's defaults too.
+`regime=twin`, and [other regimes](training.md#regimes) change some.
+`train` and `fly` change a few of the env's defaults too.
 Add `--cfg` to a command to print the values that it would run with."""
 # For each group: the key under which it lands, and the file whose comments explain its keys.
 GROUPS = {

@@ -11,9 +11,9 @@ DESIGN_TAG = "variant"  # a run's name without its seed, which the view groups b
 MOST_RUNS = 500  # an experiment's tag, which holds the view, is limited to 20,000 characters
 _TRAINING_VIEW = "workflowType=machine_learning"  # or the UI opens on its page for GenAI traces
 _SECTIONS = {
-    "Score": ("exam/score",),
-    "Measures, which can be compared between designs": ("measure/",),
-    "Reward terms, in each design's own units": ("reward/",),
+    "Score": "exam/score",
+    "Measures, which can be compared between designs": "measure/",
+    "Reward terms, in each design's own units": "reward/",
 }
 
 
@@ -32,8 +32,8 @@ def to_view(experiment: str, key: str) -> str:
 def view(runs: Sequence[str], score: str | None, curves: Sequence[str]) -> str:
     """The UI's state for charts of these runs. Each design is its mean, in a band that spans its seeds."""
     charts = [_chart("BAR", score, "Score")] if score else []
-    for section, prefixes in _SECTIONS.items():
-        charts += [_chart("LINE", key, section) for key in curves if key.startswith(prefixes)]
+    for section, prefix in _SECTIONS.items():
+        charts += [_chart("LINE", key, section) for key in curves if key.startswith(prefix) and key != "measure/alive"]
     chosen = ",".join(f"'{run}'" for run in runs[:MOST_RUNS])
     state = {
         "searchFilter": f"attributes.run_id IN ({chosen})",
@@ -42,7 +42,7 @@ def view(runs: Sequence[str], score: str | None, curves: Sequence[str]) -> str:
             "groupByKeys": [{"mode": "tag", "groupByData": DESIGN_TAG}],
         },
         "runsHiddenMode": "SHOWALL",
-        "compareRunSections": [{"uuid": name, "name": name, "display": True} for name in _SECTIONS],
+        "compareRunSections": [{"uuid": name, "name": name, "display": True, "columns": 2} for name in _SECTIONS],
         "compareRunCharts": charts,
         "isAccordionReordered": True,
     }
@@ -51,7 +51,7 @@ def view(runs: Sequence[str], score: str | None, curves: Sequence[str]) -> str:
 
 def _chart(kind: str, key: str, section: str) -> dict[str, object]:
     chart = {"uuid": key, "type": kind, "metricKey": key, "metricSectionId": section}
-    return chart | {"xAxisKey": "step", "scaleType": "linear", "isGenerated": True, "deleted": False}
+    return chart | {"xAxisKey": "step", "lineSmoothness": 0, "useGlobalLineSmoothing": False}
 
 
 def _runs(experiment: str) -> str:
