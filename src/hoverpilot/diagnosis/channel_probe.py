@@ -12,8 +12,8 @@ from hoverpilot.physics.fit.first_guess import SMOOTHING_S, SPOOL_UP_S, STICK_LA
 from hoverpilot.task import Step
 from hoverpilot.task.controls import to_unit
 
-PULSE, HOLD_S = 0.1, 0.12  # of a channel's whole travel
-LEAST_SHARE = 0.3  # of a stick's effect; a second aileron has as much as the first
+PULSE, HOLD_S = 0.1, 0.12  # PULSE is a share of a channel's whole travel
+LEAST_SHARE = 0.3  # a channel counts if it has more than this share of a stick's effect
 SIGMAS = 4.0
 
 
@@ -50,7 +50,7 @@ class ChannelProbe:
         return replace(self._set, **pulsed)
 
     def acting(self) -> dict[str, str]:
-        """For each channel that acts as a stick does, the copy that it should carry."""
+        """Maps each channel that moves the aircraft to the control it should copy, such as `-aileron`."""
         if len(self._rows) < 100:
             return {}
         sticks, pulses, accelerations, motion = np.split(np.array(self._rows), [4, 12, 16], axis=1)
@@ -72,7 +72,7 @@ class ChannelProbe:
         return lfilter([1 - keep], [1, -keep], values, axis=0)
 
     def _regress(self, inputs: Batch, output: Batch) -> tuple[Batch, Batch]:
-        """Gains and their standard errors. Smoothed rows are not independent, which widens the errors."""
+        """Returns least-squares gains and their standard errors, widened as smoothed rows are correlated."""
         inverse = np.linalg.pinv(inputs.T @ inputs)
         gains = inverse @ inputs.T @ output
         variance = np.var(output - inputs @ gains) * 2 * SMOOTHING_S / self._dt

@@ -1,4 +1,4 @@
-"""What listening to a Link, and flying over it, show about it. Each fault comes with its remedy."""
+"""Checks a Link by listening to it and by flying over it. Each fault comes with its remedy."""
 
 import time
 from collections.abc import Iterator, Sequence
@@ -20,7 +20,7 @@ from hoverpilot.pilots.excitation import ExcitationPilot
 from hoverpilot.pilots.flying import fly_for
 
 MAX_ROUND_TRIP_MS = 15.0
-PATIENCE_S = 3.0  # with a server that takes connections and drops them
+PATIENCE_S = 3.0  # how long to retry a server that accepts connections and drops them
 FLAGS = (
     "m_isLocked",
     "m_hasLostComponents",
@@ -48,7 +48,7 @@ class Check:
 
 
 def listen(client: RFLinkClient, seconds: float, rate_hz: float) -> Iterator[Check]:
-    """Drives no channel."""
+    """Yields the checks that need only listen to the Link, without driving any channel."""
     states: list[FlightAxisState] = []
     trips_ms = []
     try:
@@ -91,7 +91,7 @@ def listen(client: RFLinkClient, seconds: float, rate_hz: float) -> Iterator[Che
 
 
 def _channels(values: np.ndarray) -> Check:
-    """The transmitter's, as they come in. One that moved is shown with its range."""
+    """Reports the value of each transmitter channel, or its range if it moved."""
     low, high = values.min(axis=0).round(2).tolist(), values.max(axis=0).round(2).tolist()
     spans = [f"{a:g}" if a == b else f"{a:g}..{b:g}" for a, b in zip(low, high, strict=True)]
     found = ", ".join(f"ch{number}={span}" for number, span in enumerate(spans, start=1))
@@ -128,7 +128,7 @@ class _Tapped:
 
 
 def probe(client: RFLinkClient, task: Task, pilot: ExcitationPilot, seconds: float) -> Iterator[Check]:
-    """Pulses the sticks, presses reset, and then crashes on purpose."""
+    """Yields the checks that need a flight: it pulses the sticks, presses reset, and crashes on purpose."""
     tapped, limits = _Tapped(client), task.env.readiness
     env = RealFlightEnv(task, lambda: tapped)
     flown = [tapped.states[-1] for _ in fly_for(env, pilot, seconds)]
@@ -152,7 +152,7 @@ def probe(client: RFLinkClient, task: Task, pilot: ExcitationPilot, seconds: flo
     yield Check("frames", not wrong, found, mend, misses)
 
     states, repositioned = _restart(env, tapped)
-    # With the throttle closed only after this long, the button alone can have done it.
+    # The throttle is closed only after this wait, so an earlier reset must have come from the button.
     honoured = repositioned and _duration_s(states) <= limits.reset_wait_s + limits.fresh_s
     found = "honoured" if honoured else "ignored, so each restart will be a crash"
     yield Check("ResetAircraft", True, found, numbers={"honoured": honoured})
@@ -189,7 +189,7 @@ def _check_channels(
 
 
 def _restart(env: RealFlightEnv, client: _Tapped) -> tuple[Sequence[FlightAxisState], bool]:
-    """The states of one `reset()`, and whether it ended on a spawn."""
+    """Resets the env, and returns the states seen meanwhile and whether the trainer reset the aircraft."""
     first = len(client.states)
     try:
         repositioned = env.reset()[1]["episode_start_reason"] == "trainer_reset"
@@ -203,7 +203,7 @@ def _duration_s(states: Sequence[FlightAxisState]) -> float:
 
 
 def _lay_still_s(states: Sequence[FlightAxisState]) -> float:
-    """The longest that the aircraft kept its height, which is how long its wreck lay there."""
+    """Returns how long the wreck lay still, as the longest time for which the aircraft kept its height."""
     stretches = groupby(states, lambda state: abs(state.velocity[2]) < STILL_M_S)
     return max((_duration_s(list(stretch)) for still, stretch in stretches if still), default=0.0)
 

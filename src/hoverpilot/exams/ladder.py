@@ -24,15 +24,15 @@ class Ladder:
             raise ValueError(f"the twin can delay the sticks by at most {MAX_DELAY_S} s")
 
     def levels(self, episodes: int) -> Batch:
-        """The middles of equal steps from `low` to `high`."""
+        """Returns each episode's level: the midpoints of equal steps from `low` to `high`."""
         return self.low + (self.high - self.low) * (np.arange(episodes) + 0.5) / episodes
 
     def limit(self, success_rate: float) -> float:
-        """The area under the pass rate. For a pilot that passes up to one level, it is that level."""
+        """Returns the hardest level that a pilot passes, estimated from its success rate on the ladder."""
         return self.low + (self.high - self.low) * success_rate
 
     def apply(self, starts: Starts, levels: Batch, gust_ratio: float) -> None:
-        """On top of the exam's conditions. Every aircraft has a random heading, so north is any side."""
+        """Adds each episode's level to its start. Headings are random, so one direction stands for all."""
         bodies = starts.bodies
         match self.condition:
             case "wind_m_s":

@@ -1,4 +1,4 @@
-"""Marks flights against an exam."""
+"""Scores flights against an exam."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
@@ -26,15 +26,15 @@ LABELS = {
     "stick_movement": "Stick movement, /s",
 }
 ENDED, MISSED = "ended_", "missed_"  # these begin the keys that count failures
-HEIGHT_LOST_M = 20.0  # in a catch, it costs as much precision as an error that is at its limit
+HEIGHT_LOST_M = 20.0  # losing this much height in a catch costs as much as an error at its limit
 
 
 @dataclass(frozen=True)
 class Score:
-    """Of one episode."""
+    """The result of one exam episode."""
 
     survived: bool
-    failed_on: str | None  # its ending, or else the limit that it missed by the most
+    failed_on: str | None  # why the episode ended early, or else the limit that it missed by the most
     score: float
     position_rms_m: float
     altitude_rms_m: float
@@ -57,7 +57,7 @@ def errors(flight: Flight) -> tuple[Batch, Batch]:
 
 
 def as_shown(flight: Flight, exam: Exam) -> Flight:
-    """A catch's target follows the aircraft, so its errors are shown from where it began."""
+    """Returns the flight to plot. A catch's target follows the aircraft, so it is fixed at its start."""
     return replace(flight, commands=None) if exam.conditions.catch else flight
 
 
@@ -70,7 +70,7 @@ def _rms(values: Batch) -> float:
 
 
 def points(passed: bool, share_flown: float, shares_of_limits: Iterable[float]) -> float:
-    """50 for a pass, and up to 50 for precision. Every error, and every second in the air, moves it."""
+    """Returns an episode's score: 50 for a pass, and up to 50 more for precision and time in the air."""
     return 50 * passed + 50 * share_flown / (1 + sum(shares_of_limits))
 
 
@@ -140,7 +140,7 @@ def summarise(flights: Iterable[Flight], exam: Exam) -> Metrics:
 
 
 def metrics_of(scores: Sequence[Score], exam: Exam) -> Metrics:
-    """Means over episodes, of which errors and stick movement cover the survivors."""
+    """Returns an exam's metrics over its episodes. Errors and stick movement count only the survivors."""
     survivors = [one for one in scores if one.survived]
 
     def mean(name: str, over: Sequence[Score]) -> float | None:
@@ -173,7 +173,7 @@ def metrics_of(scores: Sequence[Score], exam: Exam) -> Metrics:
 
 
 def mean_of(results: Sequence[Metrics], weights: Sequence[float] | None = None) -> Metrics:
-    """Several results as one. An error leaves out a result that has no survivor."""
+    """Averages several results and sums their episode counts. A value of None is left out of its mean."""
     merged: Metrics = {}
     for name in [name for name in (*LABELS, "limit") if all(name in one for one in results)]:
         values = np.ma.masked_invalid(np.array([one[name] for one in results], float))
@@ -183,7 +183,10 @@ def mean_of(results: Sequence[Metrics], weights: Sequence[float] | None = None) 
 
 
 def scorecard_of(exams: Sequence[Metrics]) -> Metrics:
-    """The score covers every exam. The rest leave out ladders, most of whose episodes are meant to fail."""
+    """Merges the exams' metrics into the scorecard's.
+
+    The score covers every exam. The other metrics leave out ladders, whose episodes are often meant to fail.
+    """
     level = [metrics for metrics in exams if "limit" not in metrics] or exams
     merged = mean_of(level) | {"score": mean_of(exams)["score"]}
     merged.pop("limit", None)
@@ -195,7 +198,7 @@ def with_exam_names(exams: Mapping[str, Metrics]) -> Metrics:
 
 
 def by_exam(metrics: Metrics) -> dict[str, Metrics]:
-    """The `<exam>/<metric>` keys of a run's metrics."""
+    """Groups a run's `<exam>/<metric>` values by exam."""
     exams: dict[str, Metrics] = {}
     for exam, _, name in (key.rpartition("/") for key in metrics if "/" in key):
         exams.setdefault(exam, {})[name] = metrics[f"{exam}/{name}"]
@@ -203,7 +206,7 @@ def by_exam(metrics: Metrics) -> dict[str, Metrics]:
 
 
 def cost(exams: Mapping[str, Metrics]) -> float:
-    """For a sweeper that minimises: 100 less the scorecard's score, or the exam's if there is none."""
+    """Returns the value for a sweeper to minimise: 100 minus the scorecard's score, or the first exam's."""
     return 100 - (exams.get(SCORECARD, next(iter(exams.values())))["score"] or 0)
 
 

@@ -31,7 +31,7 @@ from hoverpilot.plans import records
 from hoverpilot.plans.base import Plan
 
 CLUSTER_WIDTH = 8
-BATCH = 1000  # each job is sent all of its batch, and Slurm's arrays hold no more by default
+BATCH = 1000  # jobs a launch: each job is sent its whole batch, and Slurm's arrays hold no more by default
 LOG, STOP = "job.log", ".stop"
 
 
@@ -82,7 +82,7 @@ class Launcher:
         return self.name not in ("basic", "joblib") or self.width > 1
 
     def suited_to(self, plans: Sequence[Any]) -> "Launcher":
-        """This launcher, limited to one job at a time if any of the plans flies in RealFlight."""
+        """Returns this launcher, limited to one job at a time if any of the plans flies in RealFlight."""
         if not any(hasattr(plan, "simulator") and plan.simulator.name == "realflight" for plan in plans):
             return self
         if self.has_workers and self.config.hydra.launcher.get("n_jobs") != -1:

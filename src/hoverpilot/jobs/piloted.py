@@ -45,7 +45,7 @@ class Piloted(Flying):
         return replace(self, policy_sha256=run_folder.fingerprint(folder) if folder else None)
 
     def is_pilot(self, name: str) -> bool:
-        """Whether this built-in pilot flies. A folder of the same name that holds a policy goes before it."""
+        """Whether the built-in pilot `name` flies. A policy folder of the same name takes precedence."""
         return self.policy == name and self.policy_folder is None
 
     @property
@@ -54,7 +54,7 @@ class Piloted(Flying):
 
     @property
     def needs_a_radio(self) -> bool:
-        """Whether a person is to fly the emulator, whose own transmitter then has no script."""
+        """Whether a person is to fly the emulator with no scripted transmitter, and so needs live sticks."""
         return self.is_a_person and self.simulator.name == "emulator" and not self.simulator.transmitter
 
     def require_that_it_can_wait(self) -> None:

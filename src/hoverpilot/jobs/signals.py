@@ -1,4 +1,4 @@
-"""Every signal handler of the commands. Each way of being told to stop unwinds as Ctrl-C does."""
+"""The commands' signal handlers. Every stop signal unwinds the stack as Ctrl-C does."""
 
 import _thread
 import contextlib
@@ -36,7 +36,10 @@ def unwind_on_stop() -> None:
 
 @contextlib.contextmanager
 def stopping_jobs(marker: Path, advice: str, *, in_workers: bool) -> Iterator[None]:
-    """Stops jobs gently. An interrupted launcher would kill its workers, so a first signal leaves a file."""
+    """Handles stop signals while jobs run, so that the jobs can save.
+
+    An interrupted launcher would kill its workers, so with workers the first signal only creates `marker`.
+    """
     stops: list[KeyboardInterrupt] = []
 
     def stop(number: int, _: object) -> None:
@@ -59,9 +62,9 @@ def stopping_jobs(marker: Path, advice: str, *, in_workers: bool) -> Iterator[No
 
 @contextlib.contextmanager
 def as_worker(marker: Path, parent_pid: int | None) -> Iterator[None]:
-    """The job stops on a signal, on `marker`, or with its parent, if that is on this machine.
+    """Stops a worker's job on a signal, when `marker` appears, or when the process `parent_pid` dies.
 
-    A terminal signals the worker too, and a second stop must not cut its saving short.
+    Only the first stop counts: a terminal signals the worker too, which must not cut its saving short.
     """
     over = threading.Event()
 
@@ -75,7 +78,7 @@ def as_worker(marker: Path, parent_pid: int | None) -> Iterator[None]:
             if marker.exists():
                 _thread.interrupt_main(signal.SIGTERM)
 
-    _handle(stop)  # and it stays, so that a worker between jobs outlives Ctrl-C
+    _handle(stop)  # never restored, so that a worker between jobs survives Ctrl-C
     with _job_running:
         try:
             if parent_pid:
@@ -98,7 +101,7 @@ def _end_with(parent_pid: int) -> None:
             while parent.is_running() and parent.status() != psutil.STATUS_ZOMBIE:
                 time.sleep(POLL_S)
         _thread.interrupt_main(signal.SIGTERM)
-        with _job_running:  # so the job has saved
+        with _job_running:  # waits until the job has saved
             os._exit(1)
 
     threading.Thread(target=watch, daemon=True).start()

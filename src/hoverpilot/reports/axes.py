@@ -1,4 +1,4 @@
-"""Reads a sweep over two things as two things: what each does, and whether the best value always holds."""
+"""Ranks each setting's values in a grid sweep, overall and within each value of the other settings."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from hoverpilot.reports.statistics import Effect
 
 @dataclass(frozen=True)
 class Ranking:
-    """Of one setting's values, among some of the designs."""
+    """A ranking of one setting's values, among some of the designs."""
 
     axis: str
     among: str  # such as algo=sac; empty for all the designs
@@ -32,7 +32,10 @@ def overall(compared: Comparison) -> Iterator[Ranking]:
 
 
 def within_each(compared: Comparison) -> Iterator[Ranking]:
-    """The rewards' ranking for each value of each other setting. With one reward, the first setting's."""
+    """Ranks the rewards within each value of every other setting.
+
+    If the reward is not swept, the first setting is ranked instead.
+    """
     main = "reward" if "reward" in compared.axes else next(iter(compared.axes), "")
     for axis, values in compared.axes.items():
         for value, designs in values.items() if axis != main else ():
@@ -50,7 +53,7 @@ def _ranking(compared: Comparison, axis: str, among: str, allowed: Sequence[Desi
 
 
 def open_designs(compared: Comparison) -> list[Design]:
-    """Those of which more seeds would help to settle what the verdict leaves open."""
+    """Returns the designs that need more seeds to settle what the verdict leaves open."""
     if not compared.has_learnt:
         return []
     unknown = [design for design, effect in compared.effects.items() if effect.reading == "unknown"]

@@ -20,7 +20,7 @@ ROW_IN, LABEL_CHARACTERS, MOST_NUMBERED = 0.36, 46, 12
 
 
 def seeds(compared: Comparison) -> Figure:
-    """Each seed's score, and their mean."""
+    """Plots each design's score for every seed, and their mean."""
     figure, axes = _rows([design.label for design in compared.designs], LABELS[compared.metric].lower())
     for row, design in enumerate(compared.designs):
         values = design.seeds(compared.ranked_by, compared.metric)
@@ -32,7 +32,7 @@ def seeds(compared: Comparison) -> Figure:
 
 
 def forest(compared: Comparison) -> Figure:
-    """Each design's effect and its interval, over the band in which a difference is too small to matter."""
+    """Plots each design's effect and its interval, over the band of differences too small to matter."""
     figure, axes = _rows([design.label for design in compared.designs], "points against the reference")
     band = axes.axvspan(-compared.margin, compared.margin, color="#e9edf2", zorder=0)
     axes.axvline(0, color="#8a95a3", linewidth=0.8)
@@ -62,7 +62,7 @@ def _add_key(figure: Figure, parts: Mapping[str, Artist]) -> None:
 
 
 def _rows(labels: Sequence[str], x: str) -> tuple[Figure, Axes]:
-    """A label stands above its row, where it takes no width from the data."""
+    """Returns a figure and axes with one row for each label. Labels stand above their rows, to save width."""
     wrapped = [textwrap.fill(label, LABEL_CHARACTERS) for label in labels]
     lines = max((label.count("\n") + 1 for label in wrapped), default=1)
     height_in = 0.85 + (ROW_IN + 0.15 * (lines - 1)) * max(len(labels), 1)
@@ -79,7 +79,7 @@ def _rows(labels: Sequence[str], x: str) -> tuple[Figure, Axes]:
 
 
 def trade_off(compared: Comparison, metric: str) -> Figure:
-    """Each design's means, and its seeds. The numbers stand in a column, where they cannot overlap."""
+    """Plots a metric against stick movement, for each design's seeds and their mean."""
     figure, axes = panel("", "stick movement, /s", LABELS[metric].lower())
     axes.set_position((0.2, 0.2, 0.68, 0.75))
     points = {}
@@ -125,7 +125,7 @@ def curve(
 
 
 def log_scale(axes: Axes) -> None:
-    """Where the values span enough to need it, so that small differences show beside large ones."""
+    """Makes the y axis logarithmic if the values are positive and span more than a factor of five."""
     low, high = axes.dataLim.intervaly
     if 0 < 5 * low < high:
         axes.set_yscale("log")

@@ -1,4 +1,4 @@
-"""What the figures share. In the report they are inline SVG, whose text is still text."""
+"""The colours, panels and SVG output that the figures share."""
 
 import colorsys
 import io
@@ -31,7 +31,7 @@ _OUTCOMES = {
 
 
 def outcome_colour(outcome: str, _: int = 0) -> str:
-    """The same in every report. Only a success is green, and a crash is orange, red or purple."""
+    """Returns an outcome's fixed colour. Only a success is green, and a crash is orange, red or purple."""
     shade = zlib.crc32(outcome.encode()) % 100 / 100
     hue = (0.8 + 0.25 * shade) % 1 if outcome.startswith("ended_") else 0.55 + 0.12 * shade
     return _OUTCOMES.get(outcome) or to_hex(colorsys.hls_to_rgb(hue, 0.76, 0.6))
@@ -42,7 +42,7 @@ def part_colour(_: str, index: int) -> str:
 
 
 def colour(index: int, *, pale: bool = False) -> str:
-    """No two alike, however many. Designs take the strong ones, and the parts of a bar the pale."""
+    """Returns a distinct colour for each index: strong for designs, or pale for the parts of a bar."""
     chosen = _PALE if pale else COLOURS
     if index < len(chosen):
         return chosen[index]
@@ -55,7 +55,7 @@ def tidy(axes: Axes, x: str = "", y: str = "", title: str = "") -> Axes:
     axes.set_axisbelow(True)
     axes.set_prop_cycle(color=COLOURS)
     axes.tick_params(labelsize=FONT_PT)
-    # A user's name is never TeX.
+    # Labels may hold names that a user chose, which must not be parsed as TeX.
     axes.set_xlabel(x, fontsize=FONT_PT, parse_math=False)
     axes.set_ylabel(y, fontsize=FONT_PT, parse_math=False)
     axes.set_title(title, fontsize=FONT_PT + 1, loc="left", y=1.0, parse_math=False)
@@ -63,7 +63,7 @@ def tidy(axes: Axes, x: str = "", y: str = "", title: str = "") -> Axes:
 
 
 def panel(title: str, x: str, y: str = "") -> tuple[Figure, Axes]:
-    """Narrow enough to read on a phone. Its margins are fixed, as measuring labels is slow."""
+    """Returns a figure and axes that fit a phone. The margins are fixed, as measuring labels is slow."""
     figure, left = Figure(figsize=PANEL_IN), 0.2 if y else 0.16
     axes = tidy(figure.add_axes((left, 0.2, 0.96 - left, 0.69)), x, y, title)
     axes.locator_params(nbins=4)

@@ -14,7 +14,7 @@ from hoverpilot.reports.runs import Run
 
 
 def plan_of(run: Run) -> TrainingPlan:
-    """Refuses one that names Python which the user has not asked for, or has edited since the run."""
+    """Rebuilds a run's plan. It refuses one whose custom Python is not trusted, or has changed since."""
     with user_code.reading(None):
         plan = TrainingPlan.from_tree(run.config | {"out": run.folder})
     if edited := records.edited_code(run.config, source := run.folder / run_folder.SOURCE):
@@ -28,7 +28,10 @@ def exam_of(run: Run, place: str) -> Exam:
 
 
 def flights_of(run: Run, place: str) -> list[Flight]:
-    """In the order of episodes.csv. Of the exam that ends training over the Link, only the first are kept."""
+    """Returns a run's flights in one exam, in the order of episodes.csv.
+
+    A run that trained over the Link keeps only the first flights of its final exam.
+    """
     if place in run.evaluations or not place.startswith("twin/"):
         folders = run.evaluations.get(place, [run.folder])
         return [flight for folder in folders for flight in load_flights(folder / run_folder.FLIGHTS)]

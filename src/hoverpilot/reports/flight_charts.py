@@ -28,7 +28,7 @@ _TRACES: dict[str, Callable[[Flight], Batch]] = {
 
 
 def settling(by_design: Flights) -> Iterator[Figure]:
-    """The median over the flights that are still in the air."""
+    """Plots each design's errors, tilt and spin over time, as medians of the flights still in the air."""
     for title, trace in _TRACES.items():
         figure, axes = panel(title, "time, s")
         for index, flights in enumerate(by_design):
@@ -41,7 +41,10 @@ def settling(by_design: Flights) -> Iterator[Figure]:
 
 
 def side_by_side(reason: Reason) -> tuple[int, list[Figure]] | None:
-    """From the first start that only the loser fails: its number, the two flights, and each reward term."""
+    """Plots both designs' flights and reward terms in the first episode that only the loser fails.
+
+    Returns that episode's number and the figures, or None if there is no such episode.
+    """
     if not (reason.exam and reason.reward):
         return None
     exam, reward = reason.exam, reason.reward

@@ -21,20 +21,20 @@ _ERRORS = {"position_rms_m": " m", "altitude_rms_m": " m", "spin_rms_deg_s": "°
 
 
 def points_lost(compared: Comparison, loser: Design, winner: Design) -> dict[str, float]:
-    """In each exam that makes up the ranking, the most first."""
+    """Returns the points by which the loser trails in each exam of the ranking, the largest first."""
     places = compared.scorecard_exams or [str(compared.ranked_by)]
     lost = {place: compared.mean(winner, place) - compared.mean(loser, place) for place in places}
     return dict(sorted(lost.items(), key=lambda pair: -pair[1]))
 
 
 def telling_exam(compared: Comparison, loser: Design, winner: Design) -> str:
-    """Where it loses most. A ladder goes far beyond what training has seen, so it counts for half."""
+    """Returns the exam where the loser trails most. A ladder goes far beyond training, so it counts half."""
     lost = points_lost(compared, loser, winner)
     return max(lost, key=lambda place: lost[place] / (2 if "limit" in loser.means(place) else 1))
 
 
 def where_and_how(compared: Comparison, design: Design) -> str:
-    """It follows a sentence on this design against the reference, either of which may be the loser."""
+    """Says in which exams the worse of this design and the reference loses points, and how it fails."""
     loser, winner = compared.loser_and_winner(design)
     lost, place = points_lost(compared, loser, winner), telling_exam(compared, loser, winner)
     total, worst = sum(max(points, 0) for points in lost.values()), list[str]()
@@ -84,7 +84,7 @@ def _failure_rates(design: Design, place: str) -> dict[str, float]:
 
 
 def outcomes(design: Design, place: str | None) -> dict[str, int]:
-    """Its episodes: those that succeeded, and the rest by the limit or the ending that each failed on."""
+    """Counts a design's episodes by outcome: a success, or the limit or ending that they failed on."""
     counts: Counter[str] = Counter()
     for metrics in design.metrics(place):
         episodes = int(metrics["episodes"] or 0)

@@ -32,7 +32,7 @@ def names(designs: Sequence[Tree]) -> list[str]:
 
 
 def labels(designs: Sequence[Tree]) -> list[str]:
-    """The names, or if some are long, only what differs: `position 1.4, spin 0.4`."""
+    """Returns the designs' names, or if any is long, only what differs: `position 1.4, spin 0.4`."""
     whole = names(designs)
     if max(map(len, whole)) <= SHORT:
         return whole
@@ -45,7 +45,7 @@ def labels(designs: Sequence[Tree]) -> list[str]:
 
 
 def axes(designs: Sequence[Tree]) -> dict[str, dict[str, list[int]]]:
-    """If they are every combination of two settings or more: the rows with each value of each setting."""
+    """Maps each setting and value to its designs' rows. It is empty unless they form a grid of settings."""
     found: dict[str, dict[str, list[int]]] = {}
     for key in sorted(telling(differing(designs)), key=lambda key: key == "name"):
         values: dict[str, list[int]] = {}
@@ -80,7 +80,10 @@ def _vary(values: Sequence[object]) -> bool:
 
 
 def telling(keys: Sequence[str], spelt_out: str = "") -> list[str]:
-    """Where a whole group differs, its name says it all; and an algorithm brings its own steps."""
+    """Returns the keys without those that another implies.
+
+    A group's name implies its keys, except in the group `spelt_out`, and the algorithm implies `steps`.
+    """
     groups = [key.removesuffix(".name") for key in keys if key.endswith(".name")]
     groups = [group for group in groups if group != spelt_out]
     implied = [*groups, "steps"] if "algo" in groups else groups
@@ -100,6 +103,6 @@ def word(key: str) -> str:
 
 
 def listed(words: Sequence[str]) -> str:
-    """Labels may hold commas themselves."""
+    """Joins words as "a, b and c", with semicolons if any of them holds a comma."""
     comma = "; " if any(", " in one for one in words) else ", "
     return " and ".join(filter(None, [comma.join(words[:-1]), *words[-1:]]))

@@ -1,4 +1,4 @@
-"""A comparison as one self-contained page."""
+"""Writes a comparison as one self-contained HTML page."""
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -75,7 +75,7 @@ def write_page(
 
 
 def _failures(compared: Comparison) -> dict[str | None, Outcomes]:
-    """By exam, the outcomes of each design that failed an episode there."""
+    """Returns, by exam, the outcomes of each design that failed an episode there."""
     found: dict[str | None, Outcomes] = {}
     places: Sequence[str | None] = compared.scorecard_exams
     for place in places or [compared.ranked_by]:
@@ -91,7 +91,7 @@ def _keys(compared: Comparison, prefix: str) -> dict[str, str]:
 
 
 def _flights(design: Design) -> list[Flight]:
-    """From the exam that followed training, where the starts are the same for every design."""
+    """Loads a sample of a design's flights from its final exam, whose starts all designs share."""
     each = max(1, FLIGHTS_PER_DESIGN // len(design.runs))
     folders = [run.folder / run_folder.FLIGHTS for run in design.runs[:FLIGHTS_PER_DESIGN]]
     flights = [one for folder in folders if folder.is_dir() for one in load_flights(folder, each)]
@@ -99,7 +99,7 @@ def _flights(design: Design) -> list[Flight]:
 
 
 def _late_mean(design: Design, key: str) -> float | None:
-    """Over the last quarter of training."""
+    """Returns the mean of a design's curve over the last quarter of training."""
     steps, values = design.curve(key)
     return float(np.nanmean(values[:, steps >= 0.75 * steps[-1]])) if len(steps) else None
 

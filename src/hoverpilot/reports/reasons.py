@@ -24,7 +24,7 @@ MOST_LOSSES, MOST_SEEDS, MOST_FLIGHTS = 4, 6, 40
 
 @dataclass(frozen=True)
 class Reason:
-    """Of one settled loss."""
+    """The explanation of why one design is shown to lose to another."""
 
     loser: Design
     winner: Design
@@ -36,7 +36,7 @@ class Reason:
 
 
 def find(compared: Comparison) -> dict[Design, Reason]:
-    """For the designs that are shown to differ from the reference."""
+    """Explains the result of each design that is better or worse than the reference, up to MOST_LOSSES."""
     settled = [design for design, effect in compared.effects.items() if effect.reading in ("better", "worse")]
     if not (compared.is_fair and compared.ranked_by and compared.has_learnt):
         return {}
@@ -54,13 +54,16 @@ def _explain(compared: Comparison, loser: Design, winner: Design) -> Reason:
     except HoverPilotError as error:
         return Reason(loser, winner, "", unscored=str(error).splitlines()[0])
     sentence = _reading(loser, winner, list(reward.terms), own, others)
-    if not place.startswith("twin/"):  # where the two may not have had the same starts
+    if not place.startswith("twin/"):  # outside the twin, the two may have had different starts
         return Reason(loser, winner, sentence)
     return Reason(loser, winner, sentence, exam, reward, (flown[0][0], flown[1][0]))
 
 
 def _reading(loser: Design, winner: Design, terms: list[str], own: np.ndarray, others: np.ndarray) -> str:
-    """`own` and `others` are (seeds, terms): what the loser's reward pays its flights, and the winner's."""
+    """Says whether the loser's reward asks for the wrong thing or is slower to learn, or "" if unclear.
+
+    `own` and `others` are what that reward pays the loser's flights and the winner's, shaped (seeds, terms).
+    """
     ours, theirs = own.sum(axis=1), others.sum(axis=1)
     # A flight that ends early pays less of every penalty, so then no term is to blame for that.
     if _is_higher(ours, theirs) and not any(flaw["check"] == "crashing" for flaw in loser.flaws):
@@ -88,20 +91,20 @@ def _reading(loser: Design, winner: Design, terms: list[str], own: np.ndarray, o
 
 
 def _passes_audit(design: Design, term: str, weight: float) -> bool:
-    """With this weight on that term."""
+    """Whether the design would pass its audit with this weight on the term."""
     plan = exam_flights.plan_of(design.runs[0])
     terms = plan.reward.terms | {term: replace(plan.reward.terms[term], weight=weight)}
     return plan.audit(replace(plan.reward, terms=terms)).passed
 
 
 def _as_in(exam: Exam, reward: RewardConfig) -> RewardConfig:
-    """A potential is left out, as it cannot change which flight is best."""
+    """Returns the reward with the exam's boundary and no potentials, which cannot change what is best."""
     boundary = replace(exam.boundary, margin_ratio=reward.boundary.margin_ratio)
     return replace(reward.without_potentials(), boundary=boundary)
 
 
 def _returns(flights: list[Flight], reward: RewardConfig, exam: Exam) -> np.ndarray:
-    """Each term's mean sum, from the hand-over."""
+    """Returns each term's sum from the hand-over on, averaged over a sample of the flights."""
     some = flights[:: -(-len(flights) // MOST_FLIGHTS)]
     sums = [
         [values[exam.hand_over(flight) :].sum() for values in Earnings.of(flight, reward).terms.values()]
@@ -117,7 +120,7 @@ def _is_higher(returns: np.ndarray, than: np.ndarray) -> bool:
 
 
 def _advice(term: str, loser: Design, winner: Design) -> str:
-    """The winner's weight if that is smaller. If not, the fault may be what the design lacks."""
+    """Suggests an override: the winner's weight if smaller, else the audit's fix, else a third as much."""
     override = next((flaw["override"] for flaw in loser.flaws), hints.weigh(term, _weight(term, loser) / 3))
     if _is_heavier(term, loser, winner):
         override = hints.weigh(term, _weight(term, winner))

@@ -18,9 +18,9 @@ CONFIDENCE = 0.95
 # Welch's interval is looked at more often, and from three seeds on, where it is too narrow if spreads differ.
 WELCH_LOOKS, REGRESSION_LOOKS = 10, 4
 MIN_SEEDS = 3  # two lucky seeds agree too often to trust their spread
-FIRST_SEEDS = 4  # with which seeds=auto begins
+FIRST_SEEDS = 4  # seeds=auto begins with this many
 LEAST_SPREAD = 0.5  # points; seeds that agree more closely than this do so by chance
-FAILED_UNDER = 0.5  # of its design's best seed
+FAILED_UNDER = 0.5  # a seed has failed if it scores under this share of its design's best seed
 HIGHER_IS_BETTER = ("score", "limit", "success_rate", "survival_rate")
 Reading = Literal["better", "worse", "same", "unknown"]
 Seeds = Sequence[float]
@@ -44,26 +44,29 @@ class Effect:
 
 @dataclass(frozen=True)
 class Judge:
-    """Reads the effects of a study that makes so many comparisons."""
+    """Estimates a study's effects and reads them, allowing for how many comparisons the study makes."""
 
     comparisons: int
     margin: float  # in points of the score
     metric: str = "score"
 
     def quantile(self, freedom: float, looks: int) -> float:
-        """Of Student's t, with the chance of a miss shared among the comparisons and the looks."""
+        """Returns Student's t quantile, with the chance of a miss shared among the comparisons and looks."""
         miss = (1 - CONFIDENCE) / (looks * max(self.comparisons, 1))
         return float(scipy.special.stdtrit(freedom, 1 - miss / 2))
 
     def in_units(self, points: float, reference: float) -> float:
-        """So many points of the score, as many of a rate, and for the margin a tenth of anything else."""
+        """Converts points of the score to the metric's units.
+
+        For a rate, a point is 1%. For any other metric, the margin is a tenth of the reference.
+        """
         if self.metric == "score":
             return points
         return points / 100 if self.metric.endswith("_rate") else abs(reference) / 10 * points / self.margin
 
     def read(self, effect: float, low: float, high: float, reference: float) -> Effect:
         margin, most = self.in_units(self.margin, reference), self.in_units(100, reference)
-        if self.metric == "score" or self.metric.endswith("_rate"):  # which cannot differ by more
+        if self.metric == "score" or self.metric.endswith("_rate"):  # these metrics are bounded
             low, high = max(low, -most), min(high, most)
         reading: Reading = "unknown"
         if -margin <= low and high <= margin:
@@ -103,7 +106,7 @@ class Judge:
         return _mean(ours) - _mean(theirs) + self.quantile(freedom, WELCH_LOOKS) * math.sqrt(total)
 
     def of_regression(self, columns: np.ndarray, values: np.ndarray, contrast: np.ndarray) -> Effect:
-        """A weighted sum of the columns' effects, by least squares. Runs may differ in their spread (HC2)."""
+        """Estimates a weighted sum of the columns' effects by least squares, with robust (HC2) errors."""
         design = np.column_stack([columns, np.ones(len(values))])
         inverse, reference = np.linalg.pinv(design), float(np.mean(values))
         weights = np.append(contrast, 0) @ inverse  # of each run
@@ -122,7 +125,7 @@ def _mean(designs: Sequence[Seeds]) -> float:
 
 
 def _with_failures_raised(seeds: Seeds) -> Seeds:
-    """Those that lie far under the rest, and are fewer than a third."""
+    """Returns the scores with any far under the rest, if under a third, raised to the lowest of the rest."""
     ordered = np.sort(seeds)
     for count in range((len(seeds) - 1) // 3, 0, -1):
         rest = ordered[count:]
@@ -136,6 +139,6 @@ def failed(scores: Seeds) -> int:
 
 
 def failure_rate_at_most(scores: Seeds) -> float:
-    """The highest share of failed seeds that these cannot rule out."""
+    """Returns the upper confidence bound on the share of a design's seeds that fail."""
     test = scipy.stats.binomtest(failed(scores), len(scores), alternative="less")
     return float(test.proportion_ci(CONFIDENCE).high)

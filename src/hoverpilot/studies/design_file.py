@@ -20,7 +20,7 @@ _ONE_LINE: dict[str, Any] = {
 
 
 def write(plan: Plan, name: str, design: RewardConfig, comment: str) -> str:
-    """Under the plan's out=, beside the Python of the user's terms. Returns the file's text."""
+    """Writes the design and the user's Python files under the plan's out=, and returns the design's text."""
     write_atomic(plan.out / name, text := _text_of(design, comment))
     for place, content in plan.sources.items():
         if place.endswith(".py"):
@@ -29,7 +29,7 @@ def write(plan: Plan, name: str, design: RewardConfig, comment: str) -> str:
 
 
 def _text_of(design: RewardConfig, comment: str) -> str:
-    """One line a term. It inherits nothing, so it works wherever it is copied."""
+    """Returns the design as YAML, one line a term. It inherits nothing, so it can be copied anywhere."""
     lines = [f"# {' '.join(comment.split())}", "terms:"]
     for name, term in design.terms.items():
         whole = plain(term)

@@ -17,7 +17,7 @@ from hoverpilot.reports.comparison import Comparison
 from hoverpilot.reports.statistics import FIRST_SEEDS
 
 P = TypeVar("P", bound=TrainingPlan)
-GROWTH = 1 / 3  # of an open design's seeds, in each round
+GROWTH = 1 / 3  # each round adds this share to an unsettled design's seeds
 
 Folder = Callable[[TrainingPlan, int], Path]  # gives the folder for a new seed of a plan's design
 
@@ -38,7 +38,7 @@ def with_seeds(plans: Sequence[P], seeds: Iterable[int], folder: Folder) -> list
 
 
 def first_round(asked: TrainingPlan, plans: Sequence[P], folder: Folder, at_once: int) -> list[P]:
-    """The plans, with the seeds that seeds= asks for. With `auto`, it says how long the study may take."""
+    """Returns the plans with the seeds that seeds= asks for. With `auto`, it prints a time estimate."""
     count = FIRST_SEEDS if asked.seeds == "auto" else asked.seeds or 0
     plans = with_seeds(plans, range(asked.seed, asked.seed + count), folder)
     if asked.seeds == "auto":

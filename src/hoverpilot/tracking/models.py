@@ -49,7 +49,7 @@ def log_model(run: Run, trained: Path) -> None:
             data_path=data,
             mlflow_model=Model(NAME, run.id),
             signature=signature,
-            pip_requirements=[f"mlflow=={mlflow.__version__}"],  # HoverPilot is on no index to name
+            pip_requirements=[f"mlflow=={mlflow.__version__}"],  # HoverPilot is on no package index
         )
         run.log_folder(Path(aside, NAME))
 
@@ -99,5 +99,5 @@ class _Model:
 
 
 def _load_pyfunc(data_path: str) -> _Model:
-    """MLflow calls this by name, and stored models name this module."""
+    """Loads a stored policy for MLflow, which finds this function by its name and its module's name."""
     return _Model(Policy.load(data_path))

@@ -1,4 +1,4 @@
-"""Where the store is, and keeping a SQLite one sound."""
+"""Locates the MLflow store, and creates or repairs a SQLite one."""
 
 import contextlib
 import os

@@ -15,13 +15,13 @@ from hoverpilot.flight import FlightState
 from hoverpilot.flight.frames import nose_up
 from hoverpilot.task import RewardConfig, Step, compute_reward, terms
 
-# As shares of what all the terms together move by in typical flights:
+# These three thresholds are shares of how much all the terms together vary in typical flights.
 DROWNING = 0.85
 NO_EFFECT = 0.005
 FAINT_PULL = 0.02
 REACTION_S = 0.25
 Check = Literal["crashing", "ranking", "balance", "boundary"]
-TIE = 0.01  # of a return
+TIE = 0.01  # two returns tie if they differ by less than this share
 PROXIMITY = "boundary_proximity"
 
 
@@ -31,7 +31,7 @@ class Finding:
     severity: Literal["ok", "warning", "serious"]
     message: str
     key: str | None = None  # the setting to change
-    override: str | None = None  # and a value for it
+    override: str | None = None  # a command-line override that changes that setting
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ def examine(
     audit = _Audit(design, samples, exam, gamma)
     findings: list[Finding] = []
     for check in (audit.crashing, audit.ranking, audit.balance, audit.boundary):
-        found = list(check())  # each ends with what to say if nothing is wrong
+        found = list(check())  # a check's last finding is shown only if it has no other
         findings += found[:-1] or found
     passed = all(finding.severity != "serious" for finding in findings)
     shares = {name: swing / (audit.swing or 1.0) for name, swing in audit.swings.items()}
@@ -76,7 +76,7 @@ class _Audit:
         self, design: RewardConfig, samples: Sequence[sample_flights.Sample], exam: Exam, gamma: float
     ) -> None:
         self.whole, self.exam, self.gamma = design, exam, gamma
-        self.design = design = design.without_potentials()  # which cannot change what is best
+        self.design = design = design.without_potentials()  # potentials cannot change the best policy
         self.earned = {one.kind: [Earnings.of(flight, design) for flight in one.flights] for one in samples}
         self.typical = [sample.kind for sample in samples if sample.typical]
         self.rows = {kind: self._row(kind, flights) for kind, flights in self.earned.items()}
@@ -116,7 +116,7 @@ class _Audit:
         yield Finding("crashing", "ok", f"Crashing does not pay: {numbers}.")
 
     def _terminal_shortfall(self, row: Row) -> float:
-        """How much more a crash must cost for the dive to lose. A later crash pays it too, discounted."""
+        """Returns how much more a crash must cost for the dive to lose, given that later crashes pay too."""
         now = [one.if_it_dived(self.design, self.gamma)[1] for one in self.earned[row.kind]]
         later = [one.ended * self.gamma ** len(one.reward) for one in self.earned[row.kind]]
         shortfall = max(row.return_if_it_dived - row.discounted_return, TIE * abs(row.discounted_return))
@@ -131,7 +131,7 @@ class _Audit:
             assert best is not None
             lead = best.reward_per_step - row.reward_per_step
             if any(one.ended for one in self.earned[row.kind]) or lead > faint:
-                continue  # whether a crash pays is the first check's business
+                continue  # `crashing` checks whether a crash pays
             numbers = (
                 f"{row.kind} fails the exam, yet earns {row.reward_per_step:.4g} a step against "
                 f"{best.reward_per_step:.4g} for {best.kind}"
@@ -209,7 +209,7 @@ class _Audit:
         yield Finding("boundary", "ok", f"The boundary penalty leaves the target clear, and {numbers}.")
 
     def _hovering_column(self) -> Step:
-        """Perfect hovers above and below the target, which is the middle one."""
+        """Returns a column of perfect hovers at different heights, with the middle one at the target."""
         flight = self.learning[0].flight
         north, east, altitude_m = flight.target
         heights = altitude_m + np.linspace(-1.5, 1.5, 61)

@@ -1,4 +1,4 @@
-"""Overrides that mend what the audit finds. Each can be typed as it stands."""
+"""Builds the command-line overrides that fix what the audit finds."""
 
 from hoverpilot.task import RewardConfig
 
@@ -14,7 +14,10 @@ def weigh(term: str, weight: float) -> str:
 
 
 def care_more(design: RewardConfig, error: tuple[str, tuple[str, ...]], swing: float) -> str:
-    """Raises a term that measures the error, or adds one. `swing` is how much the whole reward varies."""
+    """Returns an override that strengthens or adds a term for the error.
+
+    `swing` is how much the whole reward varies.
+    """
     name, functions = error
     for existing, term in design.terms.items():
         if term.function in functions and term.weight and term.kind != "potential":

@@ -14,7 +14,7 @@ SPOOL_DOWN_S = 0.1
 
 @dataclass(frozen=True)
 class Earnings:
-    """One row for each step of a flight; its start earns nothing."""
+    """The rewards that a flight earns, with one row for each step after its start."""
 
     flight: Flight
     reward: Batch
@@ -25,7 +25,7 @@ class Earnings:
     def of(cls, flight: Flight, design: RewardConfig) -> "Earnings":
         breakdown = compute_reward(Step.replay(flight)[1:], design)
         failures = np.flatnonzero(breakdown.termination.terminated)
-        end = failures[0] + 1 if len(failures) else None  # its boundary may be tighter than the flight's
+        end = failures[0] + 1 if len(failures) else None  # the design may have a tighter boundary
         terms = {name: values[:end] for name, values in design.signed(breakdown).items()}
         reward = breakdown.reward[:end]
         return cls(flight, reward, terms, reward - sum(terms[name] for name in design.of_kind("terminal")))
@@ -35,7 +35,7 @@ class Earnings:
         return self.flight.terminated or len(self.reward) < len(self.flight) - 1
 
     def discounted(self, gamma: float) -> float:
-        """From the start. A flight that was only cut short goes on as it ended, as the learner assumes."""
+        """Returns the discounted return. A truncated flight is assumed to go on as in its last second."""
         value = float(self.reward @ gamma ** np.arange(len(self.reward)))
         if self.ended or gamma == 1:
             return value

@@ -66,7 +66,7 @@ class _Scripted:
 
 
 def _clumsy_sticks(task: Task, action_repeat: int, rng: np.random.Generator) -> Iterator[Batch]:
-    """Random sticks, held as a learner holds them. New noise at each step would overstate their movement."""
+    """Yields random sticks, each held for `action_repeat` steps, as a learner holds its actions."""
     while True:
         sticks = rng.normal(task.aircraft.parameters.trim, CLUMSY_NOISE, (_COUNTS[CLUMSY], 4))
         yield from itertools.repeat(sticks, action_repeat)
@@ -86,7 +86,7 @@ def fly_samples(
     pilot = _Scripted(task, gains, kinds, _clumsy_sticks(task, action_repeat, rng))
     fleet = Fleet(task, len(kinds))
     fleet.start(rng)
-    placed = np.flatnonzero(~np.isin(kinds, (CRASH, CLUMSY)))  # those two start where training does
+    placed = np.flatnonzero(~np.isin(kinds, (CRASH, CLUMSY)))  # the rest start as in training
     fleet.hang(placed, fleet.current.target[placed] + pilot.offsets[placed])
     flights = fly_fleet(pilot, fleet)
     return [
@@ -96,12 +96,12 @@ def fly_samples(
 
 
 def _flyable(task: Task) -> Routine:
-    """The task's routine, with no roll faster than the aileron can give, so that a steady flight is good."""
+    """Returns the task's routine, with its roll rates limited to what the aileron can hold."""
     left, right = (0.7 * rate for rate in roll_limits_deg_s(task.aircraft.parameters))
     legs = [replace(leg, spin_deg_s=min(max(leg.spin_deg_s, -left), right)) for leg in task.env.routine.legs]
     return Routine(task.env.routine.name, tuple(legs))
 
 
 def from_recorded(flights: Sequence[Flight]) -> list[Sample]:
-    """A user's flights, each a kind of its own."""
+    """Returns one sample for each of a user's recorded flights."""
     return [Sample(f"flight {number}", [one], True) for number, one in enumerate(flights) if len(one) > 1]

@@ -1,1 +1,1 @@
-"""What each part of a design is worth."""
+"""Ablations, which measure what each part of a design is worth."""

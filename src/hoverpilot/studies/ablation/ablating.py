@@ -40,7 +40,7 @@ def run(plan: Ablate, launcher: Launcher) -> None:
 class _Ablation:
     def __init__(self, plan: Ablate, launcher: Launcher) -> None:
         self._plan, self._launcher = plan, launcher
-        # If it began with a number of seeds, `auto` goes on from all of those.
+        # If the ablation began with a fixed number of seeds, a resume with `auto` keeps them all.
         before = records.read_plan(plan.out, PLAN)["seeds"] if plan.resume else 1
         self._seeds = run_folder.record(plan.out).get("seeds", 1) if before == "auto" else before
 

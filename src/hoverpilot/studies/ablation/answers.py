@@ -42,7 +42,7 @@ class Answers:
         return self._compared.effects[self._tried[term][0]]
 
     def spare(self) -> list[str]:
-        """Terms that were left out in turn were never off together, so only one can be shown to be spare."""
+        """Returns at most one term that can be dropped, as no two terms were ever left out together."""
         effects = {term: self._off(term) for term in self._tried}
         free = [term for term, effect in effects.items() if effect.is_no_loss and effect.reading != "unknown"]
         return sorted(free, key=lambda term: -self._off(term).effect)[:1]
@@ -104,7 +104,7 @@ class Answers:
         return verdict.interval(self._compared, effect)
 
     def curves(self) -> dict[str, Figure]:
-        """For each key at several levels: every seed's score, and the mean with its effect's interval."""
+        """Plots the score against each varied key's level: every seed, and the mean with its interval."""
         compared, figures = self._compared, {}
         for subject, tried in self._tried.items():
             if list(tried) == [0]:
@@ -124,7 +124,7 @@ class Answers:
         return figures
 
     def _reach(self, design: Design) -> tuple[float, float]:
-        """How far its interval goes under its mean, and over it, within the score's scale."""
+        """Returns how far a design's interval extends below and above its mean, kept within 0 to 100."""
         effect = self._compared.effects.get(design)
         if not effect or effect.low is None or effect.high is None:
             return math.nan, math.nan

@@ -31,7 +31,7 @@ class Ablate(Train):
         return True
 
     def changed(self, changes: Tree) -> Train:
-        """The plan of one of its runs, with new values for these dotted keys."""
+        """Returns the plan of one training run, with new values for these dotted keys."""
         tree = self.stage(Train).as_one_run().to_tree() | {"out": self.out}
         plan = Train.from_tree(with_changes(tree, changes))
         return replace(plan, sources=self.sources, hydra=self.hydra, regime=self.regime)

@@ -21,7 +21,7 @@ MORE_SEEDS, BLOCK = 2, 16
 
 class Trial(NamedTuple):
     off: frozenset[str]
-    seed: int  # counted from 0; no two trials share one, but those that leave out a single term
+    seed: int  # counted from 0; only the trials of the whole design and of terms tried alone share seeds
 
 
 Values = dict[Trial, float]
@@ -39,7 +39,7 @@ class Screening:
 
     @property
     def judge(self) -> Judge:
-        return Judge(len(self.terms) + 2, self.margin)  # the idle terms at once, and the pairs
+        return Judge(len(self.terms) + 2, self.margin)  # +2 for the idle terms at once, and for the pairs
 
     @property
     def switched(self) -> list[str]:
@@ -48,7 +48,10 @@ class Screening:
     def rounds(
         self, max_runs: int, flies: Callable[[list[Trial]], bool], seeds: int = 1
     ) -> Iterator[list[Trial]]:
-        """`flies` says whether any of these finished trials has learnt. Each term begins with `seeds`."""
+        """Yields each round's trials. The caller adds their scores to `scores` before asking for the next.
+
+        `flies` says whether any of some finished trials has learnt. Each term begins with `seeds` seeds.
+        """
         whole = self._alone(None, max(seeds, FIRST_SEEDS))
         yield whole + [one for term in self.terms for one in self._alone(term, seeds)]
         suspects = [term for term in self.terms if self._is_large(term)]
@@ -83,7 +86,7 @@ class Screening:
         return [trial for seed in range(seeds) if (trial := Trial(off, seed)) not in self.scores]
 
     def _only(self, term: str | None) -> list[Trial]:
-        """The trials with just this term off, or with None, those of the whole design."""
+        """Returns the trials with only this term off, or those of the whole design if `term` is None."""
         return [trial for trial in self.scores if trial.off == ({term} if term else set())]
 
     def _is_large(self, term: str) -> bool:
@@ -91,7 +94,7 @@ class Screening:
         return bool(abs(without - whole) > LARGE * self.margin)
 
     def _keep_a_needed_term_on(self) -> None:
-        """One at a time, as the worst may have hidden or swollen the others' effects."""
+        """Stops switching the most needed term. Only one a round, as it may distort the others' effects."""
         effects = {term: self.effect(term) for term in self.switched}
         worse = [term for term, one in effects.items() if one.reading == "worse"]
         needed = [term for term in worse if -effects[term].effect > self.margin]
@@ -100,21 +103,21 @@ class Screening:
             self.kept_on[worst] = self.trials_of(worst)
 
     def trials_of(self, term: str) -> list[Trial]:
-        """Those that its effect is read from."""
+        """Returns the trials from which a term's effect is estimated."""
         if term in self.alone:
             return [*self._only(term), *self._only(None)]
         switched = set(self.switched)
         return self.kept_on.get(term) or [one for one in self.scores if one.off <= switched]
 
     def effect(self, term: str) -> Effect:
-        """On the score, which it is asked for many times in a round."""
+        """Returns the effect on the score of leaving a term out. It is cached, as each round asks often."""
         key = term, len(self.scores), len(self.alone), len(self.kept_on)
         if key not in self._known:
             self._known[key] = self.effect_on(term, self.scores, "score")
         return self._known[key]
 
     def effect_on(self, term: str, values: Values, metric: str) -> Effect:
-        """Of leaving it out of the whole design, or for a switched term, on average over the others."""
+        """Returns the effect on a metric of leaving a term out, averaged over the others if switched."""
         judge = replace(self.judge, metric=metric)
         trials = [trial for trial in self.trials_of(term) if trial in values]
         if term not in self.alone:
@@ -127,7 +130,7 @@ class Screening:
         return [term for term in self.switched if self.effect(term).reading == "same"]
 
     def together(self, terms: Sequence[str]) -> Effect:
-        """Of leaving out all of these switched terms, against leaving out none of them."""
+        """Returns the effect of leaving out all of these switched terms, against leaving out none of them."""
         return _fitted(self.judge, self.trials_of(terms[0]), self.scores, [{term} for term in terms])
 
     def stand_ins(self) -> list[tuple[str, str, Effect]]:
@@ -138,7 +141,7 @@ class Screening:
         return [(first, second, extra) for first, second, extra in found if extra.reading == "worse"]
 
     def spare(self) -> list[str]:
-        """The most terms that can all be left out, with no loss of over the margin."""
+        """Returns the terms that can all be left out with a loss of no more than the margin."""
         free = [term for term in self.switched if self.effect(term).reading in ("same", "better")]
         free.sort(key=lambda term: -self.effect(term).effect)
         while free and not self.together(free).is_no_loss:
@@ -153,7 +156,7 @@ def _is_open(effect: Effect) -> bool:
 
 
 def _fitted(judge: Judge, trials: Sequence[Trial], values: Values, summed: Sequence[set[str]]) -> Effect:
-    """The sum of the effects of some terms, or of a pair's joint loss, beside those of every other term."""
+    """Estimates the summed effect of some terms, or a pair's interaction, by regression on all the terms."""
     singles = [{term} for term in sorted({term for trial in trials for term in trial.off})]
     parts = [*summed, *(one for one in singles if one not in summed)]
     columns = np.array([[part <= trial.off for part in parts] for trial in trials], dtype=float)
@@ -162,7 +165,10 @@ def _fitted(judge: Judge, trials: Sequence[Trial], values: Values, summed: Seque
 
 
 def _balanced_patterns(terms: Sequence[str], rng: np.random.Generator) -> list[frozenset[str]]:
-    """Each term is off in half, whatever any other is. Each has its mirror, so no pair passes for a term."""
+    """Returns sets of terms to switch off, with each term off in half, independently of any other.
+
+    Each set comes with its complement, so that a pair's interaction is not mistaken for one term's effect.
+    """
     size = max(BLOCK // 2, 1 << (len(terms) - 1).bit_length())
     columns = scipy.linalg.hadamard(size)[:, rng.permutation(size)[: len(terms)]]
     signs = columns * rng.choice((-1, 1), len(terms))

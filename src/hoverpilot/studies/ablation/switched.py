@@ -12,7 +12,7 @@ from hoverpilot.studies.ablation.screening import Screening, Trial, Values
 
 @dataclass(frozen=True, kw_only=True)
 class ByTerm(Comparison):
-    """A run with several terms off is in the design of each."""
+    """A comparison with one design for each term left out. A run with several terms off counts in each."""
 
     screening: Screening
     runs: dict[Trial, Run]

@@ -18,9 +18,9 @@ from hoverpilot.task.lookup import find_function
 @dataclass(frozen=True, eq=False)
 class Variant:
     subject: str  # the term that is switched off, or the key that is varied
-    factor: float  # on its value
+    factor: float  # multiplies the design's own value
     changes: Tree  # by dotted key
-    count: float | None = None  # the value of a key that takes only whole numbers, which its name then gives
+    count: float | None = None  # the new value of an integer key, shown in the variant's name
 
     @property
     def name(self) -> str:
@@ -46,7 +46,10 @@ def each_term_off(design: RewardConfig) -> list[Variant]:
 def each_at_levels(
     design: RewardConfig, plan: Tree, keys: Sequence[str], levels: Sequence[float]
 ) -> list[Variant]:
-    """A key is a term's, such as position_penalty.weight, or any other number of `train`."""
+    """Returns a variant for each key at each level.
+
+    A key is a term's, such as position_penalty.weight, or any other numeric setting of `train`.
+    """
     settings, variants = flatten(plan), []
     for key in dict.fromkeys(key.removeprefix(TERMS) for key in keys):
         whole = TERMS + key if key.partition(".")[0] in design.terms else key
@@ -72,7 +75,7 @@ def each_at_levels(
 
 
 def _takes_whole_numbers(plan: Tree, key: str, usual: float) -> bool:
-    """A plan holds its own floats as floats, but a keyword argument just as it was typed."""
+    """Whether a setting takes only integers. Params stay as typed, so an int value there is no proof."""
     if is_under(key, "algo.params"):
         declared = inspect.signature(pkgutil.resolve_name(plan["algo"]["learner"])).parameters
         annotation = getattr(declared.get(key.removeprefix("algo.params.")), "annotation", "")
@@ -81,7 +84,7 @@ def _takes_whole_numbers(plan: Tree, key: str, usual: float) -> bool:
 
 
 def _default_param(design: RewardConfig, key: str) -> object:
-    """What a function takes for one of its params, where the design does not give it."""
+    """Returns the default of a term function's parameter, or None if the key names no such parameter."""
     name, is_param, param = key.partition(".params.")
     if not is_param or name not in design.terms or not (function := design.terms[name].function):
         return None

@@ -26,7 +26,7 @@ def weights_table(
     best: Sequence[Trial],
     shares: dict[str, float],
 ) -> list[dict[str, Any]]:
-    """The dimensions that mattered most come first."""
+    """Returns the report's row for each dimension of the search, the most important first."""
     good = best[: max(3, len(best) // 4)]
     return [
         {
@@ -43,7 +43,7 @@ def weights_table(
 def scatter(
     dimensions: dict[str, Range], start: RewardConfig, trials: Sequence[Trial], keys: Sequence[str]
 ) -> Iterator[Figure]:
-    """Each finished trial's score against each dimension, and against its number."""
+    """Plots each finished trial's score against each dimension, and against the trial's number."""
     for key in [*keys, None]:
         figure, axes = panel("", key or "trial number", "score")
         for outcome, ink in _INKS.items():
@@ -90,7 +90,7 @@ def best_for(goal: Goal, compared: Comparison, finished: Sequence[Trial]) -> tup
 
 
 def fronts(goal: Goal, compared: Comparison, finished: Sequence[Trial]) -> Iterator[Figure]:
-    """The objective against each limit. The line joins the trials that no other beats on both."""
+    """Plots the objective against each limit, with a line through the trials that none beats on both."""
     trials = [trial.metrics or {} for trial in finished]
     for key, sign, limit in goal.limits:
         figure, axes = panel("", key, goal.objective)

@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 
 from hoverpilot.exams.scores import LABELS, Metrics
 
-UNMEASURED = 100.0  # how far a limit is missed by, in sizes of that limit, when no episode survives
+UNMEASURED = 100.0  # the violation given to a metric that has no value, as when no episode survives
 _METRICS = (*LABELS, "limit")
 
 
 @dataclass(frozen=True)
 class Goal:
-    """Each key is an exam's metric, such as calm/position_rms_m."""
+    """A metric to optimise, within limits on others. Each key is an exam's, such as calm/position_rms_m."""
 
     minimize: str | None = None
     maximize: str | None = None
@@ -55,7 +55,7 @@ class Goal:
         return float("inf") if value is None else value if self.minimize else -value
 
     def violations(self, measured: Metrics) -> list[float]:
-        """As Optuna takes constraints: 0 or less where a limit is kept. The first is that it was measured."""
+        """Returns Optuna's constraints, each 0 or less if kept. The first needs a measured objective."""
         found = [UNMEASURED * (measured.get(self.objective) is None)]
         for key, sign, limit in self.limits:
             value = measured.get(key)
@@ -63,7 +63,7 @@ class Goal:
         return found
 
     def rank_key(self, measured: Metrics) -> tuple[float, float]:
-        """Lower is better: first by how far it misses the limits, and then by the objective."""
+        """Returns a sort key, lowest best: how far the limits are missed, and then the objective's cost."""
         return sum(max(one - 1e-9, 0) for one in self.violations(measured)), self.cost(measured)
 
     def is_met_by(self, measured: Metrics) -> bool:

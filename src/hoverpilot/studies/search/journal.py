@@ -44,7 +44,7 @@ class Trial:
 
     @property
     def rank_key(self) -> tuple[float, ...]:
-        """Lower is better, and a trial that did not finish is behind all that did."""
+        """A sort key, lowest best, that puts an unfinished trial behind every finished one."""
         unfinished = self.outcome != "finished"
         if self.goal and self.metrics and not unfinished:
             return unfinished, *self.goal.rank_key(self.metrics)
@@ -62,7 +62,7 @@ class Journal:
         self._dimensions, self._goal = dimensions, goal
         self.distributions = {key: _distribution(span) for key, span in dimensions.items()}
         self.turn = filelock.FileLock(folder / f".{FILE}.turn")
-        # Optuna's own lock is a file that a kill leaves behind. This one is the system's.
+        # Optuna's own lock is a file that a kill leaves behind. The operating system releases this one.
         lock: Any = filelock.FileLock(folder / f".{FILE}.lock")
         with lock:
             _drop_half_written_line(folder / FILE)
@@ -75,10 +75,10 @@ class Journal:
         )
 
     def begin(self, start: RewardConfig, usual_weights: dict[str, float]) -> None:
-        """A new search first tries the start; then with no helper under its usual weight; and then with the
-        helpers strong, and every other weight at its smallest.
+        """Queues a new search's first trials, or queues again the trials that a stop cut short.
 
-        A resumed one tries again what was cut short.
+        The first trials are the start, the start with no helper under its usual weight, and a design with
+        strong helpers and every other weight at its smallest.
         """
         if not self.study.trials:
             first = {key: value_of(start, key) for key in self._dimensions}
@@ -98,7 +98,10 @@ class Journal:
         return trial, self._values(trial.params)
 
     def reject(self, trial: optuna.Trial, hopeless: float) -> None:
-        """With a goal, the sampler ranks the trials that miss it by their constraints alone."""
+        """Records that the audit rejected a trial.
+
+        `hopeless` is added to its constraints too, as the sampler ranks trials that miss a goal by those.
+        """
         trial.report(hopeless, 0)
         self.tell(trial, "rejected", also_misses_by=hopeless)
 
@@ -157,7 +160,7 @@ class Journal:
 
 
 def _drop_half_written_line(file: Path) -> None:
-    """A kill or a full disk leaves one, and Optuna would join its next record to it."""
+    """Removes a partial last line, left by a kill or a full disk, to which Optuna would join a record."""
     if file.exists() and not (records := file.read_bytes()).endswith(b"\n"):
         os.truncate(file, records.rfind(b"\n") + 1)
 
@@ -177,7 +180,7 @@ def _nearest(span: Range, value: float | None) -> float | None:
 
 
 def how_hopeless(audit: checks.Report) -> float:
-    """Rejections that all scored alike would give the sampler no way out of a bad start."""
+    """Measures how badly a design fails its audit, to give the sampler a way out of a bad start."""
     pays = [
         (row.return_if_it_dived - row.discounted_return)
         / (abs(row.return_if_it_dived) + abs(row.discounted_return) or 1)

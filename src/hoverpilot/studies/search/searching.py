@@ -59,7 +59,7 @@ def run(plan: Search, launcher: Launcher) -> None:
 
 
 def _finals(plan: Search, book: Journal) -> list[Train]:
-    """The runs of the best trials and of the start, on new seeds. One seed flatters the best of many."""
+    """Plans runs of the best trials and the start on new seeds, as the best of many is partly lucky."""
     if not book.best():
         raise HoverPilotError(
             "No trial finished: the audit rejected them, or their training diverged. `hoverpilot audit` says "

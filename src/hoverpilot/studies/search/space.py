@@ -16,7 +16,7 @@ _FIELDS = ("weight", "power", "cap", "width")  # any other part of a term is one
 
 @dataclass(frozen=True)
 class Range:
-    """From `low` to `high`, evenly in the logarithm unless it reaches 0; or one of `choices`."""
+    """The values to search: `low` to `high`, on a log scale unless that includes 0, or one of `choices`."""
 
     low: float | None = None
     high: float | None = None
@@ -29,7 +29,7 @@ class Range:
 
     @property
     def sign(self) -> int:
-        """A range of negative numbers is searched by their size."""
+        """The sign is -1 for a range of negative numbers, which is searched by magnitude, and otherwise 1."""
         return -1 if self.high is not None and self.high < 0 else 1
 
     @property
@@ -42,8 +42,10 @@ class Range:
         return Range(self.low * unit, self.high * unit)
 
     def rounded(self, size: float) -> float:
-        """To two figures, or as many more as a narrow range needs. The design that is written is then the
-        one that was tried."""
+        """Returns the signed value for a sampled size, rounded to two figures, or more in a narrow range.
+
+        Trials train on the rounded value, so the design that is written is the one that was tried.
+        """
         low, high = self.sizes
         figures = max(2, 2 + math.floor(math.log10(2 * high / (high - low))))
         least, most = _inside(low, figures, 1), _inside(high, figures, -1)
@@ -65,12 +67,12 @@ class Space:
     goal: Annotated[Goal | None, IF_SET] = None
 
     def helpers_in(self, start: RewardConfig) -> list[str]:
-        """Those that the start has already."""
+        """Returns the names of the helpers for which the start already has a similar term."""
         helpers, terms = (self.helpers or {}).items(), start.terms.values()
         return [name for name, helper in helpers if any(_measure_alike(term, helper) for term in terms)]
 
     def extended(self, start: RewardConfig) -> RewardConfig:
-        """The start, with each helper that it lacks, switched off."""
+        """Returns the start, with each helper that it lacks added at a weight of 0."""
         terms = dict(start.terms)
         for name, helper in (self.helpers or {}).items() if self.factor else ():
             if name not in self.helpers_in(start):
@@ -78,7 +80,7 @@ class Space:
         return replace(start, terms=terms)
 
     def usual_weights(self, start: RewardConfig, unit: float) -> dict[str, float]:
-        """For each term that is like a helper, that helper's weight in the start's units."""
+        """Maps the weight key of each term that is like a helper to that helper's weight, times `unit`."""
         return {
             f"{name}.weight": helper.weight * unit
             for name, term in self.extended(start).terms.items()
@@ -87,7 +89,10 @@ class Space:
         }
 
     def dimensions(self, start: RewardConfig, unit: float = 1.0) -> dict[str, Range]:
-        """By keys such as position_penalty.weight. `unit` is the start's size beside `balanced`."""
+        """Returns the range to search for each key, such as position_penalty.weight.
+
+        `unit` is the size of the start's reward relative to `balanced`.
+        """
         usual, start = self.usual_weights(start, unit), self.extended(start)
         ranges: dict[str, Range | None] = {}
         for name, term in start.terms.items():
@@ -131,5 +136,5 @@ def changed(start: RewardConfig, values: dict[str, Any]) -> RewardConfig:
 
 
 def _measure_alike(term: Term, helper: Term) -> bool:
-    """A square has no pull near the target, so it does not count."""
+    """Whether a term does a helper's job. A higher power does not, as it has no pull near the target."""
     return (term.function, term.kind) == (helper.function, helper.kind) and term.power <= max(helper.power, 1)

@@ -15,12 +15,12 @@ from hoverpilot.studies.search.goal import Goal
 from hoverpilot.studies.search.plan import TRIAL_SEEDS, Search
 
 TRIALS = "trials"
-REJECTIONS_A_TRIAL = 10  # after which it gives up on the space
+REJECTIONS_A_TRIAL = 10  # the search gives up after about this many rejections for each trial asked for
 
 
 def run_trials(plan: Search, worker: int) -> None:
     """Runs trials until the search has had enough, counting those of the other workers."""
-    so_far = len(plan.journal().trials())  # or a resumed search would repeat itself
+    so_far = len(plan.journal().trials())  # varies the seed, so that a resume does not repeat trials
     book = plan.journal(plan.seed_of(0, 256 * so_far + worker))
     tracker = tracking.Tracker(plan.experiment)
     plan.audit(plan.start)  # flies the audit's flights now, so that no other worker waits for that
@@ -45,7 +45,7 @@ def run_trials(plan: Search, worker: int) -> None:
             book.tell(trial, outcome, metrics)
             if mlflow := tracker.run_of(out):
                 mlflow.tag("outcome", outcome)
-                if outcome == "pruned" and metrics:  # which is no failure
+                if outcome == "pruned" and metrics:  # a pruned run is not a failed run
                     mlflow.log_scores(f"pruned/{plan.rank_by}", metrics)
                     mlflow.end("FINISHED")
         else:
@@ -72,7 +72,7 @@ def _train_trial(
             if trial.should_prune():
                 raise _Pruned
 
-    if plan.schedule.keep == "last":  # or its exams along the way choose the policy
+    if plan.schedule.keep == "last":  # otherwise the exams during training are needed to choose the policy
         exams = 0 if goal else min(plan.schedule.exams, 2)
         plan = replace(plan, schedule=replace(plan.schedule, exams=exams))
     try:
