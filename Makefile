@@ -30,7 +30,7 @@ format: $(READY)
 repro: $(READY)
 	"$(BIN)/dvc" repro
 
-study: $(READY)  ## Retrains every preset, rewrites their table in benchmarks/results/, and fails on one below its floor.
+study: $(READY)  ## Retrains every design, rewrites their table in benchmarks/results/, and fails on one below its floor.
 	"$(BIN)/python" -m hoverpilot.pipeline pipelines/full.yaml --out $(STUDY)
 	"$(BIN)/python" benchmarks/study_table.py $(STUDY)
 	"$(BIN)/python" benchmarks/floors.py $(STUDY)

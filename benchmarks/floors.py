@@ -30,4 +30,4 @@ def misses(study: Path) -> Iterator[str]:
 
 
 if __name__ == "__main__":
-    sys.exit("\n".join(sorted(misses(Path(sys.argv[1])))) or print("Every preset is above its floor."))
+    sys.exit("\n".join(sorted(misses(Path(sys.argv[1])))) or print("Every design is above its floor."))

@@ -1,4 +1,4 @@
-"""Prints the seconds of learning to 95% of `calm`, for our preset or for SBX. It runs in the peers' venv.
+"""Prints the seconds of learning to 95% of `calm`, for our defaults or for SBX. It runs in the peers' venv.
 
 python benchmarks/learning_time.py ours|sbx ppo|sac
 """
@@ -27,7 +27,7 @@ from hoverpilot.learning.vec_env import TwinVecEnv
 from hoverpilot.pilots.policy import Policy
 
 GOAL, SEEDS, TUNING_SEED = 0.95, range(3), 10
-# Changes to our own preset, of which SBX gets the best. Its updates are cheap, so some take more.
+# Changes to our own defaults, of which SBX gets the best. Its updates are cheap, so some take more.
 TUNINGS = {
     "ppo": [{}, {"n_epochs": 6}, {"learning_rate": 2e-3, "n_epochs": 6, "batch_size": 512}],
     "sac": [
@@ -104,7 +104,7 @@ def with_sbx(plan: Any, ours: Learner, seed: int, changes: dict[str, Any]) -> St
 
 
 def seconds_to_goal(plan: Any, seed: int, sbx_changes: dict[str, Any] | None) -> tuple[float, float]:
-    """Of learning, infinite if the preset's steps run out; and of compiling."""
+    """Of learning, infinite if the default steps run out; and of compiling."""
     algo = plan.algo
     scale = learner_scale(plan.task, algo)
     ours = Learner(algo, TwinVecEnv(plan.task, algo.envs, scale, algo.action_repeat, staggered=True), seed)

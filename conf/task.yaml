@@ -1,6 +1,8 @@
 # The keys of the task that a command or a regime changes. They come first, so that your own env file goes on top.
 env:
   episode_s: 20  # an episode's time limit; null for none
+  observation:
+    name: ${hydra:runtime.choices.env/observation}  # the observation's name in MLflow and in reports
   conditions:
     released: 0  # the share of episodes that begin as the aircraft topples in still air, up to tilt_deg
     cold: 0  # the share of episodes that begin at the spawn, with the propeller stopped

@@ -1,5 +1,4 @@
 # Everything in the aircraft's own axes, divided by a fixed scale. What grows large in an upset is compressed.
-name: ${hydra:runtime.choices.env/observation}
 limit: 15
 features:
   position_error_body: {scale: 0.5, compress: true}

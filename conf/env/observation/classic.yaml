@@ -1,6 +1,5 @@
 # 12 values in RealFlight's own units and signs. Roll and azimuth jump about in a hover, so a policy first
 # turns them into body axes.
-name: ${hydra:runtime.choices.env/observation}
 features:
   realflight_position: {}
   realflight_attitude: {}

@@ -1,5 +1,4 @@
 # `body`, with accelerations and the routine. The generalist has it.
-name: ${hydra:runtime.choices.env/observation}
 limit: 15
 features:
   position_error_body: {scale: 0.3, compress: true}
