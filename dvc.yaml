@@ -2,8 +2,8 @@
 # an edit then reruns only the stages whose file it changes. Outputs persist, so that a stage does only the jobs
 # that it lacks, and nothing is flown twice.
 vars:
-  - pipelines/study.yaml
-  - run: python src/run_study.py pipelines/study.yaml --out results --stage
+  - pipelines/study.yaml  # the study to run
+  - run: python src/run_study.py --out results --stage
 
 params:  # for `dvc params diff` and `dvc exp show`
   - results/params.yaml  # every setting that runs, as `plan` resolves it
@@ -36,6 +36,7 @@ stages:
       cmd: ${run} train/${key}
       deps:
         - results/plan/train/${key}.yaml
+        - results/collect
         - results/identify
       outs:
         - results/train/${key}: {persist: true}

@@ -16,7 +16,7 @@ defaults:
   - exam: calm
   - scorecard: all
   - pid: default  # flies the audit's sample flights
-  - optional from_files/train: found  # what aircraft_file=, init=, resume= and rerun= bring
+  - optional from_files/train: found  # what aircraft_file=, init=, flights=, resume= and rerun= bring
 
 aircraft_file: null  # an aircraft.yaml from `identify`, in place of aircraft=
 seed: 0  # seeds the network and the training episodes
@@ -27,7 +27,9 @@ rank_by: null  # for a sweep, as `compare` takes it
 baseline: null  # for a sweep, as `compare` takes it
 margin: null  # for a sweep, as `compare` takes it
 steps: ${algo.steps}  # env steps to train for, summed over all aircraft
-episodes: 100  # episodes in each final exam
+episodes: 100  # episodes in each final exam; over the Link, 0 leaves the exam out
+# A run, a study or a folder of flights to learn from, for algo=sac over the Link. steps= is then flown on top, and is 0 by default.
+flights: null
 init: null  # a policy to start from; `generalist` starts from the shipped pilot's teacher
 resume: null  # the folder of a run or a sweep to continue
 rerun: null  # an MLflow run id or a run's folder, to train again with the same config

@@ -11,6 +11,9 @@ settled_altitude_m: 0.15  # it has settled once it stays within this height erro
 release_s: 0  # the surfaces stay neutral for this long before the pilot takes over
 release_tilt_deg: 20  # the pilot takes over sooner, at this tilt
 
+# Over the Link, each episode's target is up to this far to the side of the spawn. null is 1 there, but for a catch.
+target_offset_m: null
+
 ladder: null  # a condition that rises from episode to episode, as in wind_limit.yaml
 
 at_most: {}  # further limits, on the mean of a term function over the window, such as stick_change: 0.01

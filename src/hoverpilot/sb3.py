@@ -19,7 +19,7 @@ from hoverpilot.config.compose import Composer
 from hoverpilot.envs.base import checked_render_mode
 from hoverpilot.errors import ConfigError
 from hoverpilot.jobs.train_plan import Train
-from hoverpilot.learning import convert, wrappers
+from hoverpilot.learning import convert, link_sac, wrappers
 from hoverpilot.learning.convert import BodyAxes
 from hoverpilot.learning.reward_units import learner_scale
 from hoverpilot.learning.vec_env import TwinVecEnv
@@ -118,6 +118,7 @@ def load_model(
         keywords = {"n_steps": 16, "use_sde": saved.weights["log_std"].ndim == 2} | keywords
     keywords.setdefault("device", "cpu")
     keywords["policy_kwargs"] = convert.network_of(saved) | keywords.get("policy_kwargs", {})
-    model = learner("MlpPolicy", convert.normalised_as(saved, env), **keywords)
+    network = link_sac.Policy if convert.has_predictor(saved.weights) else "MlpPolicy"
+    model = learner(network, convert.normalised_as(saved, env), **keywords)
     convert.load_weights(model, saved)
     return model

@@ -25,7 +25,7 @@ from hoverpilot.jobs.train_plan import Train
 from hoverpilot.studies import sweep
 
 
-def run(plan: Train) -> float:
+def run(plan: Train) -> float | None:
     if plan.rank_by or plan.baseline or plan.margin:
         raise ConfigError("rank_by=, baseline= and margin= would have no effect, as only a sweep is ranked.")
     if plan.resume:

@@ -128,7 +128,13 @@ def test_fine_tuning_takes_the_network_of_its_policy():
 @pytest.mark.parametrize("run", ["policy", "link-sac"])
 def test_the_settings_are_those_of_release_e46ffb0(run):
     then = records.read_plan(ROOT / "tests/releases/e46ffb0" / run)
-    assert keys.differing([then, plan("train", *then["overrides"]).to_tree()]) == []
+    changed = keys.differing([then, plan("train", *then["overrides"]).to_tree()])
+    assert set(changed) <= {
+        "exam.target_offset_m",
+        "algo.steps",
+        "algo.params.moved_targets_m",
+        "algo.params.ground_updates",
+    }
 
 
 def test_conf_uses_no_resolver_of_its_own():

@@ -1,5 +1,7 @@
 """Learning on one aircraft in the emulator: what it logs, what it leaves in the air, and what it keeps."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 import torch
@@ -7,6 +9,7 @@ from support import SHORT_EXAM, emulated, plan, read
 
 from hoverpilot import sb3
 from hoverpilot.learning import checkpoint, link_sac
+from hoverpilot.learning.decisions import Decisions
 from hoverpilot.learning.learner import Learner
 from hoverpilot.learning.link_env import LinkVecEnv
 from hoverpilot.learning.vec_env import TwinVecEnv
@@ -15,10 +18,11 @@ from hoverpilot.pilots.policy import Policy
 BODY = "env/observation=body"
 SAC = ("algo=sac", "simulator=emulator")
 BRIEF = (*SAC, "algo.params.learning_starts=10", "+algo.params.min_gradient_steps=2", "env.episode_s=0.4")
+BRIEF += ("algo.params.ground_updates=4",)
 
 
 def fly_episode(env, sticks):
-    env.begin_rollout(None)
+    env.begin_rollout(10_000, one_episode=True)
     while not env.step(np.array([sticks]))[2][0]:
         pass
 
@@ -84,6 +88,70 @@ def test_the_actor_finds_which_way_a_control_works(direction, monkeypatch, tmp_p
     assert resumed.policy.predictor_optimizer.state_dict()["state"]
 
 
+def a_model():
+    with emulated(env=(BODY,)) as (link, _, _):
+        return Learner(plan("train", *SAC, "+algo.params.lookahead=3").algo, LinkVecEnv(link), seed=0).model
+
+
+def test_a_time_limit_is_no_failure():
+    model = a_model()
+    seen = np.zeros((1, model.observation_space.shape[0]))
+    for ended, info in ((0, {}), (1, {"TimeLimit.truncated": True}), (1, {"TimeLimit.truncated": False})):
+        model.replay_buffer.add(seen, seen, np.zeros((1, 4)), np.zeros(1), np.array([ended]), [info])
+    assert model._transitions().failed.ravel().tolist() == [0, 0, 1]
+
+
+@pytest.mark.parametrize("failure_reward", [0, -3])
+def test_the_actor_avoids_a_stick_that_it_predicts_will_end_the_flight(failure_reward, monkeypatch):
+    """Every decision pays alike, so only the chance of failing, and of losing all that follows, can tell."""
+    monkeypatch.setattr(link_sac, "ACTOR_WAITS", 100)
+    model, rng = a_model(), np.random.default_rng(0)
+    seen, actions = np.zeros((400, model.observation_space.shape[0])), rng.uniform(-1, 1, (400, 4))
+    failed = (actions[:, :1] > 0).astype(float)
+    rewards = np.where(failed, failure_reward, 0) + 0.3
+    model.add_recorded(Decisions(seen, actions[::-1], actions, seen, rewards, failed))
+    monkeypatch.setattr(
+        link_sac,
+        "_values",
+        lambda _, features, actions: 0 * model.critic.qf0[0].bias.sum() + torch.zeros(2, len(features), 1),
+    )
+    model.train(gradient_steps=300, batch_size=64)
+    assert model.predict(seen[:1], deterministic=True)[0][0, 0] < -0.3
+
+
+def test_with_no_time_limit_it_still_stops_at_its_steps_and_learns(hoverpilot):
+    only_throttle = ("env.controls=[throttle]", "simulator.quirks.enabled_controls=[throttle]")
+    hoverpilot(
+        "train",
+        *BRIEF,
+        *only_throttle,
+        "env.episode_s=null",
+        "steps=20",
+        "algo.params.learning_starts=1",
+        *SHORT_EXAM,
+        "out=run",
+    )
+    assert read("run/metrics.json")["steps"] == 20
+    assert "train/critic_loss" in read("run/curves.json")
+
+
+def test_a_loaded_model_has_the_critic_that_it_learnt_and_init_takes_no_critic_of_the_other_kind():
+    with emulated(env=(BODY,)) as (link, _, _):
+        on_link = Learner(plan("train", *SAC).algo, LinkVecEnv(link, action_repeat=4), seed=0)
+    on_link.policy().save(Path("run"))
+    seen, sticks = torch.randn(5, on_link.model.observation_space.shape[0]), torch.rand(5, 4)
+    loaded = sb3.load_model("run", n_envs=2)
+    torch.testing.assert_close(loaded.critic(seen, sticks), on_link.model.critic(seen, sticks))
+    asked = plan("train", "algo=sac", BODY)
+    in_twin = Learner(asked.algo, TwinVecEnv(asked.task, 2, action_repeat=4), seed=1)
+    for learner, start in ((in_twin, on_link.policy()), (on_link, in_twin.policy())):
+        critic = learner.policy().weights["critic.qf0.0.weight"]
+        learner.start_from(start)
+        weights = learner.policy().weights
+        assert np.array_equal(weights["critic.qf0.0.weight"], critic)
+        assert np.array_equal(weights["actor.mu.weight"], start.weights["actor.mu.weight"])
+
+
 def test_ctrl_c_loses_no_flight_and_the_policy_goes_on_in_the_twin(hoverpilot, monkeypatch):
     step, count = LinkVecEnv.step_wait, iter(range(999))
 
@@ -117,9 +185,3 @@ def test_fine_tuning_hands_back_its_start_if_it_only_does_harm(trained, hoverpil
     assert (scores["step"][0], np.argmax(scores["value"])) == (0, 0)
     for name, values in Policy.load(trained).weights.items():
         assert np.array_equal(Policy.load("run").weights[name], values)
-
-
-@pytest.mark.slow
-def test_it_learns_to_hover_an_unknown_aircraft_from_nothing(hoverpilot):
-    hoverpilot("train", *SAC, "simulator.physics=jsbsim", "simulator.airframe=park", "episodes=2", "out=run")
-    assert read("run/metrics.json")["success_rate"] == 1

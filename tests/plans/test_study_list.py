@@ -115,6 +115,7 @@ def test_an_exam_for_every_run_becomes_the_studys_ranking_and_is_not_taken_twice
     assert "not every run has taken that yet" in hoverpilot("train", "resume=sweep", "seeds=2")
     assert "1 jobs, beside 1 that are finished" in hoverpilot(*exam)
     assert "gusts in the twin" in Study.open("sweep").verdict
+    assert "the policy of" not in hoverpilot("train", "resume=sweep", "steps=3072")
 
 
 def test_other_files_in_a_runs_source_do_not_split_its_design(hoverpilot):

@@ -170,6 +170,7 @@ def test_a_pipeline_flies_nothing_again_and_keeps_one_copy_of_its_flights(hoverp
     with dead_port() as port:
         for stage in ("collect", "evaluate"):
             study[stage]["overrides"][0] = f"simulator.port={port}"
+        study["evaluate"]["overrides"].append("exam.target_offset_m=0")  # that release's exam
         write("study.yaml", yaml.safe_dump(study))
         for stage in ("plan", "collect", "pilots"):
             assert pipeline.run(["study.yaml", "--out", "results", "--stage", stage]) == 0

@@ -10,6 +10,7 @@ import sys
 import time
 from collections import Counter
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 import yaml
@@ -19,6 +20,7 @@ from support import (
     as_in_a_terminal,
     dvc,
     dvc_environment,
+    over_link,
     posix_only,
     project,
     read,
@@ -26,6 +28,7 @@ from support import (
 )
 
 from hoverpilot import factory, pipeline
+from hoverpilot.config.sources import CONF
 from hoverpilot.flight.logs import FlightWriter, load_flights
 
 
@@ -200,3 +203,31 @@ def test_two_people_share_a_study_and_no_flight_is_lost_or_flown_twice(order, se
         git("push", "origin", "HEAD")
         dvc("push")
     assert stops
+
+
+def test_a_setting_that_an_exam_ignores_and_a_new_name_fly_nothing_again(server):
+    run(study_on(server))
+    first = flown()
+    write(
+        "conf/env/boundary/cylinder.yaml",
+        (CONF / "env/boundary/cylinder.yaml").read_text("utf-8").replace("limit_m: 6", "limit_m: 6.0001"),
+    )
+    run(study_on(server), stages=["plan", "pilots"])
+    shutil.rmtree("conf")
+    write("results/realflight/notes.txt", "mine")
+    run(study_on(server, designs={"renamed": []}))
+    assert flown() == first
+    assert Path("results/realflight/notes.txt").is_file()
+
+
+def test_a_sweep_goes_on_with_a_run_that_was_being_extended_by_itself(server, hoverpilot, monkeypatch):
+    link = [*over_link(server), "steps=200", "algo.params.n_steps=50", *SHORT_EXAM]
+    hoverpilot("train", "-m", *link, "out=sweep")
+    with monkeypatch.context() as patch:
+        patch.setattr("hoverpilot.jobs.train._take_exams", Mock(side_effect=KeyboardInterrupt))
+        hoverpilot("train", "resume=sweep/0", "steps=400", status=130)
+    trained = flown("sweep/0/training_flights")
+    hoverpilot("train", "resume=sweep")
+    assert (read("sweep/0/metrics.json")["steps"], flown("sweep/0/training_flights")) == (400, trained)
+    assert flown("sweep/0/earlier").total() == 2  # the exam of its first policy
+    run(study_on(server), out="sweep", status=2)

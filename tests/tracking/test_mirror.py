@@ -68,6 +68,8 @@ def test_a_colleague_gets_each_run_once_with_its_curves_and_its_model(hoverpilot
 
     hoverpilot("train", f"resume={folder}", "steps=4096")
     assert len(runs_in(uri)) == len(runs)
+    hoverpilot("compare", "runs=results", "experiment=new")
+    assert sum(run.data.tags["command"] == "train" for run in runs_in(uri)) == 4
 
 
 def test_the_ranks_follow_a_resume(scoring, hoverpilot):

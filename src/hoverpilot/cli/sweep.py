@@ -35,7 +35,8 @@ def run(composer: Composer, config: DictConfig, out: Path, overrides: Sequence[s
             raise ConfigError(
                 f"{composer.command} launches its own jobs, so it cannot be swept. Leave out -m."
             )
-        launcher = Launcher.chosen_in(composer, overrides, out).suited_to(plans)
+        launcher = Launcher.chosen_in(composer, overrides, out)
+        launcher.suited_to(plans)  # which refuses several jobs at once in RealFlight
         if is_new:
             launcher.save()
         with launcher.multirun():

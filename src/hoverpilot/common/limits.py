@@ -7,7 +7,8 @@ from annotated_types import Gt, Le
 from hoverpilot.errors import ConfigError
 
 Aircraft = Annotated[int, Gt(0), Le(65_536)]  # flown at once
-Episodes = Annotated[int, Gt(0), Le(100_000)]
+EPISODES = 100_000
+Episodes = Annotated[int, Gt(0), Le(EPISODES)]
 ExamSeconds = Annotated[float, Gt(0), Le(3600)]
 Repeats = Annotated[int, Gt(0), Le(256)]  # held steps, threads, critics
 Transitions = Annotated[int, Gt(0), Le(10_000_000)]  # in a rollout or a replay buffer

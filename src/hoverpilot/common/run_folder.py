@@ -35,6 +35,7 @@ TEACHER = "teacher"  # of a policy with memory
 AIRCRAFT = "aircraft.yaml"
 SWEEP = "multirun.yaml"  # as Hydra names it
 PLANS = "plans.json"  # a study's list of jobs
+EVALUATIONS = "evaluations"  # in a study, the exams that `evaluate runs=` gave its runs
 EARLIER = "earlier"  # results that gave up their folder to another job
 _LOCK, _MISTAKE = ".hoverpilot.lock", ".mistake.json"
 

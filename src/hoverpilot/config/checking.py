@@ -66,7 +66,7 @@ def build_plan(kind: type[P], composer: Composer, composed: Composed, out: Path 
     sources = modules.sources(records.code_names(plan.to_tree()))
     sources |= {f"conf/{place}": text.encode() for place, text in composed.files.items()}
     hydra = pickle.dumps(OmegaConf.masked_copy(config, "hydra"))
-    return replace(plan.with_its_policy(), sources=sources, hydra=hydra, regime=_regime(plan, config))
+    return replace(plan.with_its_files(), sources=sources, hydra=hydra, regime=_regime(plan, config))
 
 
 def _tree_of(kind: type[P], config: DictConfig, out: Path) -> Tree:
@@ -91,11 +91,9 @@ def _tree_of(kind: type[P], config: DictConfig, out: Path) -> Tree:
 def _regime(plan: Plan, config: DictConfig) -> str | None:
     """The regime that gave the plan its defaults. A saved config has none, as it holds every value."""
     choices = config.hydra.runtime.choices
-    if choices.get("algo") != FROM_FILE:
-        return choices.get("regime")
-    if "regime" in plan.typed:
-        raise ConfigError("regime= would have no effect, as the saved config holds every value. Add algo=.")
-    return None
+    if "regime" in plan.typed and (config.get("resume") or config.get("rerun")):
+        raise ConfigError("regime= would have no effect, as the saved config holds every value.")
+    return None if choices.get("algo") == FROM_FILE else choices.get("regime")
 
 
 def _refuse_a_zero_under_a_ramp(plan: Plan) -> None:

@@ -21,12 +21,12 @@ from omegaconf import DictConfig, OmegaConf, read_write
 
 from hoverpilot.common import user_code
 from hoverpilot.common.environment import environment
-from hoverpilot.common.validation import Tree
+from hoverpilot.common.validation import Tree, key_of
 from hoverpilot.config import named_files, regimes, sources
 from hoverpilot.config.named_files import FROM_FILE, Names
 from hoverpilot.config.overrides import as_text
 from hoverpilot.config.sources import CONF
-from hoverpilot.config.yaml_files import explained
+from hoverpilot.config.yaml_files import NoSuchKey, explained
 from hoverpilot.errors import ConfigError
 from hoverpilot.pilots.policy import GENERALIST
 
@@ -71,6 +71,16 @@ class Composer:
     def compose(self, overrides: Sequence[str], mode: RunMode = RunMode.RUN) -> Composed:
         """Composes the config, with what its named files bring. `overrides` have been through `prepare`."""
         self._refuse_experiment_clash(overrides)
+        try:
+            return self._compose(overrides, mode)
+        except NoSuchKey:  # the algorithm may have that key only in the regime that is yet to be chosen
+            guess = self._regime
+            self._compose([one for one in overrides if not key_of(one).startswith("algo.")], mode)
+            if self._regime == guess:
+                raise
+            return self._compose(overrides, mode)
+
+    def _compose(self, overrides: Sequence[str], mode: RunMode) -> Composed:
         if self.command == "autotune":  # for which it is the default, and gives way to the choice
             overrides = [one for one in overrides if one != "init=auto"]
         with explained():

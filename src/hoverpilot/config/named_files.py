@@ -67,6 +67,8 @@ def read(command: str, names: Names) -> Tree:
         tree = _of_policy(folder) | {"init": names["init"], "body_axes": body_axes}
     if "flights" in names and command == "replay":
         tree = _reward_flown_with(Path(names["flights"]).expanduser().resolve())
+    if "flights" in names and command not in ("replay", "audit", "identify"):
+        tree["steps"] = 0  # which counts only new flying
     if "rerun" in names:
         tree |= _run_to_repeat(names["rerun"])
     if "aircraft_file" in names:
@@ -141,11 +143,11 @@ def _reward_flown_with(flights: Path) -> Tree:
 
 def _run_to_resume(command: str, folder: Path) -> Tree:
     """The config of the run in `folder`. For a sweep, it is the config of the first run."""
-    file = run_folder.plan_file(command)
+    file, is_a_sweep = run_folder.plan_file(command), (folder / run_folder.SWEEP).is_file()
     if (folder / file).is_file():
         plan = records.read_plan(folder, file)
-    elif command == "train" and (folder / run_folder.SWEEP).is_file():
-        plan = next(iter(study_list.read(folder).trainings().values()))
+    elif command == "train" and is_a_sweep and (runs := study_list.read(folder).trainings()):
+        plan = next(iter(runs.values()))
     else:
         raise ConfigError(f"resume={folder} holds no {file}, so no such run began there.")
     require_code(plan, folder)

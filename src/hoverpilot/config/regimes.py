@@ -11,7 +11,7 @@ def choose(command: str, config: DictConfig) -> str:
     """The first regime that applies. `autotune` trains in a fit, whichever simulator it flies in."""
     init, is_autotune = config.get("init"), command == "autotune"
     if OmegaConf.select(config, "simulator.name", default="twin") != "twin" and not is_autotune:
-        return "fine_tune" if init else "link"
+        return "fine_tune" if init and not config.get("flights") else "link"
     if init and _has_a_teacher(str(init)):
         return "teacher"
     if any(OmegaConf.select(config, f"routine.{part}") for part in ("legs", "random", "transmitter")):

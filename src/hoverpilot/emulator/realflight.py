@@ -13,7 +13,7 @@ import numpy as np
 from hoverpilot.emulator import telemetry
 from hoverpilot.emulator.settings import UNTOUCHED, EmulatorConfig, Hold
 from hoverpilot.emulator.trainer import Trainer
-from hoverpilot.link import ProtocolError, RFControlAction, SoapFault, soap
+from hoverpilot.link import FlightAxisState, ProtocolError, RFControlAction, SoapFault, soap
 from hoverpilot.physics.conditions import Disturbance
 from hoverpilot.physics.single import Motion, Physics, spawn_sticks
 from hoverpilot.physics.starts import draw_catches
@@ -110,24 +110,33 @@ class Emulator:
         name = call.tag.rpartition("}")[2]
         match name:
             case soap.EXCHANGE:
-                return self._exchange(soap.parse_exchange(call))
+                reply = soap.encode_state(self.exchange(soap.parse_exchange(call)))
+                has_three = self.quirks.three_digit_exponents
+                return re.sub(rb"(\dE[-+])(\d\d<)", rb"\g<1>0\2", reply) if has_three else reply
             case soap.INJECT:
                 if self.injected:
                     raise SoapFault(*soap.ALREADY_INJECTED)
-                self.injected = self._controlled = True
+                self.inject()
             case soap.RESTORE:
                 if not self.injected:
                     raise SoapFault(*soap.NOTHING_TO_RESTORE)
                 self.injected = self._controlled = False
                 self._channels = list(RFControlAction(*UNTOUCHED.sticks).to_channels())
             case soap.RESET:
-                if self.quirks.reset_aircraft == "honoured" and not self.quirks.never_resets:
-                    self._reset_pressed = True
+                self.press_reset()
             case _:
                 raise ProtocolError(f"there is no call {name[:60]!r}")
         return soap.encode_acknowledgement(name)
 
-    def _exchange(self, driven: dict[int, float]) -> bytes:
+    def inject(self) -> None:
+        self.injected = self._controlled = True
+
+    def press_reset(self) -> None:
+        if self.quirks.reset_aircraft == "honoured" and not self.quirks.never_resets:
+            self._reset_pressed = True
+
+    def exchange(self, driven: dict[int, float]) -> FlightAxisState:
+        """Sets the channels that are driven, by number, and returns the state from before they act."""
         if not self.injected:
             raise SoapFault(*soap.NOT_INJECTED)
         quirks = self.quirks
@@ -150,8 +159,7 @@ class Emulator:
             self._channels[0] = (self._channels[0] + left) / 2
         if self.lockstep and self._rng.random() >= quirks.repeated_times:
             self._run(self._frame_s + quirks.latency_s)
-        reply = soap.encode_state(state)
-        return re.sub(rb"(\dE[-+])(\d\d<)", rb"\g<1>0\2", reply) if quirks.three_digit_exponents else reply
+        return state
 
     def _run(self, seconds: float) -> None:
         self._owed_s += seconds

@@ -69,6 +69,7 @@ class RealFlightEnv(HoverEnv):
         super().__init__(task, render_mode)
         self.client = client_factory()
         self.late_steps = 0  # in this episode
+        self.target_offset = (0.0, 0.0)  # north and east of the spawn, unless env.target is set
         self._limits = task.env.readiness
         self._reset_pilot = ResetPilot(task)
         self._sticks = self._flown = self._reset_pilot.hold  # the latest sent, and those before them
@@ -90,7 +91,7 @@ class RealFlightEnv(HoverEnv):
         state, waited_s = self._wait_until_ready()
         assert self._lifecycle.home is not None and self._lifecycle.start_reason
         north, east, altitude_m = self._lifecycle.home
-        home = self.task.env.target or (0.0, 0.0, altitude_m)
+        home = self.task.env.target or (*self.target_offset, altitude_m)
         self.target_source.begin(home, (north, east), self.np_random)
         self._started_s = self._due_s = state.m_currentPhysicsTime_SEC
         self._damage_flag_stuck = state.m_hasLostComponents

@@ -178,10 +178,16 @@ class LinkExam:
         self._pilot = _Released(pilot, [exam], np.array([aircraft.hover_throttle]), aircraft.throttle_sign)
         self._exam, self._show, self.interrupted = exam, show, 0
 
-    def fly(self, task: Task, client: Client, episodes: int) -> Iterator[tuple[Exam, Flight]]:
-        env, flown = RealFlightEnv(self._exam.set_up(task), lambda: client), 0
+    def fly(
+        self, task: Task, client: Client, episodes: int, rng: np.random.Generator, flown: int = 0
+    ) -> Iterator[tuple[Exam, Flight]]:
+        """Flies the episodes that follow the `flown` ones."""
+        env, offsets = (
+            RealFlightEnv(self._exam.set_up(task), lambda: client),
+            self._exam.target_offsets(episodes, rng),
+        )
         while flown < episodes:
-            rows = []
+            rows, env.target_offset = [], tuple(offsets[flown].tolist())
             for step, info in fly_episode(env, self._pilot):
                 rows.append((step, info))
                 if self._show:

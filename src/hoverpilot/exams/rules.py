@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Annotated
 
 import numpy as np
+from annotated_types import Ge, Le
 
 from hoverpilot.common import limits
 from hoverpilot.common.validation import IF_SET, NonNegative, Positive, parse, plain
@@ -53,6 +54,7 @@ class Exam:
     max_error_rms_m: Positive | None = None  # in all three axes
     spin_settle_s: NonNegative = 0.0  # the spin is not marked for this long after its command changes
     ladder: Ladder | None = None
+    target_offset_m: Annotated[Annotated[float, Ge(0), Le(2)] | None, IF_SET] = None  # over the Link
     # By term function, a limit on its mean over the window.
     at_most: Annotated[dict[str, Positive], IF_SET] = field(default_factory=dict)
 
@@ -66,6 +68,8 @@ class Exam:
         self.limited  # noqa: B018, as it refuses an unknown function
         if not re.fullmatch(r"\w[\w.-]*", self.name):  # it becomes a folder, and a key in MLflow
             raise ValueError(f"an exam's name takes only letters, digits, _, - and ., not {self.name!r}")
+        if self.target_offset_m and self.conditions.catch:
+            raise ValueError("a catch hovers where it comes to rest, so it has no target_offset_m")
         if self.window_s > self.duration_s:
             raise ValueError("window_s must not be longer than duration_s")
         if self.routine:
@@ -77,6 +81,15 @@ class Exam:
         window_s = max(duration_s - SETTLE_S, duration_s / 2)
         changes = {"name": f"{self.name}-{routine.name}", "routine": plain(routine), "spin_settle_s": 2}
         return parse(Exam, plain(self) | changes | {"duration_s": duration_s, "window_s": window_s})
+
+    def target_offsets(self, episodes: int, rng: np.random.Generator) -> np.ndarray:
+        """For each episode over the Link, how far north and east of the spawn its target is.
+
+        No call can place the aircraft there, so without this every episode would be the same flight.
+        """
+        area, turn = rng.random((episodes, 2)).T
+        distance_m = (self.target_offset_m or 0) * np.sqrt(area)
+        return distance_m[:, None] * np.column_stack([np.cos(2 * np.pi * turn), np.sin(2 * np.pi * turn)])
 
     def hand_over(self, flight: Flight) -> int:
         """The row at which the pilot first chooses the sticks."""

@@ -25,13 +25,17 @@ def examine(
     for index, exam, flight in _fly(plan, link, policies):
         marks[index, exam.name].append(scores.score(flight, exam))
     for index in range(len(policies)):
-        each = {exam.name: scores.metrics_of(marks[index, exam.name], exam) for exam in plan.exams}
+        each = {exam.name: scores.metrics_of(marks[index, exam.name], exam) for exam in _exams(plan)}
         by_exam, first = with_scorecard(plan, each), each[plan.exam.name]
         if watch:
             watch(by_exam)
         ranking = by_exam.get(scores.SCORECARD, first)["score"]
         results.append({name: first[name] for name in scores.LABELS} | {"score": ranking})
     return results
+
+
+def _exams(plan: TrainingPlan) -> list[Exam]:
+    return plan.exams or [plan.exam]  # with episodes=0, it has no final exams
 
 
 def with_scorecard(plan: TrainingPlan, by_exam: dict[str, scores.Metrics]) -> dict[str, scores.Metrics]:
@@ -46,9 +50,11 @@ def _fly(
 ) -> Iterator[tuple[int, Exam, Flight]]:
     episodes = plan.schedule.exam_episodes
     if link is None:
-        yield from fly_snapshots(policies, plan.task, plan.exams, episodes, Draw.CHECKPOINT.rng)
+        yield from fly_snapshots(policies, plan.task, _exams(plan), episodes, Draw.CHECKPOINT.rng)
         return
     client, aircraft = link
     for index, policy in enumerate(policies):
-        for exam, flight in LinkExam(policy, plan.exam, aircraft).fly(plan.task, client, episodes):
+        for exam, flight in LinkExam(policy, plan.exam, aircraft).fly(
+            plan.task, client, episodes, Draw.CHECKPOINT.rng()
+        ):
             yield index, exam, flight

@@ -81,7 +81,8 @@ class Autotune(Train):
     def training(self, aircraft: Aircraft) -> Train:
         episodes = self.episodes if self.simulator.name == "twin" else examine.TWIN_EPISODES
         resume = self.resume if (self.out / run_folder.CONFIG).exists() else None
-        return self.stage(Train, simulator=TWIN, episodes=episodes, aircraft=aircraft, resume=resume)
+        in_twin = replace(self, simulator=TWIN, exam=replace(self.exam, target_offset_m=None))
+        return in_twin.stage(Train, episodes=episodes, aircraft=aircraft, resume=resume)
 
 
 def run(plan: Autotune) -> float:

@@ -3,6 +3,7 @@
 A sweep, an ablation and a stage each only make a list.
 """
 
+import contextlib
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -14,10 +15,11 @@ from hoverpilot.common.background import uninterrupted
 from hoverpilot.common.files import write_atomic
 from hoverpilot.common.marks import MAY_CHANGE, marked
 from hoverpilot.common.validation import Tree, is_under
-from hoverpilot.errors import HoverPilotError
+from hoverpilot.errors import HoverPilotError, JobsFailed, Mistake
+from hoverpilot.jobs import train
 from hoverpilot.jobs.launcher import Job, Launcher
 from hoverpilot.plans import estimate, keys, records, study_list
-from hoverpilot.plans.base import Plan
+from hoverpilot.plans.base import Plan, Unused, reason_unused
 from hoverpilot.plans.training import TrainingPlan
 
 Work = Callable[[Any], object]  # does the job of one plan; it must pickle
@@ -63,18 +65,26 @@ def place(plans: Sequence[Plan], home: Path, also_in: Sequence[Path] = ()) -> No
 def finish(plans: Sequence[Plan], work: Work, launcher: Launcher, advice: str = "") -> None:
     """Launches the jobs that have not finished. Each goes on from whatever its folder holds."""
     waiting = [plan for plan in plans if not is_done(plan)]
-    launcher = launcher.suited_to(waiting)
+    flying = launcher.suited_to(waiting)
     python = {
         place: text for plan in waiting for place, text in plan.sources.items() if place.endswith(".py")
     }
     for place, text in python.items():  # workers import this copy, which no later edit can reach
         write_atomic(launcher.out / run_folder.SOURCE / place, text)
     if trainings := [plan for plan in waiting if isinstance(plan, TrainingPlan)]:
-        print(estimate.of_runs(trainings, launcher.width))
+        print(estimate.of_runs(trainings, flying.width))
     finished = len(plans) - len(waiting)
     beside = f", beside {finished} that are finished" if finished else ""
     print(f"{len(waiting)} jobs{beside}, in {launcher.out}")
-    launcher.launch([Job(one.label, one.out, partial(_run_job, work, one), one) for one in waiting], advice)
+    if flying.width < launcher.width:  # so they learn from any flights= on every core, and queue only to fly
+        on_the_ground = [plan for plan in trainings if plan.flights]
+        with contextlib.suppress(JobsFailed, Mistake):  # a job that fails here is tried again below
+            launcher.launch([_job(train.learn_on_the_ground, plan, "") for plan in on_the_ground], advice)
+    flying.launch([_job(work, plan, plan.label) for plan in waiting], advice)
+
+
+def _job(work: Work, plan: Plan, label: str) -> Job:
+    return Job(label, plan.out, partial(_run_job, work, plan), plan)
 
 
 def is_done(plan: Plan) -> bool:
@@ -102,10 +112,16 @@ def _run_job(work: Work, plan: Plan) -> object:
 
 def _work_begun(plans: Sequence[Plan], stored: dict[Path, Tree]) -> dict[Path, Path]:
     """By each plan's folder, the folder that holds the work on that job so far."""
-    kind, alike = type(plans[0]), defaultdict(list)
-    for folder, tree in stored.items():
-        alike[_identity(kind, tree, records.kept_code(folder, tree))].append(folder)
-    candidates = [alike[_identity(kind, plan.to_tree(), plan.sources)] for plan in plans]
+    kind, alike, candidates = type(plans[0]), dict[str, dict[str, list[Path]]](), []
+    code = {folder: records.kept_code(folder, tree) for folder, tree in stored.items()}
+    for plan in plans:
+        # A run's whole config is its design. For any other job, a setting with no effect is no difference.
+        unused = {} if isinstance(plan, TrainingPlan) else plan.unused()
+        if repr(unused) not in alike:
+            alike[repr(unused)] = defaultdict(list)
+            for folder, tree in stored.items():
+                alike[repr(unused)][_identity(kind, tree, code[folder], unused)].append(folder)
+        candidates.append(alike[repr(unused)][_identity(kind, plan.to_tree(), plan.sources, unused)])
     begun: dict[Path, Path] = {}
     for only_its_own in (True, False):  # so that no job takes a folder that another is already in
         for plan, folders in zip(plans, candidates, strict=True):
@@ -117,13 +133,16 @@ def _work_begun(plans: Sequence[Plan], stored: dict[Path, Tree]) -> dict[Path, P
     return begun
 
 
-def _identity(kind: type, plan: Tree, sources: dict[str, bytes]) -> str:
+def _identity(kind: type, plan: Tree, sources: dict[str, bytes], unused: Unused) -> str:
     """What makes two plans the same job. It leaves out the keys that resume= may change."""
     key, may_change = keys.training(plan, sources, kind), marked(kind, MAY_CHANGE)
-    fixed = {name: value for name, value in key.items() if not is_under(name, *may_change)}
+    used = {name: value for name, value in key.items() if not reason_unused(name, unused)}
+    fixed = {name: value for name, value in used.items() if not is_under(name, *may_change)}
     if plan.get("policy_sha256"):
         fixed.pop("policy", None)  # a policy is known by its weights, wherever its folder is
-    return keys.spelling(fixed | {name: plan.get(name) for name in ("seed", "policy_sha256", "package")})
+    return keys.spelling(
+        fixed | {name: plan.get(name) for name in ("seed", "policy_sha256", "flights_sha256", "package")}
+    )
 
 
 def _can_go_on(plan: Plan, folder: Path, stored: Tree) -> bool:
@@ -135,5 +154,6 @@ def _can_go_on(plan: Plan, folder: Path, stored: Tree) -> bool:
     if not isinstance(plan, TrainingPlan):
         return True
     # In the twin, more steps train afresh, so that the study equals a new one. Flying is too dear for that.
-    can_extend = plan.simulator.name != "twin" and stored["steps"] < plan.steps
+    is_short_of_them = stored["steps"] < plan.steps or not run_folder.finished(folder)
+    can_extend = plan.simulator.name != "twin" and is_short_of_them
     return (stored["steps"] == plan.steps or can_extend) and run_folder.has_its_weights(folder)

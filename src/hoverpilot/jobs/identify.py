@@ -8,6 +8,7 @@ from hoverpilot.common import run_folder
 from hoverpilot.common.files import write_json, write_yaml
 from hoverpilot.common.validation import plain
 from hoverpilot.flight.logs import flight_files, read_flights
+from hoverpilot.jobs.recorded_flights import is_of_an_exam
 from hoverpilot.physics.aircraft import Aircraft
 from hoverpilot.physics.envelope import roll_limits_deg_s, wind_limits_m_s
 from hoverpilot.physics.fit import fitting
@@ -58,14 +59,8 @@ def run(plan: Identify) -> None:
 def _files_to_fit(folder: Path) -> list[Path]:
     """The flights in a folder, without those of exams, which may have been flown in the twin."""
     every = flight_files(folder)
-    in_exams = {path for path in every if _is_of_an_exam(path)}
+    in_exams = {path for path in every if is_of_an_exam(path)}
     if len(in_exams) in (0, len(every)):
         return every
     print(f"Left out {len(in_exams)} flights of exams.")
     return [path for path in every if path not in in_exams]
-
-
-def _is_of_an_exam(file: Path) -> bool:
-    above = file.parent.parent
-    examined = (above / run_folder.CONFIG).exists() or (above / run_folder.EXAM).exists()
-    return above.name == run_folder.FAILURES or (file.parent.name == run_folder.FLIGHTS and examined)

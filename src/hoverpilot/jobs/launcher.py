@@ -28,7 +28,7 @@ from hoverpilot.errors import ConfigError, HoverPilotError, JobsFailed, Mistake
 from hoverpilot.jobs import signals
 from hoverpilot.jobs.process import prepare_process
 from hoverpilot.plans import records
-from hoverpilot.plans.base import Plan
+from hoverpilot.plans.base import Flying, Plan, in_real_time
 
 CLUSTER_WIDTH = 8
 BATCH = 1000  # jobs a launch: each job is sent its whole batch, and Slurm's arrays hold no more by default
@@ -82,15 +82,18 @@ class Launcher:
         return self.name not in ("basic", "joblib") or self.width > 1
 
     def suited_to(self, plans: Sequence[Any]) -> "Launcher":
-        """Returns this launcher, limited to one job at a time if any of the plans flies in RealFlight."""
-        if not any(hasattr(plan, "simulator") and plan.simulator.name == "realflight" for plan in plans):
+        """This launcher, limited to one job at a time if any of the plans flies in real time."""
+        in_the_air = [plan for plan in plans if isinstance(plan, Flying) and plan.flies]
+        if not any(in_real_time(plan.simulator) for plan in in_the_air):
             return self
-        if self.has_workers and self.config.hydra.launcher.get("n_jobs") != -1:
+        learn_first = self.name == "joblib" and all(getattr(plan, "flights", None) for plan in in_the_air)
+        is_asked_for = self.has_workers and self.config.hydra.launcher.get("n_jobs") != -1 and not learn_first
+        if is_asked_for and any(plan.simulator.name == "realflight" for plan in in_the_air):
             raise ConfigError(
                 f"hydra/launcher={self.name} runs jobs at once, but RealFlight has one aircraft. "
                 "Add hydra/launcher=basic."
             )
-        return self._at_most(1)
+        return self if is_asked_for else self._at_most(1)
 
     def save(self) -> None:
         """Writes multirun.yaml, as Hydra does. `train resume=` knows a sweep by this file."""

@@ -40,7 +40,7 @@ class Piloted(Flying):
     def can_roll(self) -> bool:
         return self.policy_folder is None or self.env.observation.sees_spin
 
-    def with_its_policy(self) -> Self:
+    def with_its_files(self) -> Self:
         folder = self.policy_folder
         return replace(self, policy_sha256=run_folder.fingerprint(folder) if folder else None)
 

@@ -56,7 +56,7 @@ def with_history(plan: P) -> P:
     file = run_folder.plan_file(plan.command)
     stored = records.read_plan(plan.out, file) if (plan.out / file).is_file() else {"steps": plan.steps}
     first = stored.get("extended_from") or stored["steps"]
-    return replace(plan, extended_from=first if first < plan.steps else None)
+    return replace(plan, extended_from=first if 0 < first < plan.steps else None)
 
 
 def require_same_settings(plan: Any, stored: Tree) -> None:

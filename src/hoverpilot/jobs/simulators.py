@@ -5,9 +5,10 @@ from collections.abc import Callable, Iterator
 
 from hoverpilot.common.background import logging_in_background
 from hoverpilot.emulator import Emulator, LinkServer
+from hoverpilot.emulator.direct import DirectClient, needs_a_socket
 from hoverpilot.emulator.settings import Hold
 from hoverpilot.envs.base import HoverEnv
-from hoverpilot.envs.realflight import RealFlightEnv
+from hoverpilot.envs.realflight import Client, RealFlightEnv
 from hoverpilot.envs.settings import Task
 from hoverpilot.envs.twin import TwinEnv
 from hoverpilot.link import RFLinkClient
@@ -36,11 +37,9 @@ def open_link(
     """A client, and the physics behind it if they are ours. The transmitter is given back on the way out."""
     with contextlib.ExitStack() as stack:
         stack.enter_context(logging_in_background())
-        physics = None
+        physics: Physics | None = None
         if isinstance(simulator, EmulatedSimulator):
-            physics = make_physics(simulator)
-            disturbance, catch = conditions.disturbance, conditions.catch
-            emulator = Emulator(physics, simulator, seed, disturbance, catch=catch, radio=radio)
+            emulator, physics = _make_emulator(simulator, seed, conditions, radio)
             server = stack.enter_context(LinkServer(emulator))
             host, port = server.host, server.port
         else:
@@ -48,6 +47,31 @@ def open_link(
         client = RFLinkClient(host, port, simulator.timeout_s, simulator.channels)
         stack.callback(client.close)
         yield client, physics
+
+
+@contextlib.contextmanager
+def open_client(
+    simulator: EmulatedSimulator | RealFlightSimulator,
+    seed: int,
+    conditions: Conditions,
+    radio: Radio | None = None,
+) -> Iterator[tuple[Client, Physics | None]]:
+    """Like `open_link`, but it reaches the emulator with no socket where that makes no difference."""
+    if isinstance(simulator, EmulatedSimulator) and not needs_a_socket(simulator):
+        emulator, physics = _make_emulator(simulator, seed, conditions, radio)
+        yield DirectClient(emulator, simulator.channels), physics
+    else:
+        with open_link(simulator, seed, conditions, radio) as opened:
+            yield opened
+
+
+def _make_emulator(
+    simulator: EmulatedSimulator, seed: int, conditions: Conditions, radio: Radio | None
+) -> tuple[Emulator, Physics]:
+    physics = make_physics(simulator)
+    return Emulator(
+        physics, simulator, seed, conditions.disturbance, catch=conditions.catch, radio=radio
+    ), physics
 
 
 @contextlib.contextmanager

@@ -69,10 +69,10 @@ def take_exams(
             (only,) = exams
             seed, radio = int(rngs().integers(2**32)), live.radio if live else None
             client, physics = stack.enter_context(
-                simulators.open_link(plan.simulator, seed, only.conditions, radio)
+                simulators.open_client(plan.simulator, seed, only.conditions, radio)
             )
             link = LinkExam(pilot, only, physics or plan.aircraft.parameters, live.show if live else None)
-            flown = itertools.chain(flown, link.fly(plan.task, client, episodes - len(flown_before)))
+            flown = itertools.chain(flown, link.fly(plan.task, client, episodes, rngs(), len(flown_before)))
         for done, (exam, unnamed) in enumerate(flown, start=1):
             flight = exam.stamped(unnamed)
             so_far = marks[exam.name]

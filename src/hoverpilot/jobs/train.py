@@ -17,7 +17,9 @@ from hoverpilot.errors import ConfigError, WriteError
 from hoverpilot.exams import scores
 from hoverpilot.exams.audit import checks
 from hoverpilot.exams.rules import Draw
-from hoverpilot.jobs import along_the_way, resuming, simulators
+from hoverpilot.flight.flight import Flight
+from hoverpilot.flight.logs import load_flights
+from hoverpilot.jobs import along_the_way, recorded_flights, resuming, simulators
 from hoverpilot.jobs.along_the_way import Watch
 from hoverpilot.jobs.take_exams import Result, take_exams
 from hoverpilot.jobs.train_plan import Train
@@ -34,16 +36,18 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 FLIGHTS_KEPT = 10
+TRAINING_FLIGHTS = "training_flights"
 
 
-def run(plan: Train) -> float:
+def run(plan: Train) -> float | None:
     """Trains, prints the scores, and returns 100 less the score."""
     print(estimate.of_runs([plan]))
     result, mlflow = train(plan, terminal.progress)
-    summaries.of_exams(plan.label, plan.exam, plan.simulator, result.by_exam, result.first_flight)
+    if result:
+        summaries.of_exams(plan.label, plan.exam, plan.simulator, result.by_exam, result.first_flight)
     print(f"The policy{'' if plan.parent_run else ' and its pictures'}: {plan.out}")
     terminal.show_links({"Its curves": links.to_curves(mlflow.experiment_id, mlflow.id)})
-    return scores.cost(result.by_exam)
+    return scores.cost(result.by_exam) if result else None
 
 
 def train(
@@ -52,41 +56,70 @@ def train(
     *,
     watch: Watch | None = None,
     briefly: bool = False,
-) -> tuple[Result, "tracking.Run"]:
+) -> tuple[Result | None, "tracking.Run"]:
     """Does the whole job. Learning goes on from any checkpoint in `out`.
 
     `watch` gets the results of the exams along the way, and may raise to stop the run. `briefly` leaves out
     the warnings and the pictures. A sweep's jobs draw no pictures either, as its report has them.
     """
-    goes_on = (plan.out / run_folder.CHECKPOINT).exists()
-    plan = resuming.with_history(plan) if goes_on else replace(plan, extended_from=None)
-    report = audit(plan)
-    for finding in report.findings:
-        if finding.severity == "serious" and not briefly:
-            log.warning("reward=%s: %s", plan.reward.name, finding.message)
-    # The Link is let go before the exams, and the MLflow run stays open until they are logged.
     with contextlib.ExitStack() as until_logged:
-        with contextlib.ExitStack() as while_flying:
-            session = _prepare_learning(plan, while_flying, watch)  # a bad setting fails before any writing
-            mlflow = _begin_run(plan, report, until_logged)
-            try:
-                session.run(mlflow.log_points, progress, plan.label)
-            except KeyboardInterrupt as stop:
-                steps = session.learner.steps
-                raise type(stop)(f"Saved at step {steps}; continue with resume={plan.out}") from None
-            except WriteError as error:
-                raise WriteError(f"{error} resume={plan.out} goes on from the last checkpoint.") from None
-        result = _take_exams(plan, progress)
-        if not (briefly or plan.parent_run):
-            pictures.of_training(plan.out, result.first_flight, plan.exam, plan.reward)
-        steps, weights = session.learner.steps, run_folder.fingerprint(plan.out)
-        metrics = result.metrics | scores.with_exam_names(result.by_exam) | {"steps": steps}
+        plan, steps, mlflow = _learn(plan, until_logged, progress, watch, briefly=briefly)
+        result, metrics = None, scores.Metrics()
+        if plan.episodes:
+            result = _take_exams(plan, progress)
+            metrics = result.metrics | scores.with_exam_names(result.by_exam)
+            if not (briefly or plan.parent_run):
+                pictures.of_training(plan.out, result.first_flight, plan.exam, plan.reward)
+        metrics["steps"], weights = steps, run_folder.fingerprint(plan.out)
         run_folder.update_record(
             plan.out, design=records.design_of(plan.out), policy_sha256=weights, steps=steps
         )
         tracking.log_results(mlflow, plan.out, metrics)
     write_json(plan.out / run_folder.METRICS, metrics)  # last, as it marks the run as finished
     return result, mlflow
+
+
+def learn_on_the_ground(plan: Train) -> None:
+    """Does the part of the job that needs no simulator: learning from flights=."""
+    with contextlib.ExitStack() as stack:
+        _learn(plan, stack, terminal.quietly, None, briefly=True, may_fly=False)
+
+
+def _learn(
+    plan: Train,
+    until_logged: contextlib.ExitStack,
+    progress: terminal.Progress,
+    watch: Watch | None,
+    *,
+    briefly: bool,
+    may_fly: bool = True,
+) -> tuple[Train, int, "tracking.Run"]:
+    """Returns the plan as it is saved, the steps trained, and the MLflow run, which `until_logged` ends."""
+    goes_on = (plan.out / run_folder.CHECKPOINT).exists()
+    plan = resuming.with_history(plan) if goes_on else replace(plan, extended_from=None)
+    report, flights = audit(plan), _given_flights(plan)
+    for finding in report.findings:
+        if finding.severity == "serious" and not briefly:
+            log.warning("reward=%s: %s", plan.reward.name, finding.message)
+    with contextlib.ExitStack() as while_flying:
+        session = _prepare_learning(plan, while_flying, watch)  # a bad setting fails before any writing
+        mlflow = _begin_run(plan, report, until_logged)
+        try:
+            session.run(mlflow.log_points, progress, plan.label, flights, may_fly=may_fly)
+        except KeyboardInterrupt as stop:
+            steps = session.learner.steps
+            raise type(stop)(f"Saved at step {steps}; continue with resume={plan.out}") from None
+        except WriteError as error:
+            raise WriteError(f"{error} resume={plan.out} goes on from the last checkpoint.") from None
+    return plan, session.learner.steps, mlflow
+
+
+def _given_flights(plan: Train) -> list[Flight]:
+    if not plan.flights:
+        return []
+    if recorded_flights.checksum(plan.flights) != plan.flights_sha256:
+        raise ConfigError(f"flights={plan.flights} holds other flights than it did when this run began.")
+    return recorded_flights.load(plan.flights, plan.env)
 
 
 def train_briefly(plan: Train) -> None:
@@ -112,13 +145,15 @@ def _prepare_learning(plan: Train, stack: contextlib.ExitStack, watch: Watch | N
 
     link, over_link = None, None
     if not isinstance(plan.simulator, TwinSimulator):
-        opened = simulators.open_link(plan.simulator, plan.seed, plan.env.conditions)
+        opened = simulators.open_client(plan.simulator, plan.seed, plan.env.conditions)
         client, physics = stack.enter_context(opened)
         env = RealFlightEnv(plan.task, lambda: client)
         over_link = client, physics or plan.aircraft.parameters
-        link = stack.enter_context(RecordFlights(env, plan.out / "training_flights"))
+        link = stack.enter_context(RecordFlights(env, plan.out / TRAINING_FLIGHTS))
     session = Session(plan.task, plan.algo, plan.seed, link, plan.student, plan.body_axes)
-    if plan.init:
+    if any((plan.out / TRAINING_FLIGHTS).glob("*.parquet")):
+        session.learner.learn_from(load_flights(plan.out / TRAINING_FLIGHTS), are_its_own=True)
+    if plan.init or plan.flights:
         session.learner.skip_random_warm_up()
     if plan.init and not (plan.out / run_folder.CHECKPOINT).exists():
         start = Policy.load(folder := policies.folder(plan.init) or Path(plan.init))

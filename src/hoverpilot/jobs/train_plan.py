@@ -8,7 +8,7 @@ from hoverpilot.common import run_folder
 from hoverpilot.common.validation import Tree, flatten
 from hoverpilot.errors import ConfigError
 from hoverpilot.flight import CONTROLS
-from hoverpilot.jobs import resuming, training_nulls
+from hoverpilot.jobs import recorded_flights, resuming, training_nulls
 from hoverpilot.jobs.take_exams import require_possible
 from hoverpilot.plans import records
 from hoverpilot.plans.base import TRIMS, Unused
@@ -31,8 +31,13 @@ class Train(TrainingPlan):
     def trains_in_twin(cls, tree: Tree) -> bool:
         return flatten(tree).get("simulator.name") == "twin"
 
-    def with_its_policy(self) -> Self:
-        """A resumed run keeps the record of the policy that it began from, if it has one."""
+    def with_its_files(self) -> Self:
+        """A resumed run keeps the record of the flights and of the policy that it began from."""
+        if self.flights and not self.resume:
+            return replace(self._with_its_policy(), flights_sha256=recorded_flights.checksum(self.flights))
+        return self._with_its_policy()
+
+    def _with_its_policy(self) -> Self:
         folder = policies.folder(self.init) if self.init and not self.init_design else None
         if not (folder and folder.is_dir()):
             return self
@@ -53,6 +58,8 @@ class Train(TrainingPlan):
                 unused |= {f"scorecard.{key}": "that exam is skipped", f"scorecard.{key}.skip": None}
         if self.seeds != "auto":
             unused["max_runs"] = "only seeds=auto adds runs"
+        if not self.steps:
+            unused["schedule.exams"] = "it flies no steps along the way"
         if not self.schedule.exams:
             unused["schedule.exam_episodes"] = "schedule.exams is 0"
         return unused
@@ -70,8 +77,30 @@ class Train(TrainingPlan):
         if self.resume and not (self.resume / run_folder.SWEEP).is_file():
             resuming.require_same_run(self)
 
+    def require_that_it_can_use_flights(self, *, in_twin: bool) -> None:
+        if in_twin or not self.algo.params.get("ground_updates"):
+            raise ConfigError(
+                "flights= needs our SAC for the Link, with algo.params.ground_updates over 0. Give "
+                "algo=sac, and simulator=realflight or emulator for its exam. To train in the twin, "
+                "first fit it with `identify`."
+            )
+        for name, term in self.reward.terms.items():
+            if term.ramp:
+                raise ConfigError(
+                    f"flights= are scored once, so a ramp cannot apply. Add reward.terms.{name}.ramp=null."
+                )
+
     def check_learning(self, *, in_twin: bool) -> None:
         observation = self.task.env.observation
+        if self.flights:
+            self.require_that_it_can_use_flights(in_twin=in_twin)
+            recorded_flights.load(self.flights, self.env)
+        elif not self.steps:
+            raise ConfigError("steps: should be greater than 0, unless there are flights= to learn from")
+        if not self.episodes and in_twin:
+            raise ConfigError(
+                "episodes: should be greater than 0. Only a run over the Link can skip its exam."
+            )
         if self.steps != self.algo.steps and "algo.steps" in self.typed:
             raise ConfigError("algo.steps would have no effect, as steps= replaces it.")
         if not in_twin and self.algo.envs != 1:

@@ -24,7 +24,7 @@ class Algorithm:
     name: str
     learner: str  # the class's import path
     envs: limits.Aircraft
-    steps: Annotated[Count, NOT_TRAINING, MAY_CHANGE]  # only a default for the plan's own
+    steps: Annotated[int, Ge(0), NOT_TRAINING, MAY_CHANGE]  # only a default for the plan's own
     action_repeat: limits.Repeats
     threads: limits.Repeats
     reward_scale: Positive

@@ -1,5 +1,6 @@
 """Between a Stable-Baselines3 model and a policy."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -61,14 +62,20 @@ def to_policy(model: BaseAlgorithm, env: HoverVecEnv, normaliser: VecNormalize |
     return Policy(description, weights)
 
 
+def has_predictor(weights: Iterable[str]) -> bool:
+    """Whether these weights are of our SAC for the Link."""
+    return any(name.startswith(PREDICTOR) for name in weights)
+
+
 def load_weights(model: BaseAlgorithm, policy: Policy) -> None:
     if network.NORMALIZE in policy.description.layers and not model.get_vec_normalize_env():
         raise ConfigError("This policy learnt under VecNormalize, so only `sb3.load_model` can train it on.")
     fixed = (network.HEIGHT, *network.STATISTICS)
     learnt = {name: torch.tensor(values) for name, values in policy.weights.items() if name not in fixed}
-    # Only SAC over the Link has a predictor. It keeps its own, if the policy brings none.
     own = model.policy.state_dict()
-    learnt = {name: own[name] for name in own if name.startswith(PREDICTOR)} | learnt
+    if has_predictor(own) != has_predictor(policy.weights):
+        # Such a critic also has a LayerNorm, so neither kind can use the other's weights. It begins afresh.
+        learnt |= {name: own[name] for name in own if not name.startswith("actor.")}
     model.policy.load_state_dict({name: learnt[name] for name in own})
 
 

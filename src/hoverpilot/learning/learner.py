@@ -3,7 +3,7 @@
 import inspect
 import math
 import pkgutil
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
@@ -18,7 +18,8 @@ from torch import nn
 
 from hoverpilot.common.validation import parse
 from hoverpilot.errors import ConfigError
-from hoverpilot.learning import checkpoint, convert
+from hoverpilot.flight.flight import Flight
+from hoverpilot.learning import checkpoint, convert, decisions, link_sac
 from hoverpilot.learning.adam import FusedAdam
 from hoverpilot.learning.algorithm import Algorithm
 from hoverpilot.learning.link_env import LinkVecEnv
@@ -41,6 +42,7 @@ class Learner:
         self.model.set_logger(Logger(None, []))
         self.description = convert.to_policy(self.model, env).description
         self._start_at_trim()
+        self._rng = np.random.default_rng(seed)
 
     @property
     def steps(self) -> int:
@@ -68,6 +70,28 @@ class Learner:
         if "log_std" in policy.weights and "log_std_init" in self.model.policy_kwargs:
             self.model.policy.log_std.data.fill_(self.model.policy_kwargs["log_std_init"])
 
+    @property
+    def ground_updates(self) -> int:
+        """The gradient steps that it takes with no flying. Only our SAC for the Link takes any."""
+        return self.model.ground_updates if isinstance(self.model, link_sac.SAC) else 0
+
+    def learn_from(self, flights: Iterable[Flight], *, are_its_own: bool) -> None:
+        """Gives it flights, each also with its target moved.
+
+        Its own are in its replay buffer as they were.
+        """
+        if not isinstance(self.model, link_sac.SAC):
+            return
+        env = self.env
+        for flight in flights:
+            moved = [
+                decisions.with_target_moved(flight, one, self._rng) for one in self.model.moved_targets_m
+            ]
+            for one in moved if are_its_own else [flight, *moved]:
+                self.model.add_recorded(
+                    decisions.of_flight(one, env.task, env.action_repeat, env.reward_scale)
+                )
+
     def skip_random_warm_up(self) -> None:
         """Off-policy learners fill their buffer with random sticks. A trained policy should fly instead."""
         if isinstance(self.model, OffPolicyAlgorithm):
@@ -77,9 +101,16 @@ class Learner:
     def learn(self, steps: int, between_rollouts: Callable[[], None]) -> None:
         """Train up to `steps` in all. Over the Link, `between_rollouts` runs with nothing in the air."""
         if steps > self.steps:
-            decisions = math.ceil((steps - self.steps) / self.env.action_repeat)
-            rollouts = _Rollouts(between_rollouts, self._updates_from)
-            self.model.learn(decisions, rollouts, log_interval=None, reset_num_timesteps=False)
+            count = math.ceil((steps - self.steps) / self.env.action_repeat)
+            rollouts = _Rollouts(
+                between_rollouts, self._take_new_flights, self._updates_from, self.model.num_timesteps + count
+            )
+            self.model.learn(count, rollouts, log_interval=None, reset_num_timesteps=False)
+
+    def _take_new_flights(self) -> None:
+        if isinstance(self.env, LinkVecEnv):
+            self.learn_from(self.env.new_flights, are_its_own=True)
+            self.env.new_flights.clear()
 
     def diagnostics(self) -> dict[str, float]:
         """SB3's own losses and statistics from the last update."""
@@ -146,8 +177,15 @@ def _bootstrap(model: OnPolicyAlgorithm, rewards: np.ndarray, dones: np.ndarray,
 class _Rollouts(BaseCallback):
     """SB3 updates between rollouts. This keeps the Link's episodes inside them."""
 
-    def __init__(self, between_rollouts: Callable[[], None], updates_from: tuple[int, int] | None) -> None:
+    def __init__(
+        self,
+        between_rollouts: Callable[[], None],
+        before_update: Callable[[], None],
+        updates_from: tuple[int, int] | None,
+        last_decision: int,
+    ) -> None:
         super().__init__()
+        self._before_update, self._last_decision = before_update, last_decision
         self._between_rollouts, self._updates_from = between_rollouts, updates_from
 
     def _on_rollout_start(self) -> None:
@@ -156,8 +194,12 @@ class _Rollouts(BaseCallback):
         if isinstance(env := self.training_env, LinkVecEnv):
             self._began_at = model.num_timesteps
             # SB3 has no public way to begin a rollout with a new episode.
-            decisions = None if isinstance(model, OffPolicyAlgorithm) else model.n_steps
-            model._last_obs = env.begin_rollout(decisions)
+            if isinstance(model, OffPolicyAlgorithm):
+                model._last_obs = env.begin_rollout(
+                    self._last_decision - model.num_timesteps, one_episode=True
+                )
+            else:
+                model._last_obs = env.begin_rollout(model.n_steps)
 
     def _on_step(self) -> bool:
         if isinstance(self.model, OnPolicyAlgorithm):
@@ -165,6 +207,7 @@ class _Rollouts(BaseCallback):
         return True
 
     def _on_rollout_end(self) -> None:
+        self._before_update()
         if self._updates_from and isinstance(self.model, OffPolicyAlgorithm):
             start, gradient_steps = self._updates_from
             self.model.gradient_steps = gradient_steps * (self.model.num_timesteps > start)

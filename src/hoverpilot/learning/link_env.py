@@ -8,8 +8,10 @@ import numpy as np
 
 from hoverpilot.envs.base import Observation
 from hoverpilot.envs.realflight import RealFlightEnv
+from hoverpilot.envs.recording import as_flight, in_the_air
 from hoverpilot.envs.settings import Task
 from hoverpilot.flight import Batch
+from hoverpilot.flight.flight import Flight
 from hoverpilot.learning.vec_env import HoverVecEnv
 from hoverpilot.task.reward import measures
 
@@ -35,6 +37,7 @@ class LinkVecEnv(HoverVecEnv):
         self._env, self._link = env, env.unwrapped
         self.advanced = True  # the last step reached a new state
         self.logbook = Logbook()
+        self.new_flights: list[Flight] = []  # those that have ended, until the learner takes them
 
     @property
     def first_action(self) -> Batch:
@@ -48,16 +51,19 @@ class LinkVecEnv(HoverVecEnv):
     def _take(self, task: Task) -> None:
         self.task = self._link.task = task
 
-    def begin_rollout(self, decisions: int | None) -> Observation:
-        """Wait for a fresh start. The rollout lasts `decisions`, or else one episode."""
-        self._decisions_left = decisions
+    def begin_rollout(self, decisions: int, *, one_episode: bool = False) -> Observation:
+        """Waits for a fresh start.
+
+        The rollout lasts `decisions`, or until its first episode ends if asked.
+        """
+        self._decisions_left, self._is_one_episode = decisions, one_episode
         return self._begin_episode()[None]
 
     def _begin_episode(self) -> Observation:
         observation, info = self._env.reset()
         self._start = info["episode_lifecycle"]
         self._errors_m: list[float] = []
-        self._return = 0.0
+        self._return, self._steps = 0.0, [self._link.current]
         return observation
 
     def step_wait(self) -> Any:
@@ -72,20 +78,24 @@ class LinkVecEnv(HoverVecEnv):
                 self._count_start(info["state_summary"])
             self._return += float(reward)
             self._errors_m.append(info["state_summary"]["horizontal_error_m"])
-            self.advanced |= info["episode_lifecycle"]["advanced"]
+            if info["episode_lifecycle"]["advanced"]:
+                self.advanced = True
+                self._steps.append(self._link.current)
             if terminated or truncated:
                 break
-        if self._decisions_left is not None:
-            self._decisions_left -= 1
+        self._decisions_left -= 1
         done, extras = terminated or truncated or self._decisions_left == 0, {}
         if done:
             self._count_episode(info["termination_reason"] or "time_limit", terminated)
+            self.new_flights.append(
+                as_flight(in_the_air(self._steps, info), info["termination_reason"], terminated)
+            )
             extras = {"terminal_observation": observation, "TimeLimit.truncated": not terminated}
-            if self._decisions_left:
+            if self._decisions_left and not self._is_one_episode:
                 observation = self._begin_episode()
             else:
                 self._link.land()
-        scaled = np.array([total * self._reward_scale], np.float32)
+        scaled = np.array([total * self.reward_scale], np.float32)
         return observation[None], scaled, np.array([done]), [extras]
 
     def _count_start(self, first: dict[str, float]) -> None:

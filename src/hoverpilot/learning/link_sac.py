@@ -7,16 +7,22 @@ in Amos et al., "On the model-based stochastic value gradient for continuous rei
 """
 
 import math
+from collections.abc import Sequence
 from functools import partial
-from typing import Any, ClassVar, NamedTuple, cast
+from typing import Annotated, Any, ClassVar, NamedTuple, cast
 
+import numpy as np
 import stable_baselines3
 import torch
+from annotated_types import Ge
 from gymnasium.spaces import flatdim
 from stable_baselines3.common.utils import polyak_update
 from stable_baselines3.sac.policies import LOG_STD_MAX, LOG_STD_MIN, SACPolicy
 from torch import Tensor, nn
 from torch.nn import functional
+
+from hoverpilot.common.validation import Positive, parse
+from hoverpilot.learning.decisions import Decisions
 
 HALF_LOG_TWO_PI = math.log(2 * math.pi) / 2
 WIDTH = 128  # of the predictor's layers
@@ -25,7 +31,7 @@ ACTOR_WAITS = 200  # gradient steps, until the predictions mean something
 
 
 class Transitions(NamedTuple):
-    """Of the replay buffer, a row each."""
+    """All that the learner has seen, with a row for each decision."""
 
     features: Tensor
     earlier: Tensor  # the action before, which the servos are still delivering
@@ -100,30 +106,65 @@ class Policy(SACPolicy):
 
 
 class SAC(stable_baselines3.SAC):
-    """It predicts `lookahead` decisions. Even a short flight is followed by `min_gradient_steps`."""
+    """SAC that predicts `lookahead` decisions ahead. Even a short flight is followed by `min_gradient_steps`.
+
+    It learns from each flight again with its target moved by each of `moved_targets_m`, and takes
+    `ground_updates` more gradient steps once it has all of its flights.
+    """
 
     policy_aliases: ClassVar[dict[str, Any]] = {"MlpPolicy": Policy}
     policy: Policy
 
-    def __init__(self, *given: Any, lookahead: int = 20, min_gradient_steps: int = 60, **more: Any) -> None:
+    def __init__(
+        self,
+        *given: Any,
+        lookahead: int = 20,
+        min_gradient_steps: int = 60,
+        moved_targets_m: Sequence[float] = (),
+        ground_updates: int = 0,
+        **more: Any,
+    ) -> None:
         usual = {"n_steps": 1, "use_sde": False, "target_update_interval": 1}
         if lookahead < 1 or any(more.get(key, value) != value for key, value in usual.items()):
             raise ValueError(f"it needs a lookahead of 1 or more, and {usual}")
         self.lookahead, self.min_gradient_steps = lookahead, min_gradient_steps
+        self.moved_targets_m = parse(tuple[Positive, ...], moved_targets_m, "moved_targets_m")
+        self.ground_updates = parse(Annotated[int, Ge(0)], ground_updates, "ground_updates")
+        self._recorded: list[Transitions] = []
         super().__init__(*given, **more)
+
+    def add_recorded(self, decisions: Decisions) -> None:
+        """Adds decisions to learn from, beside those in the replay buffer."""
+        before, earlier, actions, after, rewards, failed = (
+            torch.from_numpy(one.astype(np.float32)) for one in decisions
+        )
+        if len(before):
+            extract = self.actor.features_extractor
+            self._recorded.append(
+                Transitions(extract(before), earlier, actions, extract(after), rewards, failed)
+            )
+
+    def train_on_the_ground(self, done: int, gradient_steps: int) -> None:
+        """Takes the next of the `ground_updates`, over which the learning rate falls once more."""
+        self._current_progress_remaining = 1 - done / self.ground_updates
+        self._update(gradient_steps, self.batch_size)
 
     def _get_torch_save_params(self) -> tuple[list[str], list[str]]:
         state_dicts, variables = super()._get_torch_save_params()
         return [*state_dicts, "policy.predictor_optimizer"], variables
 
     def train(self, gradient_steps: int, batch_size: int = 64) -> None:
-        policy, every = self.policy, self._transitions()
+        self._update(max(gradient_steps, self.min_gradient_steps), batch_size)
+
+    def _update(self, gradient_steps: int, batch_size: int) -> None:
+        parts = zip(self._transitions(), *self._recorded, strict=True)
+        policy, every = self.policy, Transitions(*map(torch.cat, parts))
         if not len(every.features):
             return
         optimisers = [self.actor.optimizer, self.critic.optimizer, policy.predictor_optimizer]
         self._update_learning_rate([*optimisers, *filter(None, [self.ent_coef_optimizer])])
         least, most = every.features.aminmax(dim=0)
-        for _ in range(max(gradient_steps, self.min_gradient_steps)):
+        for _ in range(gradient_steps):
             batch = every.sample(batch_size)
             _descend(self.critic.optimizer, critic_loss := self._critic_loss(batch))
             polyak_update(self.critic.parameters(), self.critic_target.parameters(), self.tau)
@@ -137,6 +178,7 @@ class SAC(stable_baselines3.SAC):
         self.logger.record("train/n_updates", self._n_updates)
 
     def _transitions(self) -> Transitions:
+        """The content of the replay buffer."""
         buffer: Any = self.replay_buffer
         parts = (buffer.observations, buffer.next_observations, buffer.actions, buffer.rewards, buffer.dones)
         before, after, actions, rewards, ended = (torch.as_tensor(one[: buffer.size(), 0]) for one in parts)

@@ -1,6 +1,6 @@
 """All the learning of one run: the learner in its env, and then any student that learns from it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
 
@@ -8,6 +8,7 @@ import gymnasium
 
 from hoverpilot.common import run_folder
 from hoverpilot.envs.settings import Task
+from hoverpilot.flight.flight import Flight
 from hoverpilot.learning.algorithm import Algorithm, Schedule, Student
 from hoverpilot.learning.curves import Point
 from hoverpilot.learning.learner import Learner
@@ -65,9 +66,18 @@ class Session:
         folder = out / run_folder.TEACHER if self._student else out
         self._training = Training(self.learner, steps, schedule, examine, folder, exams_can_wait, ramp_steps)
 
-    def run(self, log: Callable[[list[Point]], None], progress: Progress, title: str) -> None:
-        with progress(title, self._total_steps) as update:
-            self._training.run(log, update, examine_first=self._is_given)
+    def run(
+        self,
+        log: Callable[[list[Point]], None],
+        progress: Progress,
+        title: str,
+        flights: Sequence[Flight] = (),
+        *,
+        may_fly: bool = True,
+    ) -> None:
+        """Learns from any recorded `flights`, and then by flying if it `may_fly`."""
+        with progress(title, self._total_steps or 1) as update:
+            self._training.run(log, update, examine_first=self._is_given, given=flights, may_fly=may_fly)
         if self._student and isinstance(self.learner, Teacher):
             points = self._training.points
             distillation = Distillation(self.learner, points, self._student, self._seed, self._out)

@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -10,15 +10,19 @@ from typing import Any
 from hoverpilot.common import run_folder
 from hoverpilot.common.background import uninterrupted
 from hoverpilot.errors import Diverged
+from hoverpilot.flight.flight import Flight
 from hoverpilot.learning import checkpoint
 from hoverpilot.learning.algorithm import Schedule
 from hoverpilot.learning.curves import Point, write_curves
+from hoverpilot.learning.decisions import term_means
 from hoverpilot.learning.learner import Learner
 from hoverpilot.learning.link_env import LinkVecEnv, Logbook
 from hoverpilot.pilots.policy import Policy
 
 Metrics = dict[str, float | None]
 Examine = Callable[[list[Policy]], list[Metrics]]  # each `score` is what schedule.keep=best goes by
+
+UPDATES_AT_ONCE = 100
 
 
 class Training:
@@ -42,11 +46,13 @@ class Training:
         self.points: list[Point] = []
         self.best: dict[str, Any] | None = None
         self._note = ""
-        self._ramp_steps = ramp_steps or steps
+        self._ground = {"steps": 0, "updates": 0}  # those taken on the ground, after that many steps
+        self._ramp_steps = ramp_steps or steps or 1
         run_folder.require_resumable(out)
         if (out / run_folder.CHECKPOINT).exists():
             notes = checkpoint.restore(out / run_folder.CHECKPOINT, learner.model)
             self.points = [tuple(point) for point in notes["points"]]
+            self._ground = notes.get("ground", self._ground)
             if isinstance(learner.env, LinkVecEnv):
                 learner.env.logbook = Logbook(**notes.get("logbook", {}))
             if schedule.keep == "best" and (out / run_folder.WEIGHTS).exists():
@@ -62,23 +68,35 @@ class Training:
         progress: Callable[[int, str], None],
         *,
         examine_first: bool = False,
+        given: Sequence[Flight] = (),
+        may_fly: bool = True,
     ) -> None:
-        """`log` gets the new points at each checkpoint. With `examine_first`, the start may stay the best."""
-        self._log, self._saved_at = log, time.monotonic()
+        """Trains to the end. `log` gets the new points at each checkpoint.
+
+        With `examine_first`, the start may stay the best. It learns from any `given` flights before it flies,
+        and stops there unless it `may_fly`.
+        """
+        self._log, self._progress, self._saved_at = log, progress, time.monotonic()
+        self._learner.learn_from(given, are_its_own=False)
 
         def between_rollouts() -> None:
             self._record(finished=False)
             env = self._learner.env
             progress(self._learner.steps, str(env.logbook) if isinstance(env, LinkVecEnv) else self._note)
-            if time.monotonic() - self._saved_at >= self._schedule.checkpoint_every_s:
-                self._save()
+            self._save_if_due()
 
         try:
             try:
-                if examine_first and self._schedule.keep == "best":
+                if examine_first and may_fly and self._schedule.keep == "best":
                     self._take_exam()
-                self._learner.learn(self._steps, between_rollouts)
-                self._record(finished=True)
+                if given and not self._learner.steps:
+                    self._learn_on_the_ground()
+                    if not self.points:
+                        self._add(term_means(given, self._learner.env.task) | self._learner.diagnostics(), 0)
+                if may_fly and self._steps:
+                    self._learner.learn(self._steps, between_rollouts)
+                    self._learn_on_the_ground()
+                    self._record(finished=True)
             except Diverged:
                 raise
             except BaseException:
@@ -92,6 +110,21 @@ class Training:
                 f"{kept if (self._out / run_folder.CHECKPOINT).exists() else ''}"
                 "Lower algo.params.learning_rate, or cap the largest reward terms."
             ) from None
+
+    def _learn_on_the_ground(self) -> None:
+        """Takes whichever of the learner's updates on the ground it has not taken since it last flew."""
+        learner, total = self._learner, self._learner.ground_updates
+        done = self._ground["updates"] if self._ground["steps"] == learner.steps else 0
+        while done < total:
+            learner.model.train_on_the_ground(done, count := min(UPDATES_AT_ONCE, total - done))
+            done += count
+            self._ground = {"steps": learner.steps, "updates": done}
+            self._progress(learner.steps, f"learning on the ground, {done / total:.0%}")
+            self._save_if_due()
+
+    def _save_if_due(self) -> None:
+        if time.monotonic() - self._saved_at >= self._schedule.checkpoint_every_s:
+            self._save()
 
     def _record(self, *, finished: bool) -> None:
         """Adds the points and takes the exam that are due.
@@ -138,7 +171,7 @@ class Training:
             self._write(new_best)
 
     def _write(self, new_best: Metrics | None) -> None:
-        notes = {"points": self.points, "best": new_best or self.best}
+        notes = {"points": self.points, "best": new_best or self.best, "ground": self._ground}
         if isinstance(env := self._learner.env, LinkVecEnv):
             notes["logbook"] = asdict(env.logbook)
         checkpoint.save(self._out / run_folder.CHECKPOINT, self._learner.model, notes)

@@ -37,7 +37,7 @@ class HoverVecEnv(VecEnv):
 
     def __init__(self, task: Task, count: int, reward_scale: float, action_repeat: int) -> None:
         self.action_repeat = action_repeat
-        self.task, self._as_given, self._reward_scale = task, task, reward_scale
+        self.task, self._as_given, self.reward_scale = task, task, reward_scale
         self.tally, self._ramps = Tally((*FAILURES, *task.env.terminations, "time_limit")), task.ramps_at(1)
         # A decision's steps are summed with no discount, but a potential only telescopes with it.
         self._potentials = task.reward.of_kind("potential")
@@ -155,7 +155,7 @@ class TwinVecEnv(HoverVecEnv):
             self._lengths[ended] = self._returns[ended] = 0
             fleet.restart(ended)
             observation = self._observe(ended)
-        return observation, (reward * self._reward_scale).astype(np.float32), done, infos
+        return observation, (reward * self.reward_scale).astype(np.float32), done, infos
 
     def get_images(self) -> list[np.ndarray | None]:
         return [draw(self.fleet.current[[row]], self.task) for row in range(min(self.num_envs, MOST_DRAWN))]

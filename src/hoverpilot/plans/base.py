@@ -41,6 +41,7 @@ P = TypeVar("P", bound="Plan")
 # A value of None marks an exception: a key that is used, though its parent is not.
 Unused = dict[str, str | None]
 NO_REWARD = "no reward is computed with that boundary"
+TARGET_OFFSET_M = 1.0
 TRIMS = ("hover_throttle", "throttle_sign", "aileron_trim", "elevator_trim", "rudder_trim")
 
 
@@ -114,14 +115,18 @@ class Plan:
     def check(self) -> None:
         """Raises what is wrong between keys, or with the files that they name."""
 
-    def with_its_policy(self) -> Self:
-        """The plan, with what identifies the saved policy that it names."""
+    def with_its_files(self) -> Self:
+        """The plan, with the checksums of the policy and the flights that it names."""
         return self
 
     @classmethod
     def nulls(cls, tree: Tree) -> Tree:
         """The defaults that follow from other settings, by dotted key. conf/ has null for each of them."""
-        return emulator_nulls(flatten(tree))
+        settings = flatten(tree)
+        is_moved = settings.get("simulator.name", "twin") != "twin" and not settings.get(
+            "exam.conditions.catch"
+        )
+        return emulator_nulls(settings) | {"exam.target_offset_m": TARGET_OFFSET_M if is_moved else None}
 
     @classmethod
     def with_nulls_filled(cls, tree: Tree) -> Tree:
@@ -202,6 +207,10 @@ class Flying(Plan):
     policy_sha256: Annotated[str | None, IF_SET, NO_KEY] = None  # of the weights that policy= or init= names
 
     @property
+    def flies(self) -> bool:
+        return True
+
+    @property
     def task(self) -> Task:
         no_reward = RewardConfig("none", {}, self.env.boundary, self.env.terminations)
         return Task(self.env, no_reward, self.aircraft)
@@ -253,7 +262,8 @@ def unused_in(simulator: Simulator, parameters_told: tuple[str, ...] = ()) -> Un
     if simulator.name == "twin":
         link_only = "only a flight over the Link meets the trainer's resets"
         keys = ("env.readiness", "env.boundary.near_limit_m", "exam.boundary.near_limit_m")
-        return dict.fromkeys(keys, link_only) | {"env.readiness.spawn_throttle": None}
+        moved = {"exam.target_offset_m": "the twin moves the start instead, by exam.conditions.offset_m"}
+        return dict.fromkeys(keys, link_only) | moved | {"env.readiness.spawn_throttle": None}
     twin_only = "only simulator=twin can vary the start, the aircraft or the air in this way"
     unused: Unused = dict.fromkeys(("env.conditions", "exam.conditions"), twin_only)
     if simulator.name == "realflight":

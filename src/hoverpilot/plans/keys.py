@@ -25,6 +25,8 @@ def training(plan: Tree, sources: Mapping[str, bytes], kind: type = TrainingPlan
     key = flatten(without(plan, marked(kind, NOT_TRAINING)))
     if plan.get("init_design"):
         key["init"] = plan["init_design"]
+    if plan.get("flights_sha256"):
+        key["flights"] = key.pop("flights_sha256")[:8]
     if key.get("schedule.keep") == "best":  # the scorecard then chooses the policy
         key["schedule.kept_by"] = digest(final_exams(plan))
     return key | {"code": code(sources)}
@@ -87,6 +89,8 @@ def places(key: Tree) -> list[str]:
 
 def final_exams(plan: Tree) -> dict[str, Tree]:
     """The key of each exam that follows training, by its place."""
+    if plan.get("episodes") == 0:
+        return {}
     listed = [one for one in plan.get("scorecard", {}).values() if not one.get("skip")]
     each = [exam(plan | {"exam": one}) for one in (*listed, plan["exam"])]
     return {place(key): key for key in each}

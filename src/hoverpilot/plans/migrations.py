@@ -3,8 +3,11 @@
 Policies, checkpoints, flights and aircraft files of every release are read as they are.
 """
 
+import contextlib
 import filecmp
+import os
 import shutil
+from collections.abc import Callable
 from pathlib import Path
 
 import yaml
@@ -52,17 +55,22 @@ def current_plan(plan: Tree, record: Tree) -> Tree:
     return plan
 
 
-def current_list(stored: Tree, folder: Path) -> Tree:
+def current_list(stored: Tree, folder: Path, code_of: Callable[[Path, Tree], str | None]) -> Tree:
     """A study's plans.json. Release e46ffb0 listed only the plans there, and earlier ones had no such file.
 
-    Those releases kept the ranking in the plan of the command that made the study.
+    Those releases kept the ranking in the plan of the command that made the study. `code_of` gives the
+    digest of a run's Python.
     """
     if "format_version" in stored:
         return stored
     jobs = {}
     for name, plan in stored.items():
         if "algo" in plan:
-            jobs[name] = {"command": "train", "plan": current_plan(plan, {})}
+            jobs[name] = {
+                "command": "train",
+                "plan": current_plan(plan, {}),
+                "code": code_of(folder / name, plan),
+            }
         elif "exam" in plan:
             jobs[name] = {"command": "evaluate", "plan": plan}
     ranking, left_out = {}, []
@@ -81,16 +89,20 @@ def bring_flights_home(results: Path) -> None:
     second_home = results / _SECOND_HOME
     if not second_home.exists() and not (results / run_folder.PLANS).exists():
         _finish_recording(results / "collect")
-    files = ("collect.yaml", run_folder.CONFIG, "evaluate.yaml", run_folder.FLIGHTS)
-    for folder in sorted({one for file in files for one in run_folder.containing(second_home, file)}):
-        parts = folder.relative_to(second_home).parts
-        stage = results.joinpath(*parts[: 2 if parts[0] in ("train", "evaluate") else 1])
-        if not any(_same_files(folder, other) for other in (stage, *stage.rglob("*")) if other.is_dir()):
-            run_folder.set_aside(folder, stage)
-        else:
-            shutil.rmtree(folder)
-    if not any(second_home.rglob("*.parquet")):
-        shutil.rmtree(second_home, ignore_errors=True)
+    marks = ("collect.yaml", run_folder.CONFIG, "evaluate.yaml", run_folder.FLIGHTS)
+    for listed in list(second_home.rglob(run_folder.PLANS)):  # each stage that flew there had a list
+        flown_in = listed.parent
+        stage = results / flown_in.relative_to(second_home)
+        for folder in [one for one in flown_in.iterdir() if any((one / name).exists() for name in marks)]:
+            if any(_same_files(folder, other) for other in (stage, *stage.rglob("*")) if other.is_dir()):
+                shutil.rmtree(folder)
+            else:
+                run_folder.set_aside(folder, stage)
+        shutil.rmtree(flown_in / run_folder.SOURCE, ignore_errors=True)
+        for name in (run_folder.PLANS, run_folder.RUN, ".stop"):
+            (flown_in / name).unlink(missing_ok=True)
+        with contextlib.suppress(OSError):  # unless the user keeps something there
+            os.removedirs(flown_in)
 
 
 def source_of(folder: Path) -> Path:

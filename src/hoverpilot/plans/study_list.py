@@ -90,11 +90,15 @@ def set_ranking(folder: Path, ranking: Ranking) -> None:
     replace(before, ranking=ranking.over(before.ranking)).save()
 
 
+def _code_of(run: Path, plan: Tree) -> str | None:
+    return keys.code(records.kept_code(run, plan))
+
+
 def stored_in(folder: Path) -> StudyList:
     """The list as the folder's own plans.json has it. It is empty if there is none."""
     file = folder / run_folder.PLANS
     try:
-        stored = migrations.current_list(read_json(file) if file.is_file() else {}, folder)
+        stored = migrations.current_list(read_json(file) if file.is_file() else {}, folder, _code_of)
         require_version(stored["format_version"], FORMAT_VERSION, file)
         jobs = {folder / name: Job(**job) for name, job in stored["jobs"].items()}
         left_out = tuple(folder / name for name in stored["left_out"])
@@ -122,7 +126,7 @@ def read(folder: Path) -> StudyList:
     for run in others(run_folder.CURVES):
         if (run / run_folder.CONFIG).is_file():  # which a teacher's folder lacks
             plan = records.read_plan(run)
-            jobs[run] = Job("train", plan, keys.code(records.kept_code(run, plan)))
+            jobs[run] = Job("train", plan, _code_of(run, plan))
     for evaluation in others(run_folder.EXAM):
         jobs[evaluation] = Job("evaluate", records.evaluation_plan(evaluation))
     return replace(own, jobs=jobs)

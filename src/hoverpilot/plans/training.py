@@ -5,6 +5,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
+from annotated_types import Ge, Le
+
 from hoverpilot.common import limits
 from hoverpilot.common.marks import MAY_CHANGE, NO_KEY, NOT_EXAM, NOT_TRAINING
 from hoverpilot.common.validation import IF_SET, Count, Positive, Tree, parse
@@ -26,7 +28,11 @@ class TrainingPlan(Flying):
     name: Annotated[str | None, NOT_EXAM]
     reward: Annotated[RewardConfig, NOT_EXAM]
     algo: Annotated[Algorithm, NOT_EXAM]
-    steps: Annotated[Count, NOT_EXAM, MAY_CHANGE]
+    steps: Annotated[int, Ge(0), NOT_EXAM, MAY_CHANGE]
+    flights: Annotated[Path | None, IF_SET, NO_KEY, MAY_CHANGE] = None
+    flights_sha256: Annotated[str | None, IF_SET, NOT_EXAM] = (
+        None  # it stands for `flights` in the training key
+    )
     # If it was trained on to `steps`, the steps that it was first given. Its learning rate fell twice.
     extended_from: Annotated[Count | None, IF_SET, NOT_EXAM, MAY_CHANGE] = None
     # These five are set for a sweep or an ablation, and never for one of its runs.
@@ -43,7 +49,7 @@ class TrainingPlan(Flying):
     init_design: Annotated[str | None, IF_SET, NO_KEY] = None  # it stands for `init` in the training key
     exam: Exam
     scorecard: Annotated[dict[str, ScorecardExam], NO_KEY] = field(default_factory=dict)
-    episodes: Annotated[limits.Episodes, NO_KEY]
+    episodes: Annotated[int, Ge(0), Le(limits.EPISODES), NO_KEY]
     draws: Annotated[Literal["exam", "trial", "final"], NOT_TRAINING]
     pid: Annotated[Gains, NO_KEY]
     resume: Annotated[Path | None, NO_KEY]
@@ -75,6 +81,11 @@ class TrainingPlan(Flying):
         )
 
     @property
+    def flies(self) -> bool:
+        """Whether it needs its simulator at all. With flights=, it may only learn on the ground."""
+        return bool(self.steps or self.episodes)
+
+    @property
     def design(self) -> str:
         return self.name or self.reward.name
 
@@ -96,4 +107,6 @@ class TrainingPlan(Flying):
     @property
     def exams(self) -> list[Exam]:
         """Every exam that the policy takes after training, with `exam` first."""
+        if not self.episodes:
+            return []
         return [self.exam, *(exam for exam in self.listed_exams.values() if exam is not self.exam)]

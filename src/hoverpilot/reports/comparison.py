@@ -228,6 +228,8 @@ def load(
             f"In {', '.join(place for place in unequal if unequal[place])}, the runs differ in "
             f"{', '.join(settings[:4])}, so some had an easier task."
         )
+    if note := _question_answered(designs):
+        found.notes.append(note)
     metric = "score"
     if any("score" not in metrics for design in designs for metrics in design.metrics(where)):
         metric = "success_rate"
@@ -249,6 +251,18 @@ def load(
     compared = replace(compared, shortfalls=tuple(lacking), evaluations=tuple(found.evaluations), asked=asked)
     is_fair = not any(unequal.get(place) for place in (where, *compared.scorecard_exams) if place)
     return replace(compared, is_fair=is_fair and (where is not None or len(designs) == 1))
+
+
+def _question_answered(designs: Sequence[Design]) -> str:
+    """What a reader must know of any designs that learnt from recorded flights."""
+    given = [design.label for design in designs if design.settings.get("flights")]
+    if not given:
+        return ""
+    who = "These designs" if len(given) == len(designs) else names.listed(given)
+    return (
+        f"{who} learnt from recorded flights, which shows what a reward asks for but not whether a learner "
+        "can find that alone, and a design's seeds share one set of flights."
+    )
 
 
 def _grouped(found: runs.Found) -> list[Design]:

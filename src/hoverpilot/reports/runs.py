@@ -88,6 +88,11 @@ def find(root: Path, within: Sequence[Path]) -> Found:
             found.notes.append(f"{name} holds other weights than those that were examined, and is left out.")
         elif job.command == "train":
             found.runs.append(_read_run(folder, name))
+    _drop_exams_of_replaced_policies(found)
+    _add_evaluations(found, root)
+    for run in [run for run in found.runs if not run.scores]:
+        found.runs.remove(run)
+        found.unfinished.append(Unfinished(run.name, found.jobs[run.folder], None))
     if not found.runs:
         why = [
             *found.notes,
@@ -95,18 +100,29 @@ def find(root: Path, within: Sequence[Path]) -> Found:
         ]
         advice = " ".join(why[:3]) or "Give the out= folder of a sweep or a study."
         raise FormatError(f"No finished training runs in {root}. {advice}")
-    _add_evaluations(found, root)
     _add_scorecards(found)
     return found
 
 
 def _read_run(folder: Path, name: str) -> Run:
     config, metrics = records.read_plan(folder), read_json(folder / run_folder.METRICS)
-    scores = {keys.place(config): {key: value for key, value in metrics.items() if "/" not in key}}
+    own = {key: value for key, value in metrics.items() if "/" not in key}
+    scores = {keys.place(config): own} if "success_rate" in own else {}  # which episodes=0 leaves out
     scores |= {f"{config['simulator']['name']}/{exam}": marks for exam, marks in by_exam(metrics).items()}
     conditions = keys.final_exams(config)
     conditions[f"twin/{SCORECARD}"] = {"scorecard": sorted(conditions)}
     return Run(folder, name, metrics["steps"], config, scores, conditions)
+
+
+def _drop_exams_of_replaced_policies(found: Found) -> None:
+    """A run that was trained again leaves behind the exams of its earlier policy."""
+    weights = {run.weights for run in found.runs} if found.evaluations else set()
+    runs = {folder.resolve() for folder in found.jobs}
+    for folder in list(found.evaluations):
+        policy = Path(records.evaluation_plan(folder).get("policy", "")).resolve()
+        was_a_runs = policy in runs or folder.parent.parent.name == run_folder.EVALUATIONS
+        if was_a_runs and records.exam_record(folder)["policy_sha256"] not in {None, *weights}:
+            found.evaluations.remove(folder)
 
 
 def _add_evaluations(found: Found, root: Path) -> None:

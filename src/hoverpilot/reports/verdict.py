@@ -14,6 +14,7 @@ from hoverpilot.reports.reasons import Reason
 from hoverpilot.reports.statistics import FIRST_SEEDS, MIN_SEEDS, Effect
 
 MOST_LINES = 6
+FIRST_FLYING = 3000  # steps, for runs that have only learnt from recorded flights
 WIDEST = 40  # points; an open interval that is wider tells nobody anything
 STILL_IMPROVING = 2.0  # points, over the last quarter of training
 
@@ -164,7 +165,7 @@ def needs_steps(compared: Comparison) -> str:
 
 
 def _train_on(compared: Comparison) -> str:
-    steps = 4 * max(design.settings["steps"] for design in compared.designs)
+    steps = 4 * max(design.settings["steps"] for design in compared.designs) or FIRST_FLYING
     command = resume_command(compared, f"steps={steps}")
     return (
         f"`{command}` trains for longer." if command else f"Train with steps={steps} to see where they end."

@@ -29,23 +29,25 @@ def run(plan: Compare) -> None:
     if not plan.runs.is_dir():
         raise ConfigError(f"runs={plan.runs} is not a folder.")
     compared = comparison.load(plan.runs, (), plan.rank_by, plan.baseline, plan.margin)
-    is_changed = plan.rank_by or plan.baseline or plan.margin or "experiment" in plan.typed
+    is_moved = "experiment" in plan.typed  # which then gets every run, whatever other experiments hold
+    is_changed = plan.rank_by or plan.baseline or plan.margin or is_moved
     is_an_ablation = (plan.runs / run_folder.plan_file("ablate")).is_file()  # which has a verdict of its own
     is_a_search = (plan.runs / run_folder.plan_file("search")).is_file()
     is_a_study = (plan.runs / run_folder.PLANS).is_file() and not (is_an_ablation or is_a_search)
     plan.save()
-    report(compared, plan.out, plan.experiment, is_the_studys=is_a_study and not is_changed)
+    tracker = tracking.Tracker(plan.experiment, sees_others=not is_moved)
+    report(compared, plan.out, tracker, is_the_studys=is_a_study and not is_changed)
 
 
-def report(compared: Comparison, out: Path, experiment: str, *, is_the_studys: bool) -> None:
+def report(compared: Comparison, out: Path, tracker: "tracking.Tracker", *, is_the_studys: bool) -> None:
     """Publishes a ranking. The study's own goes onto the study's MLflow run, and any other onto a new run."""
-    tracker, name = tracking.Tracker(experiment), compared.root.resolve().name
+    name = compared.root.resolve().name
     if is_the_studys:
         opened = tracker.showing(compared.root, f"study-{name}", {"command": "study"})
     else:
         opened = tracker.new_run(f"compare-{name}", {"command": "compare"})
     with opened as mlflow:
-        publish(compared, out, mlflow)
+        publish(compared, out, mlflow, tracker=tracker)
 
 
 def publish(
@@ -54,6 +56,7 @@ def publish(
     mlflow: "tracking.Run",
     headline: str = "",
     findings: Sequence[str] = (),
+    tracker: "tracking.Tracker | None" = None,
     **page_parts: Any,
 ) -> None:
     """Writes the report, brings MLflow up to date, and prints the verdict."""
@@ -65,7 +68,7 @@ def publish(
     mlflow.log_files([report, *tables.write_all(out, compared)])
     designs = {design.name: [run.folder for run in design.runs] for design in compared.as_run.designs}
     charts = tracking.log_study(
-        tracking.Tracker(None), mlflow, designs, compared.evaluations, compared.ranked_by
+        tracker or tracking.Tracker(None), mlflow, designs, compared.evaluations, compared.ranked_by
     )
     mlflow.log_scores("rank1", {compared.metric: compared.mean(compared.as_run.designs[0])})
     terminal.table(*tables.ranking(compared))

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from hoverpilot import config
+from hoverpilot import config, tracking
 from hoverpilot.common import run_folder
 from hoverpilot.common.validation import key_of
 from hoverpilot.jobs import engine, examine
@@ -13,8 +13,6 @@ from hoverpilot.plans.study_list import Ranking
 from hoverpilot.reports import comparison
 from hoverpilot.studies import compare
 
-EVALUATIONS = "evaluations"
-
 
 def examine_and_rank(plan: Evaluate, launcher: Launcher) -> None:
     """A run that has already taken this exam, with this seed, does not take it again."""
@@ -23,7 +21,7 @@ def examine_and_rank(plan: Evaluate, launcher: Launcher) -> None:
     if not launcher.config.out:
         tree = plan.to_tree()
         sitting = keys.exam(tree) | {name: tree[name] for name in ("routine", "episodes", "seed")}
-        out = runs / EVALUATIONS / f"{plan.flown_exam.name}-{keys.digest(sitting)}"
+        out = runs / run_folder.EVALUATIONS / f"{plan.flown_exam.name}-{keys.digest(sitting)}"
     shared = [one for one in plan.overrides if key_of(one) not in ("runs", "rank_by", "baseline", "margin")]
     plans = [  # each policy brings its own observation and aircraft
         replace(config.load(Evaluate, launcher.composer, [*shared, f"policy={run}"]), out=out / str(number))
@@ -35,6 +33,6 @@ def examine_and_rank(plan: Evaluate, launcher: Launcher) -> None:
     compared = comparison.load(runs, [runs] if is_inside else [runs, out], **vars(ranking))
     if is_inside and (runs / run_folder.SWEEP).is_file():
         study_list.set_ranking(runs, ranking)
-        compare.report(compared, runs, plan.experiment, is_the_studys=True)
+        compare.report(compared, runs, tracking.Tracker(plan.experiment), is_the_studys=True)
     else:
-        compare.report(compared, out, plan.experiment, is_the_studys=False)
+        compare.report(compared, out, tracking.Tracker(plan.experiment), is_the_studys=False)

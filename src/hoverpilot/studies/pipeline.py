@@ -18,8 +18,7 @@ from hoverpilot.config.yaml_files import read_yaml
 from hoverpilot.errors import ConfigError, FormatError, HoverPilotError, JobsFailed
 from hoverpilot.jobs import collect, engine, examine, identify, train
 from hoverpilot.jobs.launcher import Launcher
-from hoverpilot.plans import estimate, migrations, records
-from hoverpilot.plans.base import in_real_time
+from hoverpilot.plans import estimate, migrations, records, study_list
 from hoverpilot.plans.study_list import Ranking, StudyList
 from hoverpilot.reports import comparison
 from hoverpilot.studies import compare
@@ -52,6 +51,14 @@ def run_all(file: Path, out: Path) -> None:
         raise failed
 
 
+def file_of_dvc() -> Path:
+    """The pipeline's file that dvc.yaml names, as the first of its `vars`."""
+    try:
+        return Path(read_yaml(Path("dvc.yaml"))["vars"][0])
+    except (KeyError, IndexError, TypeError):
+        raise ConfigError("Name the study's file, as dvc.yaml does not begin its `vars` with one.") from None
+
+
 def run_stage(file: Path, out: Path, stage: str, workspace: Path) -> None:
     """Does one stage for DVC. `workspace` is the user's own folder, where DVC may be working in a copy."""
     planner = Planner(out)
@@ -73,6 +80,9 @@ def run_stage(file: Path, out: Path, stage: str, workspace: Path) -> None:
 
 def _plan(pipeline: Pipeline, out: Path, planner: Planner) -> Stages:
     """Checks every job before any flying, and writes the study's list and the files for DVC."""
+    of_other_commands = (run_folder.SWEEP, *map(run_folder.plan_file, ("train", "ablate", "search")))
+    if taken := [name for name in of_other_commands if (out / name).exists()]:
+        raise ConfigError(f"--out {out} already holds {taken[0]}, of another command. Choose another folder.")
     first = next(iter(pipeline.designs))
     with _naming(f"train/{first}"):
         exams = planner.preview(jobs_by_stage(pipeline, out, [])[f"train/{first}"][0]).exams
@@ -91,10 +101,20 @@ def _plan(pipeline: Pipeline, out: Path, planner: Planner) -> Stages:
     for name, description in described.items():
         write_yaml(out / PLAN / f"{name}.yaml", description)
     _write_parameters(out / PARAMETERS, stages, planner)
-    trainings = [planner.preview(job) for jobs in stages.values() for job in jobs if job.command == "train"]
-    width = _launcher(planner, out, trainings).width
-    print(f"If every design has to train:\n{estimate.of_runs(trainings, width)}")
+    plans = [planner.preview(job) for jobs in stages.values() for job in jobs]
+    trainings = [plan for plan in plans if plan.command == "train"]
+    width = _launcher(planner, out).suited_to(trainings).width
+    print(f"If every job has to run:\n{estimate.of_runs(trainings, width, sum(map(_air_s, plans)))}")
     return stages
+
+
+def _air_s(plan: Any) -> float:
+    """The seconds that a job flies over the Link."""
+    if plan.command == "identify" or plan.simulator.name == "twin":
+        return 0.0
+    if plan.command == "evaluate":
+        return plan.episodes * plan.flown_exam.duration_s
+    return plan.seconds if plan.command == "collect" else estimate.air_s(plan)
 
 
 @contextlib.contextmanager
@@ -137,9 +157,11 @@ def _run(stages: Stages, out: Path, planner: Planner, unfinished: Path | None = 
     home = next(iter(by_home))
     if not (unfinished and any(map(flies_in_realflight, plans))):
         for folder, some in by_home.items():
-            engine.place(some, folder)
+            engine.place(
+                some, folder, [*_renamed(folder, out), out / UNFINISHED / folder.relative_to(out.resolve())]
+            )
         return _finish(plans, home if len(by_home) == 1 else home.parent, out, planner)
-    engine.place(plans, home)
+    engine.place(plans, home, _renamed(home, out))
     away = [
         replace(one, out=unfinished / one.out.relative_to(home)) for one in plans if not engine.is_done(one)
     ]
@@ -149,23 +171,29 @@ def _run(stages: Stages, out: Path, planner: Planner, unfinished: Path | None = 
         engine.place(plans, home, also_in=[unfinished])
 
 
+def _renamed(home: Path, out: Path) -> list[Path]:
+    """The stages beside this one whose designs have left the study, perhaps only to take a new name."""
+    in_use = {parent for folder in study_list.stored_in(out.resolve()).jobs for parent in folder.parents}
+    return (
+        [one for one in home.parent.glob("*/") if one not in in_use] if home.parent.name == "evaluate" else []
+    )
+
+
 def _has_its_policy(job: StageJob) -> bool:
     policies = [Path(one.partition("=")[2]) for one in job.from_earlier if key_of(one) == "policy"]
     return all(map(run_folder.finished, policies))
 
 
 def _finish(plans: list[Any], folder: Path, out: Path, planner: Planner) -> None:
-    launcher, work = _launcher(planner, folder, plans), _WORK[plans[0].command]
+    launcher, work = _launcher(planner, folder), _WORK[plans[0].command]
     if plans[0].command != "train":
         return engine.finish(plans, work, launcher, _ADVICE)
     with tracking.Tracker(plans[0].experiment).study(out, "study") as mlflow:
         engine.finish([replace(plan, parent_run=mlflow.id) for plan in plans], work, launcher, _ADVICE)
 
 
-def _launcher(planner: Planner, out: Path, plans: Sequence[Any]) -> Launcher:
-    """Jobs in real time run one by one, as they would disturb each other's timing."""
-    name = "basic" if any(in_real_time(plan.simulator) for plan in plans) else "joblib"
-    return Launcher.chosen_in(planner.composer("base"), [f"hydra/launcher={name}"], out)
+def _launcher(planner: Planner, out: Path) -> Launcher:
+    return Launcher.chosen_in(planner.composer("base"), ["hydra/launcher=joblib"], out)
 
 
 def _drop_what_dvc_has_cached(home: Path, wanted: Sequence[Path]) -> None:

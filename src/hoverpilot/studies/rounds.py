@@ -52,9 +52,10 @@ def announce(asked: TrainingPlan, first: Sequence[TrainingPlan], at_once: int) -
             f"max_runs={asked.max_runs} is under the {len(first)} runs that this study begins with."
         )
     most_s = sum(map(estimate.seconds, first)) / len(first) * asked.max_runs / at_once
+    air_s = sum(map(estimate.air_s, first)) / len(first) * asked.max_runs
     print(
         f"It trains in rounds until all is settled, and stops at {asked.max_runs} runs. "
-        f"That would take about {estimate.duration(most_s)}."
+        f"That would take about {estimate.duration(most_s)}.{estimate.in_the_air(air_s)}"
     )
 
 

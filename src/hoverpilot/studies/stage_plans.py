@@ -19,7 +19,7 @@ from hoverpilot.jobs.examine import Evaluate
 from hoverpilot.jobs.identify import Identify
 from hoverpilot.jobs.train_plan import Train
 from hoverpilot.plans import keys
-from hoverpilot.plans.base import Plan, reason_unused
+from hoverpilot.plans.base import Flying, Plan, reason_unused
 from hoverpilot.plans.study_list import Job
 from hoverpilot.studies.stages import StageJob
 
@@ -54,24 +54,36 @@ class Planner:
         return replace(plan, out=(self._out / job.folder).resolve(), package=package)
 
     def preview(self, job: StageJob) -> Any:
-        """A job's plan before the earlier stages have run, with stand-ins for a fit and for a policy."""
-        shape = job.overrides[:-1] if job.command == "train" else job.overrides  # a design's seeds share one
+        """A job's plan before the earlier stages have run, with stand-ins for what they will make."""
+        shape = job.overrides[:-1] if _is_a_designs(job) else job.overrides  # whose seeds share one preview
         if (key := (job.command, *shape, *map(key_of, job.from_earlier))) not in self._previews:
-            with tempfile.TemporaryDirectory() as aside:
-                stand_ins = {"policy": "pid", "aircraft_file": Path(aside, run_folder.AIRCRAFT)}
-                write_yaml(Path(aside, run_folder.AIRCRAFT), self._any_fit)
-                given = tuple(f"{name}={stand_ins[name]}" for name in map(key_of, job.from_earlier))
-                self._previews[key] = self.plan(replace(job, from_earlier=given))
+            self._previews[key] = self._with_stand_ins(job)
         return self._previews[key]
+
+    def _with_stand_ins(self, job: StageJob) -> Any:
+        names = [key_of(one) for one in job.from_earlier]
+        if "flights" in names:  # it is checked as a run that flies for itself
+            plan = self.plan(replace(job, from_earlier=()))
+            steps = plan.steps if "steps" in plan.typed else 0
+            plan = replace(plan, flights=self._out / "collect", steps=steps)
+            plan.require_that_it_can_use_flights(in_twin=False)
+            return plan
+        with tempfile.TemporaryDirectory() as aside:
+            stand_ins = {"policy": "pid", "aircraft_file": Path(aside, run_folder.AIRCRAFT)}
+            write_yaml(Path(aside, run_folder.AIRCRAFT), self._any_fit)
+            return self.plan(replace(job, from_earlier=tuple(f"{name}={stand_ins[name]}" for name in names)))
 
     def listed(self, job: StageJob) -> Job:
         """A job as the study's list has it, without the settings that an earlier stage will give it."""
         plan = self.preview(job)
         tree = keys.without(plan.to_tree(), [*_NOT_SETTINGS, *_stood_in_for(job)])
         tree["overrides"] = [*job.overrides, *job.from_earlier]
-        if job.command == "train":
+        if _is_a_designs(job):
             tree["seed"] = int(job.overrides[-1].removeprefix("seed="))
-        return Job(job.command, tree, keys.code(plan.sources))
+        command = (
+            "collect" if job.folder == "collect" else job.command
+        )  # so that a learner there is not ranked
+        return Job(command, tree, keys.code(plan.sources))
 
     def description(self, jobs: Sequence[StageJob]) -> Tree:
         """All that decides a stage's result, but for the earlier stages.
@@ -91,7 +103,7 @@ class Planner:
         if observation := tree.get("env", {}).get("observation"):
             observation["features"] = {one.pop("function"): one for one in observation["features"]}
         unused = plan.unused() | {"overrides": "the settings say the same"}
-        if job.command == "train":
+        if _is_a_designs(job):
             unused["seed"] = "the design has several"
         return {key: value for key, value in flatten(tree).items() if reason_unused(key, unused) is None}
 
@@ -106,7 +118,11 @@ class Planner:
 
 
 def flies_in_realflight(plan: Plan) -> bool:
-    return hasattr(plan, "simulator") and plan.simulator.name == "realflight"
+    return isinstance(plan, Flying) and plan.simulator.name == "realflight"
+
+
+def _is_a_designs(job: StageJob) -> bool:
+    return job.folder.startswith("train/")
 
 
 def _stood_in_for(job: StageJob) -> list[str]:
@@ -114,4 +130,4 @@ def _stood_in_for(job: StageJob) -> list[str]:
     given = {key_of(one) for one in job.from_earlier}
     if "policy" in given:
         return ["policy", "aircraft", "env.observation", "pid"]
-    return ["aircraft"] if given else []
+    return ["aircraft"] if "aircraft_file" in given else []

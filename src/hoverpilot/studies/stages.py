@@ -22,6 +22,13 @@ class Stage:
 
 
 @dataclass(frozen=True)
+class CollectStage(Stage):
+    # The `generalist` flies, as in `collect`, and the twin is fitted to its flights. Or a `learner` flies,
+    # as in `train algo=sac`, and every design learns from its flights.
+    by: Literal["generalist", "learner"] = "generalist"
+
+
+@dataclass(frozen=True)
 class ExamStage(Stage):
     exams: tuple[str, ...] = ()  # with none, it takes the one that `evaluate` would
 
@@ -32,7 +39,7 @@ class Pipeline:
 
     designs: dict[str, Overrides]
     seeds: tuple[Seed, ...]
-    collect: Stage | None
+    collect: CollectStage | None
     train: Stage
     evaluate: ExamStage | None
     pilots: tuple[str, ...] = ()
@@ -52,6 +59,12 @@ class Pipeline:
                 raise ValueError(f"designs.{name}: the study sets {taken.pop()}= itself")
         if len(set(map(_pilots_folder, self.pilots))) < len(self.pilots):
             raise ValueError("pilots names one pilot twice")
+        if (
+            self.collect
+            and self.collect.by == "learner"
+            and "twin" in (self.collect.simulator, self.train.simulator)
+        ):
+            raise ValueError("with collect.by: learner, both collect and train are over the Link")
         if self.evaluate and self.evaluate.exams and "exam" in map(key_of, self.evaluate.overrides):
             raise ValueError("evaluate: exams and exam= both choose the exam. Leave one out")
 
@@ -69,7 +82,9 @@ class Pipeline:
 
     def of_design(self, name: str) -> Overrides:
         """The overrides with which a design trains."""
-        return (*self.overrides(self.train), *self.designs[name], f"name={name}")
+        is_examined_later = self.evaluate and self.collect and self.collect.by == "learner"
+        no_exam = ("episodes=0",) if is_examined_later else ()
+        return (*no_exam, *self.overrides(self.train), *self.designs[name], f"name={name}")
 
     def overrides(self, stage: Stage) -> Overrides:
         emulated = self.emulator if stage.simulator == "emulator" else ()
@@ -91,7 +106,12 @@ def jobs_by_stage(study: Pipeline, out: Path, final_exams: Sequence[str]) -> dic
     """
     stages: dict[str, list[StageJob]] = {"collect": [], "identify": []}
     fitted: Overrides = ()
-    if study.collect:
+    recorded: Overrides = ()
+    if study.collect and study.collect.by == "learner":
+        overrides = ("algo=sac", "episodes=0", "name=collect", *study.overrides(study.collect))
+        stages["collect"] = [StageJob("train", "collect", overrides)]
+        recorded = (f"flights={(out / 'collect').as_posix()}",)
+    elif study.collect:
         stages["collect"] = [StageJob("collect", "collect", study.overrides(study.collect))]
         stages["identify"] = [StageJob("identify", "identify", (f"flights={(out / 'collect').as_posix()}",))]
         fitted = (f"aircraft_file={(out / 'identify' / run_folder.AIRCRAFT).as_posix()}",)
@@ -99,7 +119,9 @@ def jobs_by_stage(study: Pipeline, out: Path, final_exams: Sequence[str]) -> dic
         overrides = study.of_design(name)
         aircraft = () if {"aircraft", "aircraft_file"} & {*map(key_of, overrides)} else fitted
         stages[f"train/{name}"] = [
-            StageJob("train", f"train/{name}/seed{seed}", (*overrides, f"seed={seed}"), aircraft)
+            StageJob(
+                "train", f"train/{name}/seed{seed}", (*overrides, f"seed={seed}"), (*aircraft, *recorded)
+            )
             for seed in study.seeds
         ]
     for name in study.designs:

@@ -53,7 +53,8 @@ class Study:
                 raise ConfigError(f"{name}: {min(taken)}= is not an override here, as Study.run sets it.")
             plan = config.load(Train, composer, [*words, f"name={literal(name)}", f"seeds={seeds}"])
             plans.append(replace(plan, out=folder / str(number)))
-        launcher = Launcher.chosen_in(composer, prepare(overrides), folder).suited_to(plans)
+        launcher = Launcher.chosen_in(composer, prepare(overrides), folder)
+        launcher.suited_to(plans)  # which refuses several jobs at once in RealFlight
         is_ours = (folder / run_folder.SWEEP).is_file()
         with run_folder.claim(folder, [] if is_ours else [*Train.WRITES, run_folder.PLANS]):
             launcher.save()

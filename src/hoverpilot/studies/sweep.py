@@ -36,7 +36,7 @@ def train(asked: list[Train], launcher: Launcher) -> None:
     folder, advice = rounds.numbered(out, plans), f"Continue with resume={out}"
     if first.resume and "seed" in first.typed:
         plans = rounds.with_seeds(plans, [plan.seed for plan in asked], folder)
-    plans = rounds.first_round(first, plans, folder, launcher.width)
+    plans = rounds.first_round(first, plans, folder, launcher.suited_to(plans).width)
     if first.seeds == "auto":
         advice += f" seeds=auto max_runs={first.max_runs}"
     ranking = Ranking(first.rank_by, first.baseline, first.margin)
@@ -90,11 +90,11 @@ def _saved_runs(asked: Train) -> list[Train]:
         kept = folder if (folder / run_folder.SOURCE).is_dir() else sweep
         named_files.require_code(stored, kept)
         resuming.require_same_code(stored, kept)
-        done = records.read_plan(folder)["steps"] if run_folder.finished(folder) else 0
-        if "steps" in changes and asked.steps < done:
-            raise ConfigError(f"steps={asked.steps} is under the {done} that {folder} has finished.")
-        stored = stored | {"steps": max(stored["steps"], done)}  # the run may have been extended by itself
+        given = records.read_plan(folder)["steps"] if (folder / run_folder.CONFIG).is_file() else 0
+        if "steps" in changes and asked.steps < given and run_folder.finished(folder):
+            raise ConfigError(f"steps={asked.steps} is under the {given} that {folder} has finished.")
+        stored = stored | {"steps": max(stored["steps"], given)}  # the run may have been extended by itself
         plan = Train.from_tree(with_changes(stored, changes) | {"out": folder, "resume": folder})
         sources = records.kept_sources(kept, stored) | modules.sources(records.code_names(stored))
-        plans.append(replace(plan.with_its_policy(), sources=sources))
+        plans.append(replace(plan.with_its_files(), sources=sources))
     return plans

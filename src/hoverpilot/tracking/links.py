@@ -33,7 +33,11 @@ def view(runs: Sequence[str], score: str | None, curves: Sequence[str]) -> str:
     """The UI's state for charts of these runs. Each design is its mean, in a band that spans its seeds."""
     charts = [_chart("BAR", score, "Score")] if score else []
     for section, prefix in _SECTIONS.items():
-        charts += [_chart("LINE", key, section) for key in curves if key.startswith(prefix) and key != "measure/alive"]
+        charts += [
+            _chart("LINE", key, section)
+            for key in curves
+            if key.startswith(prefix) and key != "measure/alive"
+        ]
     chosen = ",".join(f"'{run}'" for run in runs[:MOST_RUNS])
     state = {
         "searchFilter": f"attributes.run_id IN ({chosen})",
@@ -42,7 +46,9 @@ def view(runs: Sequence[str], score: str | None, curves: Sequence[str]) -> str:
             "groupByKeys": [{"mode": "tag", "groupByData": DESIGN_TAG}],
         },
         "runsHiddenMode": "SHOWALL",
-        "compareRunSections": [{"uuid": name, "name": name, "display": True, "columns": 2} for name in _SECTIONS],
+        "compareRunSections": [
+            {"uuid": name, "name": name, "display": True, "columns": 2} for name in _SECTIONS
+        ],
         "compareRunCharts": charts,
         "isAccordionReordered": True,
     }

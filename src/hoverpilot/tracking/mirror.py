@@ -133,7 +133,7 @@ def _is_whole(run: Run, folder: Path, by_place: Mapping[str, scores.Metrics]) ->
 def _by_place(plan: Tree, metrics: scores.Metrics) -> dict[str, scores.Metrics]:
     own = {key: value for key, value in metrics.items() if "/" not in key and key != "steps"}
     named = {f"{plan['simulator']['name']}/{exam}": marks for exam, marks in scores.by_exam(metrics).items()}
-    return {keys.place(plan): own} | named
+    return ({keys.place(plan): own} if own else {}) | named
 
 
 def _parameters(plan: Tree) -> Tree:

@@ -41,9 +41,12 @@ class _Client:
 class Tracker:
     """An experiment in ./mlflow.db, or in the store at MLFLOW_TRACKING_URI."""
 
-    def __init__(self, experiment: str | None) -> None:
-        """With no experiment, it can only find runs."""
-        self._uri = store_uri()
+    def __init__(self, experiment: str | None, *, sees_others: bool = True) -> None:
+        """With no experiment, it can only find runs.
+
+        It finds those of other experiments if it `sees_others`.
+        """
+        self._uri, self._sees_others = store_uri(), sees_others
         self._shown = sqlite_file(self._uri) or self._uri.rpartition("@")[2]  # without any password
         with self._starting(), contextlib.ExitStack() as stack:
             artifacts = None
@@ -121,16 +124,19 @@ class Tracker:
         with self._starting():
             try:
                 if run_id and (info := self._client.get_run(run_id).info).lifecycle_stage == "active":
-                    return Run(self._client, info)
+                    is_seen = self._sees_others or info.experiment_id == self._experiment_id
+                    return Run(self._client, info) if is_seen else None
             except MlflowException as error:
                 if error.error_code != "RESOURCE_DOES_NOT_EXIST":
                     raise
         return None
 
     def search(self, condition: str) -> list[Run]:
-        """The runs of any experiment that meet a condition, in MLflow's search syntax."""
+        """The runs that meet a condition, in MLflow's search syntax."""
         with self._starting():
-            experiments = [one.experiment_id for one in self._client.search_experiments()]
+            experiments = [self._experiment_id]
+            if self._sees_others:
+                experiments = [one.experiment_id for one in self._client.search_experiments()]
             return [Run(self._client, run.info) for run in self._client.search_runs(experiments, condition)]
 
     def warn_of_local_files(self, run: Run) -> None:

@@ -54,7 +54,7 @@ class _Ablation:
             return run.out.with_name(f"seed{seed}")
 
         runs = rounds.with_seeds(runs, range(plan.seed, plan.seed + self._seeds), beside)
-        runs = rounds.first_round(plan, runs, beside, self._launcher.width)
+        runs = rounds.first_round(plan, runs, beside, self._launcher.suited_to([plan]).width)
         with self._begun() as mlflow:
             runs = rounds.until_settled(plan, runs, beside, self._train, self._compare)
             compared = self._compare(runs)
@@ -67,7 +67,7 @@ class _Ablation:
             plan.max_runs, lambda some: any(runs[one].has_learnt for one in some), self._seeds
         )
         plans = {trial: self._run_without(trial) for trial in next(every_round)}
-        rounds.announce(plan, [*plans.values()], self._launcher.width)
+        rounds.announce(plan, [*plans.values()], self._launcher.suited_to([plan]).width)
         with self._begun() as mlflow:
             while len(plans) > len(runs):
                 self._train([*plans.values()])
@@ -133,8 +133,16 @@ class _Ablation:
         findings.append(
             f"For a paper, `{paper.TABLE}` has these effects, and `{paper.FIGURES}/` has the figures."
         )
-        page = {"template": "ablation.html.j2", "levels": [*curves.values()]}
-        compare.publish(compared, plan.out, mlflow, answers.headline(), findings, **page)
+        levels = [*curves.values()]
+        compare.publish(
+            compared,
+            plan.out,
+            mlflow,
+            answers.headline(),
+            findings,
+            template="ablation.html.j2",
+            levels=levels,
+        )
 
     def _write_smallest(self, spare: list[str], mlflow: "tracking.Run") -> str:
         plan = self._plan

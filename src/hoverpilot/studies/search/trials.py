@@ -76,9 +76,11 @@ def _train_trial(
         exams = 0 if goal else min(plan.schedule.exams, 2)
         plan = replace(plan, schedule=replace(plan.schedule, exams=exams))
     try:
-        by_exam = train.train(plan, watch=prune_if_poor, briefly=True)[0].by_exam
+        result, _ = train.train(plan, watch=prune_if_poor, briefly=True)
     except (_Pruned, Diverged):
         return "pruned", next(iter(halfway), None)
+    assert result
+    by_exam = result.by_exam
     every = scores.with_exam_names(by_exam)
     return "finished", by_exam[rank_by] | {key: every[key] for key in (goal.keys if goal else ())}
 
