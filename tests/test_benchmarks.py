@@ -47,5 +47,8 @@ def test_the_link_benchmark_gets_through_its_exam(monkeypatch):
     monkeypatch.syspath_prepend(ROOT / "benchmarks")
     link = importlib.import_module("link")
     assert (
-        link.once("train", Path("run"), *link.JSBSIM, "algo=sac", "steps=100", *SHORT_EXAM)["episodes"] == 2
+        link.once(
+            "train", Path("run"), *link.JSBSIM, "algo=sac", "algo.ground_updates=4", "steps=100", *SHORT_EXAM
+        )["episodes"]
+        == 2
     )

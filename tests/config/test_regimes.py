@@ -132,8 +132,8 @@ def test_the_settings_are_those_of_release_e46ffb0(run):
     assert set(changed) <= {
         "exam.target_offset_m",
         "algo.steps",
-        "algo.params.moved_targets_m",
-        "algo.params.ground_updates",
+        "algo.moved_targets_m",
+        "algo.ground_updates",
     }
 
 

@@ -13,7 +13,7 @@ from hoverpilot.flight.logs import load_flights
 from hoverpilot.jobs.launcher import Launcher
 from hoverpilot.reports import comparison
 
-BRIEF = ("algo=sac", "algo.params.ground_updates=8", "algo.params.moved_targets_m=[1]")
+BRIEF = ("algo=sac", "algo.ground_updates=8", "algo.moved_targets_m=[1]")
 
 
 def test_it_flies_only_its_exam_and_any_steps_on_top(collected, hoverpilot):

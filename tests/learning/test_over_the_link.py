@@ -18,7 +18,7 @@ from hoverpilot.pilots.policy import Policy
 BODY = "env/observation=body"
 SAC = ("algo=sac", "simulator=emulator")
 BRIEF = (*SAC, "algo.params.learning_starts=10", "+algo.params.min_gradient_steps=2", "env.episode_s=0.4")
-BRIEF += ("algo.params.ground_updates=4",)
+BRIEF += ("algo.ground_updates=4",)
 
 
 def fly_episode(env, sticks):

@@ -1,6 +1,5 @@
 defaults: [sac_link, _self_]
 
 steps: 12_000
-params:
-  moved_targets_m: []
-  ground_updates: 0
+moved_targets_m: []
+ground_updates: 0

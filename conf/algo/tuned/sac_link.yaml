@@ -2,6 +2,8 @@ learner: hoverpilot.learning.link_sac.SAC  # it also learns to predict the fligh
 envs: 1
 steps: 9000
 final_learning_rate_ratio: 0.05
+moved_targets_m: [0.5, 1]  # it learns from each flight again, with its target moved this far
+ground_updates: 4000  # gradient steps with no flying, once it has all of its flights
 params:
   learning_rate: 2e-3
   learning_starts: 200
@@ -12,5 +14,3 @@ params:
   n_steps: 1
   target_entropy: -2
   ent_coef: auto_0.005
-  moved_targets_m: [0.5, 1]  # it learns from each flight again, with its target moved this far
-  ground_updates: 4000  # gradient steps with no flying, once it has all of its flights

@@ -58,6 +58,10 @@ class Train(TrainingPlan):
                 unused |= {f"scorecard.{key}": "that exam is skipped", f"scorecard.{key}.skip": None}
         if self.seeds != "auto":
             unused["max_runs"] = "only seeds=auto adds runs"
+        if self.algo.is_stock:
+            unused |= dict.fromkeys(
+                ("algo.moved_targets_m", "algo.ground_updates"), "only our SAC for the Link has it"
+            )
         if not self.steps:
             unused["schedule.exams"] = "it flies no steps along the way"
         if not self.schedule.exams:
@@ -78,9 +82,9 @@ class Train(TrainingPlan):
             resuming.require_same_run(self)
 
     def require_that_it_can_use_flights(self, *, in_twin: bool) -> None:
-        if in_twin or not self.algo.params.get("ground_updates"):
+        if in_twin or self.algo.is_stock or not self.algo.ground_updates:
             raise ConfigError(
-                "flights= needs our SAC for the Link, with algo.params.ground_updates over 0. Give "
+                "flights= needs our SAC for the Link, with algo.ground_updates over 0. Give "
                 "algo=sac, and simulator=realflight or emulator for its exam. To train in the twin, "
                 "first fit it with `identify`."
             )

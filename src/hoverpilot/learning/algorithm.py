@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
-from annotated_types import Ge
+from annotated_types import Ge, MaxLen
 
 from hoverpilot.common import limits, user_code
 from hoverpilot.common.marks import MAY_CHANGE, NOT_TRAINING
@@ -33,10 +33,17 @@ class Algorithm:
     params: dict[str, Any]  # the class's keyword arguments
     matmul_precision: Precision = "highest"
     normalize_reward: bool = True
+    moved_targets_m: Annotated[tuple[Positive, ...], MaxLen(16), IF_SET] = ()
+    ground_updates: Annotated[int, Ge(0), IF_SET] = 0
 
     def __post_init__(self) -> None:
         user_code.require_importable(self.learner)
         _check(self.params, self.envs)
+
+    @property
+    def is_stock(self) -> bool:
+        """Whether the class is Stable-Baselines3's own, and so cannot learn from recorded flights."""
+        return self.learner.startswith("stable_baselines3.")
 
     @property
     def gamma(self) -> float:

@@ -32,7 +32,7 @@ class Learner:
         torch.set_num_threads(algorithm.threads)
         torch.set_float32_matmul_precision(algorithm.matmul_precision)
         torch.distributions.Distribution.set_default_validate_args(False)  # the env refuses NaN anyway
-        self.env = env
+        self.env, self._algorithm = env, algorithm
         self._updates_from: tuple[int, int] | None = None
         try:
             network = convert.body_axes_at(env.task.env.home[2]) if body_axes else {}
@@ -73,7 +73,7 @@ class Learner:
     @property
     def ground_updates(self) -> int:
         """The gradient steps that it takes with no flying. Only our SAC for the Link takes any."""
-        return self.model.ground_updates if isinstance(self.model, link_sac.SAC) else 0
+        return self._algorithm.ground_updates if isinstance(self.model, link_sac.SAC) else 0
 
     def learn_from(self, flights: Iterable[Flight], *, are_its_own: bool) -> None:
         """Gives it flights, each also with its target moved.
@@ -85,7 +85,7 @@ class Learner:
         env = self.env
         for flight in flights:
             moved = [
-                decisions.with_target_moved(flight, one, self._rng) for one in self.model.moved_targets_m
+                decisions.with_target_moved(flight, one, self._rng) for one in self._algorithm.moved_targets_m
             ]
             for one in moved if are_its_own else [flight, *moved]:
                 self.model.add_recorded(

@@ -7,21 +7,18 @@ in Amos et al., "On the model-based stochastic value gradient for continuous rei
 """
 
 import math
-from collections.abc import Sequence
 from functools import partial
-from typing import Annotated, Any, ClassVar, NamedTuple, cast
+from typing import Any, ClassVar, NamedTuple, cast
 
 import numpy as np
 import stable_baselines3
 import torch
-from annotated_types import Ge
 from gymnasium.spaces import flatdim
 from stable_baselines3.common.utils import polyak_update
 from stable_baselines3.sac.policies import LOG_STD_MAX, LOG_STD_MIN, SACPolicy
 from torch import Tensor, nn
 from torch.nn import functional
 
-from hoverpilot.common.validation import Positive, parse
 from hoverpilot.learning.decisions import Decisions
 
 HALF_LOG_TWO_PI = math.log(2 * math.pi) / 2
@@ -106,30 +103,19 @@ class Policy(SACPolicy):
 
 
 class SAC(stable_baselines3.SAC):
-    """SAC that predicts `lookahead` decisions ahead. Even a short flight is followed by `min_gradient_steps`.
+    """SAC that predicts `lookahead` decisions ahead.
 
-    It learns from each flight again with its target moved by each of `moved_targets_m`, and takes
-    `ground_updates` more gradient steps once it has all of its flights.
+    Even a short flight is followed by `min_gradient_steps`.
     """
 
     policy_aliases: ClassVar[dict[str, Any]] = {"MlpPolicy": Policy}
     policy: Policy
 
-    def __init__(
-        self,
-        *given: Any,
-        lookahead: int = 20,
-        min_gradient_steps: int = 60,
-        moved_targets_m: Sequence[float] = (),
-        ground_updates: int = 0,
-        **more: Any,
-    ) -> None:
+    def __init__(self, *given: Any, lookahead: int = 20, min_gradient_steps: int = 60, **more: Any) -> None:
         usual = {"n_steps": 1, "use_sde": False, "target_update_interval": 1}
         if lookahead < 1 or any(more.get(key, value) != value for key, value in usual.items()):
             raise ValueError(f"it needs a lookahead of 1 or more, and {usual}")
         self.lookahead, self.min_gradient_steps = lookahead, min_gradient_steps
-        self.moved_targets_m = parse(tuple[Positive, ...], moved_targets_m, "moved_targets_m")
-        self.ground_updates = parse(Annotated[int, Ge(0)], ground_updates, "ground_updates")
         self._recorded: list[Transitions] = []
         super().__init__(*given, **more)
 
@@ -144,9 +130,12 @@ class SAC(stable_baselines3.SAC):
                 Transitions(extract(before), earlier, actions, extract(after), rewards, failed)
             )
 
-    def train_on_the_ground(self, done: int, gradient_steps: int) -> None:
-        """Takes the next of the `ground_updates`, over which the learning rate falls once more."""
-        self._current_progress_remaining = 1 - done / self.ground_updates
+    def train_on_the_ground(self, gradient_steps: int, share_done: float) -> None:
+        """Takes gradient steps with no flying.
+
+        The learning rate falls once more as `share_done` goes to 1.
+        """
+        self._current_progress_remaining = 1 - share_done
         self._update(gradient_steps, self.batch_size)
 
     def _get_torch_save_params(self) -> tuple[list[str], list[str]]:

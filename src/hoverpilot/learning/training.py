@@ -116,7 +116,7 @@ class Training:
         learner, total = self._learner, self._learner.ground_updates
         done = self._ground["updates"] if self._ground["steps"] == learner.steps else 0
         while done < total:
-            learner.model.train_on_the_ground(done, count := min(UPDATES_AT_ONCE, total - done))
+            learner.model.train_on_the_ground(count := min(UPDATES_AT_ONCE, total - done), done / total)
             done += count
             self._ground = {"steps": learner.steps, "updates": done}
             self._progress(learner.steps, f"learning on the ground, {done / total:.0%}")

@@ -79,7 +79,7 @@ def _learning_s(plan: TrainingPlan) -> float:
     if "buffer_size" not in params:  # it learns on-policy
         updates = decisions * params.get("n_epochs", 1) / batch
     elif (each := params.get("gradient_steps", 1)) < 0:
-        on_the_ground = params.get("ground_updates", 0) * (bool(plan.flights) + bool(plan.steps))
+        on_the_ground = plan.algo.ground_updates * (bool(plan.flights) + bool(plan.steps))
         updates = 4 * (decisions + on_the_ground)  # of its several networks, and of its predicted flights
     else:
         updates = 3 * decisions * each / plan.algo.envs
