@@ -28,10 +28,7 @@ def exam_of(run: Run, place: str) -> Exam:
 
 
 def flights_of(run: Run, place: str) -> list[Flight]:
-    """Returns a run's flights in one exam, in the order of episodes.csv.
-
-    A run that trained over the Link keeps only the first flights of its final exam.
-    """
+    """Returns a run's flights in one exam, in the order of episodes.csv."""
     if place in run.evaluations or not place.startswith("twin/"):
         folders = run.evaluations.get(place, [run.folder])
         return [flight for folder in folders for flight in load_flights(folder / run_folder.FLIGHTS)]
