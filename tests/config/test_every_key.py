@@ -26,7 +26,7 @@ NO_WORK = ("__post_init__", "__eq__", "__hash__", "unused", "check", "check_lear
 COPIERS = ("dataclasses.py", "type_adapter.py", "validation.py")
 # Read as the config is composed, or only when something happens that these short flights do not meet.
 ELSEWHERE = (
-    *("seeds", "policy_sha256", "init_design", "swept", "package"),
+    *("seeds", "policy_sha256", "init_design", "swept", "package", "name"),
     *("overrides", "aircraft_file", "rerun", "resume", "routine.name", "simulator.airframe", "algo.steps"),
     *(
         "aircraft.name",
@@ -39,7 +39,11 @@ ELSEWHERE = (
     ),
     *("search.if_zero", "reward.terms.attitude_penalty", "reward.terms.speed_penalty"),  # for a weight of 0
     *("simulator.twin_airframe", "simulator.jsbsim_airframe"),
-    *("simulator.quirks", "env.readiness"),  # tests/envs/test_unkind_trainer.py meets these
+    *(
+        "simulator.quirks",
+        "simulator.timeout_s",
+        "env.readiness",
+    ),  # tests/envs/test_unkind_trainer.py meets these
     *("exam.release_tilt_deg", "exam.conditions.released_s", "exam.conditions.cold_room_m"),
     *("env.conditions.released_s", "env.conditions.cold_room_m", "env.boundary.near_limit_m"),
     *("exam.boundary.near_limit_m", "exam.conditions.fitted_floor", "exam.conditions.sigmas"),

@@ -128,7 +128,7 @@ def test_each_job_has_the_hydra_config_that_a_plain_app_would_give_it(hoverpilot
     for name in ("calm", "gusts"):
         write(f"plain/conf/exam/{name}.yaml", "{duration_s: 1, window_s: 1}")
     line = ["-m", "policy=pid", "exam=calm,gusts", "seed=4,5", *SHORT_EXAM]
-    line += ["+hydra.callbacks.seen._target_=seen.Seen", "+hydra.job.env_set.JOB=${hydra.job.num}-${seed}"]
+    line += ["+hydra.callbacks.seen._target_=seen.Seen", "+hydra.job.env_set.JOB=${hydra:job.num}"]
     plain = subprocess.run(
         [sys.executable, "plain/app.py", *line], capture_output=True, text=True, check=True
     )

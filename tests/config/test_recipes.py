@@ -8,7 +8,8 @@ from hoverpilot.errors import ConfigError
 
 @pytest.mark.parametrize("recipe", sorted(path.stem for path in CONF.glob("recipe/*.yaml")))
 def test_every_recipe_composes(recipe):
-    assert config.load_plan("train", [f"recipe={recipe}", "steps=7"]).steps == 7
+    command = "autotune" if recipe == "autotune" else "train"
+    assert config.load_plan(command, [f"recipe={recipe}", "steps=7"]).steps == 7
 
 
 @pytest.mark.parametrize(

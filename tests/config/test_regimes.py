@@ -110,10 +110,8 @@ def test_the_first_regime_that_applies_is_chosen_unless_one_is_named(line, regim
 def test_a_recipe_can_name_the_regime_and_a_users_algorithm_can_have_an_overlay():
     write("mine/recipe/long.yaml", "defaults: [override /regime: fit]")
     assert config.load_plan("train", ["recipe=long"], "mine").steps == 24_000_000
-    write(
-        "mine/algo/mine.yaml", "defaults: [sac, _self_, optional tuned@_here_: 'mine_${regime}']\nthreads: 2"
-    )
-    write("mine/algo/tuned/mine_link.yaml", "threads: 3")
+    write("mine/algo/mine.yaml", "defaults: [sac, _self_, optional my_tuned@_here_: '${regime}']\nthreads: 2")
+    write("mine/algo/my_tuned/link.yaml", "threads: 3")
     both = [
         config.load_plan("train", ["algo=mine", f"simulator={one}"], "mine") for one in ("twin", "emulator")
     ]

@@ -62,7 +62,10 @@ def test_an_interrupted_episode_is_flown_again_and_counted():
     with emulated() as (env, emulator, _):
         act, count = pilot.act, iter(range(999))
         pilot.act = lambda step: (next(count) == 10 and emulator.trainer.spawn()) or act(step)
-        assert [len(flown) for _, flown in exam.fly(task(), env.client, 2)] == [26, 26]
+        assert [len(flown) for _, flown in exam.fly(task(), env.client, 2, np.random.default_rng(0))] == [
+            26,
+            26,
+        ]
     assert exam.interrupted == 1
 
 
@@ -76,7 +79,8 @@ def test_a_reset_far_from_the_target_is_a_failure_and_not_a_second_try():
             return np.array([[0.78, 0.1, 1, 0.05]])
 
         climbing.act = climb
-        ((_, flown),) = LinkExam(climbing, CALM, task().aircraft.parameters).fly(task(), env.client, 1)
+        exam = LinkExam(climbing, CALM, task().aircraft.parameters)
+        ((_, flown),) = exam.fly(task(), env.client, 1, np.random.default_rng(0))
     assert (flown.terminated, flown.termination_reason) == (True, "trainer_reset")
 
 

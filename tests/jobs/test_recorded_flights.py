@@ -90,7 +90,7 @@ def test_a_sweep_learns_on_every_core_with_no_link_and_queues_for_its_exams(
             "simulator=realflight",
             f"simulator.port={port}",
             "env.readiness.timeout_s=0.1",
-            status=2,
+            status=1,
         )
     assert launched == [(2, 0), (1, 2)]
 

@@ -70,7 +70,7 @@ def test_a_field_with_no_mark_splits_a_design_and_cannot_change():
     assert keys.differing([keys.training(tree, {}, Newer) for tree in trees]) == ["forgotten"]
     assert set(marked(Newer, MAY_CHANGE)) == {
         *("overrides", "steps", "extended_from", "algo.steps", "seeds", "max_runs"),
-        *("rank_by", "baseline", "margin"),
+        *("rank_by", "baseline", "margin", "flights"),
         *("env.readiness", "simulator.host", "simulator.port"),
     }
 

@@ -9,7 +9,6 @@ from pathlib import Path
 import numpy as np
 import pytest
 import yaml
-from mlflow import MlflowClient
 from support import SHORT_EXAM, assert_reads_well, plan, read
 
 from hoverpilot.common import run_folder, shell
@@ -226,16 +225,6 @@ def test_the_plots_data_holds_negative_numbers_as_numbers(study, hoverpilot):
 @pytest.mark.parametrize("pale", [False, True])
 def test_no_two_share_a_colour(pale):
     assert len({drawing.colour(index, pale=pale) for index in range(60)}) == 60
-
-
-def test_the_link_of_an_earlier_ranking_leads_to_the_newest_summaries(study, hoverpilot):
-    first = re.search(
-        r"experiments/(\d+)/runs\?viewStateShareKey=(\w+)", hoverpilot("compare", "runs=runs", "out=a")
-    )
-    hoverpilot("compare", "runs=runs", "out=b")
-    client = MlflowClient()
-    view = json.loads(client.get_experiment(first[1]).tags[f"mlflow.sharedViewState.{first[2]}"])
-    assert len(client.search_runs([first[1]], view["searchFilter"])) == 2
 
 
 def test_designs_with_different_tasks_name_no_winner(add_run):

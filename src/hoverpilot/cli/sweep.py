@@ -37,12 +37,11 @@ def run(composer: Composer, config: DictConfig, out: Path, overrides: Sequence[s
             )
         launcher = Launcher.chosen_in(composer, overrides, out)
         launcher.suited_to(plans)  # which refuses several jobs at once in RealFlight
-        if is_new:
-            launcher.save()
         with launcher.multirun():
             if command.sweep:
                 command.sweep(plans, launcher)
             else:
+                launcher.save()
                 engine.run(plans, command.run, launcher)
 
 

@@ -57,7 +57,6 @@ class Study:
         launcher.suited_to(plans)  # which refuses several jobs at once in RealFlight
         is_ours = (folder / run_folder.SWEEP).is_file()
         with run_folder.claim(folder, [] if is_ours else [*Train.WRITES, run_folder.PLANS]):
-            launcher.save()
             sweep.train(plans, launcher)
         return cls(comparison.load(folder))
 

@@ -41,6 +41,8 @@ def train(asked: list[Train], launcher: Launcher) -> None:
         advice += f" seeds=auto max_runs={first.max_runs}"
     ranking = Ranking(first.rank_by, first.baseline, first.margin)
     comparison.require_possible(ranking, [study_list.Job.of(plan) for plan in plans])
+    if not first.resume:
+        launcher.save()
 
     with tracking.Tracker(first.experiment).study(out, "sweep") as mlflow:
         study_list.set_ranking(out, ranking)
