@@ -10,7 +10,7 @@ family:
 
   thrust_to_weight: [1.25, 3.3]    # *
   thrust_exponent: [1.3, 2.1]
-  motor_lag_s: [0.025, 0.18]       # *
+  motor_lag_s: [0.025, 0.3]        # *
 
   torque: [0.035, 0.085]           # the propeller's, over thrust × diameter
   aileron_load: [0.08, 0.87]       # the share of the throw that holds that torque
@@ -49,3 +49,18 @@ family:
     tail_outside: [0, 3]           # the tail's lift outside the slipstream, over that inside it at one speed
     fin_roll: [-2, 2]              # as the twin's parameters, at the most
     aileron_yaw: [-0.15, 0.08]
+
+  traits:                          # each share is drawn by itself, so an aircraft may have several
+    instant: 0.2                   # the share with no delay, and with servos that only have a top speed
+    instant_servo_rate: [6, 40]    # *
+    stalling: 0.25                 # the share whose tail stalls,
+    stall: [0.5, 4.5]              # as the twin's elevator_stall and rudder_stall
+    weak_rudder: 0.22              # the share with a small tail behind a heavy propeller:
+    weak_elevator_share: [0.3, 1]  # * what is left of the elevator,
+    weak_rudder_share: [0.12, 0.5] # * and of the rudder
+    gyroscopic: [0.2, 2.6]
+    draggy: 0.1                    # the share that slow down as a foam model does,
+    axial_drag: [0.7, 2.2]
+    uneven: 0.2                    # the share whose mass does not lie as a flat plate's
+    inertia_coupling: [0, 1]
+    inertia_asymmetry: [0, 0.7]

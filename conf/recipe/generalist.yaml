@@ -9,6 +9,9 @@ defaults:
   - override /env/boundary: wide
 
 name: generalist
+aircraft:
+  family:
+    delay_s: [0.005, 0.115]  # with a slow radio's; an extra delay would leave no aircraft instant
 routine:
   random: {moving: 0.4, rolling: 0.3}
 env:
@@ -18,7 +21,7 @@ env:
     cold: 0.3
     catch: 0.2
     windy: 0.7
-    disturbance: {wind_m_s: [1.2, 2.6], extra_delay_s: [0, 0.04]}
+    disturbance: {wind_m_s: [1.2, 2.6], extra_delay_s: [0, 0], jitter_s: 0.008}
 
 algo:
   envs: 2048

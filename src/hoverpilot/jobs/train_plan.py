@@ -120,10 +120,10 @@ class Train(TrainingPlan):
             raise ConfigError("body_axes needs env/observation=classic, unchanged.")
         sticks = [feature for feature in observation.features if feature.is_recent_actions]
         sees_plain_sticks = len(sticks) == 1 and sticks[0].scale == 1 and not sticks[0].compress
-        can_teach = in_twin and self.algo.learner == "stable_baselines3.PPO" and not self.init
+        can_teach = in_twin and self.algo.learner == "stable_baselines3.PPO"
         if self.student and not (can_teach and sees_plain_sticks and len(self.env.controls) == len(CONTROLS)):
             raise ConfigError(
-                "student: its teacher is PPO in the twin, with no init=, all four controls, and "
+                "student: its teacher is PPO in the twin, with all four controls, and "
                 "recent_actions unscaled in its observation."
             )
         if self.env.routine.transmitter:

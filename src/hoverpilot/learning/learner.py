@@ -60,7 +60,7 @@ class Learner:
             ("env/observation", theirs.observation, ours.observation),
             ("env.controls", set(theirs.controls.active), set(ours.controls.active)),
             ("env.rate_hz", theirs.rate_hz, ours.rate_hz),
-            ("algo.params.policy_kwargs", _shapes(policy), _shapes(self.policy())),
+            ("algo.params.policy_kwargs", _shapes(policy), _shapes(convert.to_policy(self.model, self.env))),
         ):
             if saved != wanted:
                 raise ConfigError(

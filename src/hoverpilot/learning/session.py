@@ -8,6 +8,7 @@ import gymnasium
 
 from hoverpilot.common import run_folder
 from hoverpilot.envs.settings import Task
+from hoverpilot.errors import ConfigError
 from hoverpilot.flight.flight import Flight
 from hoverpilot.learning.algorithm import Algorithm, Schedule, Student
 from hoverpilot.learning.curves import Point
@@ -35,7 +36,7 @@ class Session:
     ) -> None:
         """It learns in the twin, unless it is given an env over the Link."""
         self._task, self._student, self._seed = task, student, seed
-        self._is_given = False  # its first policy
+        self._first: Policy | None = None  # the policy that it began from
         scale, repeat = learner_scale(task, algo), algo.action_repeat
         if link:
             self.learner = Learner(algo, LinkVecEnv(link, scale, repeat), seed, body_axes)
@@ -46,11 +47,13 @@ class Session:
             self.learner = Learner(algo, env, seed, body_axes)
 
     def start_from(self, policy: Policy) -> None:
-        """From a policy with memory, it takes the teacher, told of this aircraft."""
+        """From a policy with memory it takes the teacher, told of this aircraft unless it teaches again."""
+        self._first = policy
+        if self._student and not policy.description.memory:
+            raise ConfigError("init: a teacher and its student can begin only from a policy with memory.")
         if policy.description.memory:
-            policy = policy.specialised(self._task.aircraft.parameters)
+            policy = policy.teacher() if self._student else policy.specialised(self._task.aircraft.parameters)
         self.learner.start_from(policy)
-        self._is_given = True
 
     def schedule(
         self,
@@ -77,9 +80,11 @@ class Session:
     ) -> None:
         """Learns from any recorded `flights`, and then by flying if it `may_fly`."""
         with progress(title, self._total_steps or 1) as update:
-            self._training.run(log, update, examine_first=self._is_given, given=flights, may_fly=may_fly)
+            self._training.run(log, update, examine_first=bool(self._first), given=flights, may_fly=may_fly)
         if self._student and isinstance(self.learner, Teacher):
             points = self._training.points
-            distillation = Distillation(self.learner, points, self._student, self._seed, self._out)
+            distillation = Distillation(
+                self.learner, points, self._student, self._seed, self._out, self._first
+            )
             with progress("student", self._student.rounds) as update:
                 distillation.run(log, update)

@@ -14,7 +14,7 @@ from torch.nn import functional
 
 from hoverpilot.common import run_folder
 from hoverpilot.common.files import read_tensors, write_tensors
-from hoverpilot.errors import Diverged
+from hoverpilot.errors import ConfigError, Diverged
 from hoverpilot.learning.algorithm import Student
 from hoverpilot.learning.checkpoint import load_optimiser, optimiser_tensors
 from hoverpilot.learning.curves import Point, write_curves
@@ -41,6 +41,15 @@ class Network(nn.Module):
         self.act = nn.Linear(deciding, 8)
         self.guess = nn.Linear(settings.memory, facts)  # only to train the memory on
 
+    def start_from(self, policy: Policy) -> None:
+        for name, own in self.state_dict().items():
+            if "guess" not in name:
+                if own.shape != policy.weights[name].shape:
+                    raise ConfigError(
+                        "init: that policy has other student.layers, or another student.memory."
+                    )
+                own.copy_(torch.tensor(policy.weights[name]))
+
     def forward(self, seen: Tensor, hidden: Tensor) -> tuple[Tensor, Tensor]:
         sensed = self.sense(seen).relu()
         memory = self.recall(sensed, hidden)[0]
@@ -58,10 +67,19 @@ class Network(nn.Module):
 
 
 class Distillation:
-    """It goes on from the checkpoint in `out`, if there is one. `points` are the teacher's curves."""
+    """It goes on from the checkpoint in `out`, if there is one. `points` are the teacher's curves.
+
+    Otherwise the student begins as `first`, or else from nothing.
+    """
 
     def __init__(
-        self, trained: Teacher, points: list[Point], settings: Student, seed: int, out: Path
+        self,
+        trained: Teacher,
+        points: list[Point],
+        settings: Student,
+        seed: int,
+        out: Path,
+        first: Policy | None = None,
     ) -> None:
         torch.manual_seed(seed)
         self._settings, self._out, self._rng = settings, out, np.random.default_rng(seed)
@@ -70,6 +88,8 @@ class Distillation:
         observed = self._teacher.description.observation.size
         facts = self._told["mlp_extractor.policy_net.0.weight"].shape[1] - observed
         self.network = Network(observed + recurrent.JUST_TURNED.stop, facts, settings)
+        if first:
+            self.network.start_from(first)
         named = dict(self.network.named_parameters())
         hidden = [named.pop(name) for name in [*named] if "weight" in name and name != "act.weight"]
         self._optimisers: dict[str, torch.optim.Optimizer] = {

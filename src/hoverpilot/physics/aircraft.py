@@ -56,6 +56,9 @@ class Parameters:
     damping_lever_m: float = 0.0  # as tail_lever_m, for the tail's damping
     fin_roll: IfSet = 0.0  # rad/s² of right roll for each rad/s² that the fin yaws it to the right
     aileron_yaw: IfSet = 0.0  # rad/s² of right yaw for each rad/s² that the ailerons roll it to the right
+    # A tail that stalls gives its deflection d the effect d / (1 + this × d²). At 4, half is the strongest.
+    elevator_stall: Annotated[NonNegative, IF_SET] = 0.0
+    rudder_stall: Annotated[NonNegative, IF_SET] = 0.0
     # These matter in forward flight, at a speed u along the nose. A hover cannot show them.
     aileron_airspeed_gain: IfSet = 0.0  # s²/m²; u² times this adds to the slipstream's 1
     tail_airspeed_gain: IfSet = 0.0  # as aileron_airspeed_gain, for the tail

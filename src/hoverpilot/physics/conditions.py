@@ -16,7 +16,7 @@ GUST_TIME_S = 1.5  # how long a gust takes to fade
 _TRIMS = ("hover_throttle", "aileron_trim", "elevator_trim", "rudder_trim")
 # By the end of their names. However unsure the fit, a lag stays positive and a control keeps its direction.
 _NEVER_ZERO = ("_lag_s", "_authority", "servo_rate", "thrust_exponent")
-_NEVER_NEGATIVE = ("delay_s", "_damping", "_drag", "airspeed_gain", "stability_gain")
+_NEVER_NEGATIVE = ("delay_s", "_damping", "_drag", "_stall", "airspeed_gain", "stability_gain")
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 import math
 
 from hoverpilot.physics.aircraft import Parameters
-from hoverpilot.physics.expo import deflection_for
+from hoverpilot.physics.expo import after_stall, deflection_for
 
 FASTEST_WIND_M_S, FASTEST_ROLL_DEG_S = 20.0, 1080.0
 
@@ -20,17 +20,21 @@ def wind_limits_m_s(a: Parameters) -> tuple[float, float]:
     """The steady wind in which full throw just stops the nose from weathervaning: from the worst side, and
     from the best. At best it comes on the diagonal, where the elevator and the rudder share the load."""
     axes = (
-        (a.pitch_authority, a.elevator_trim, a.pitch_weathervane),
-        (a.yaw_authority, a.rudder_trim, a.yaw_weathervane),
+        (a.pitch_authority, a.elevator_trim, a.pitch_weathervane, a.elevator_stall),
+        (a.yaw_authority, a.rudder_trim, a.yaw_weathervane, a.rudder_stall),
     )
 
     def wind(crossflow: float) -> float:
         return min(_balance(crossflow, 1, a.airspeed_gain), FASTEST_WIND_M_S)
 
+    def spare(trim: float, stall: float, side: int) -> float:
+        strongest = 1 / math.sqrt(max(stall, 1))
+        return after_stall(strongest, stall) + side * abs(after_stall(deflection_for(trim, a.expo), stall))
+
     worst, best = (
         [
-            abs(authority) * (1 + side * abs(deflection_for(trim, a.expo))) / max(abs(vane), 1e-3)
-            for authority, trim, vane in axes
+            abs(authority) * spare(trim, stall, side) / max(abs(vane), 1e-3)
+            for authority, trim, vane, stall in axes
         ]
         for side in (-1, 1)
     )

@@ -1,4 +1,4 @@
-"""A radio's expo, which softens a stick around its centre."""
+"""From a stick to its effect: a radio's expo softens the centre, and a stall weakens the ends."""
 
 from typing import Any
 
@@ -10,8 +10,13 @@ def deflection_for(stick: Any, expo: Any) -> Any:
     return stick * (1 - expo + expo * stick * stick)
 
 
+def after_stall(deflection: Any, stall: Any) -> Any:
+    """The effect of a deflection on a tail that stalls. The kernel compiles this too."""
+    return deflection / (1 + stall * deflection * deflection)
+
+
 def stick_for(deflection: Batch, expo: Batch) -> Batch:
-    """The inverse, by Newton's method."""
+    """The inverse of `deflection_for`, by Newton's method."""
     stick = deflection
     for _ in range(6):
         slope = 1 - expo + 3 * expo * stick**2 + 1e-9

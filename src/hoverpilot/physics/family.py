@@ -20,7 +20,7 @@ MOST_TRIM = 0.35
 ROLL_GYRATION = 0.15  # its radius, in spans
 
 
-def _require_ordered(ranges: "Family | Wings") -> None:
+def _require_ordered(ranges: "Family | Wings | Traits") -> None:
     for name, value in ((field.name, getattr(ranges, field.name)) for field in fields(ranges)):
         if isinstance(value, tuple) and value[0] > value[1]:
             raise ValueError(f"{name}: a range is [lowest, highest]")
@@ -67,6 +67,58 @@ class Wings:
 
 
 @dataclass(frozen=True)
+class Traits:
+    """What a share of the aircraft have, in place of the usual. conf/aircraft/any.yaml explains each."""
+
+    instant: Fraction
+    instant_servo_rate: Range[Positive]
+    stalling: Fraction
+    stall: Range[NonNegative]
+    weak_rudder: Fraction
+    weak_elevator_share: Range[Positive]
+    weak_rudder_share: Range[Positive]
+    gyroscopic: Range[NonNegative]
+    draggy: Fraction
+    axial_drag: Range[Positive]
+    uneven: Fraction
+    inertia_coupling: Range[NonNegative]
+    inertia_asymmetry: Range[float]
+
+    def __post_init__(self) -> None:
+        _require_ordered(self)
+
+    def give(self, sample: "_Sampler", drawn: dict[str, Batch], hand: Batch) -> None:
+        """Changes some of the `drawn` aircraft, whose trims are still deflections."""
+
+        def change(rows: Batch, **values: Batch | float) -> None:
+            drawn.update({name: np.where(rows, one, drawn.get(name, 0.0)) for name, one in values.items()})
+
+        instant = sample.chance(self.instant)
+        change(
+            instant, delay_s=0.0, servo_lag_s=0.002, servo_rate=sample.log_uniform(self.instant_servo_rate)
+        )
+        change(instant & sample.chance(0.7), expo=0.0)
+        change(sample.chance(self.draggy), axial_drag=sample.uniform(self.axial_drag))
+        change(
+            sample.chance(self.uneven),
+            inertia_coupling=sample.uniform(self.inertia_coupling),
+            inertia_asymmetry=sample.uniform(self.inertia_asymmetry),
+        )
+        weak, stalling = sample.chance(self.weak_rudder), sample.chance(self.stalling)
+        change(weak, gyroscopic=hand * sample.uniform(self.gyroscopic))
+        shares = {"pitch": self.weak_elevator_share, "yaw": self.weak_rudder_share}
+        for axis, control in (("pitch", "elevator"), ("yaw", "rudder")):
+            share = np.where(weak, sample.log_uniform(shares[axis]), 1.0)
+            for name in ("authority", "damping"):
+                drawn[f"{axis}_{name}"] *= share
+            drawn[f"{axis}_weathervane"] *= share**2
+            # A tail stalls because its throw is large, so it is the stronger near the centre.
+            stall = drawn[f"{control}_stall"] = stalling * sample.uniform(self.stall)
+            drawn[f"{axis}_authority"] *= 1 + stall / 2
+            drawn[f"{control}_trim"] /= 1 + stall / 2
+
+
+@dataclass(frozen=True)
 class Family:
     """conf/aircraft/any.yaml explains each range."""
 
@@ -101,6 +153,7 @@ class Family:
     left_handed: Fraction
     body_area: Range[Positive] = (0.7, 1.5)
     wings: Annotated[Wings | None, IF_SET] = None
+    traits: Annotated[Traits | None, IF_SET] = None
 
     def __post_init__(self) -> None:
         _require_ordered(self)
@@ -117,7 +170,7 @@ class Family:
         exponent = sample.uniform(self.thrust_exponent)
         hand = sample.signs(self.left_handed)
         # Of each surface's range, from its weak end.
-        reach = np.where(sample.signs(self.scale_like) < 0, 1 / 3, 1.0)
+        reach = np.where(sample.chance(self.scale_like), 1 / 3, 1.0)
         drawn = {
             "hover_throttle": sample.log_uniform(self.thrust_to_weight) ** (-1 / exponent),
             "thrust_exponent": exponent,
@@ -131,6 +184,8 @@ class Family:
         }
         if self.wings:
             drawn |= self.wings.draw(sample, mass, span, wash, drawn["roll_authority"])
+        if self.traits:
+            self.traits.give(sample, drawn, hand)
         for control, axis in (("aileron", "roll"), ("elevator", "pitch"), ("rudder", "yaw")):
             sign = sample.signs(self.reversed)
             drawn[f"{axis}_authority"] *= sign
@@ -163,7 +218,7 @@ class Family:
         """One plate gives the authority, the weathervaning and the damping, so the three go together."""
         area, throw = sample.uniform(self.tail_area, reach), sample.log_uniform(self.tail_throw_rad, reach)
         lever, arm = span * sample.uniform(self.tail_lever), span * sample.uniform((0.45, 0.7))
-        felt = np.where(sample.signs(self.sheltered) < 0, sample.log_uniform(self.crossflow), 1.0)
+        felt = np.where(sample.chance(self.sheltered), sample.log_uniform(self.crossflow), 1.0)
         throw = np.maximum(throw, self.least_wind_m_s * felt / wash)
         thrust_line = {
             "pitch": GRAVITY * np.radians(sample.uniform(self.down_thrust_deg)),
@@ -205,5 +260,8 @@ class _Sampler:
     def log_uniform(self, between: tuple[float, float], reach: Batch | float = 1.0) -> Batch:
         return between[0] * (between[1] / between[0]) ** self.uniform((0, 1), reach)
 
+    def chance(self, share: float) -> Batch:
+        return self._rng.random(self._count) < share
+
     def signs(self, negative: float) -> Batch:
-        return np.where(self._rng.random(self._count) < negative, -1.0, 1.0)
+        return np.where(self.chance(negative), -1.0, 1.0)

@@ -13,7 +13,7 @@ import numpy as np
 from hoverpilot.flight.state import AILERON, ELEVATOR, GRAVITY, RUDDER, THROTTLE
 from hoverpilot.physics.aircraft import PARAMETERS
 from hoverpilot.physics.conditions import GUST_TIME_S
-from hoverpilot.physics.expo import deflection_for
+from hoverpilot.physics.expo import after_stall, deflection_for
 from hoverpilot.physics.starts import BODY
 
 SUBSTEP_S = 0.005
@@ -75,7 +75,7 @@ def _power(x: float, exponent: float) -> float:
     return _exp(8 * atanh * exponent) * (x > 0)
 
 
-_expo = _jit(deflection_for)
+_expo, _after_stall = _jit(deflection_for), _jit(after_stall)
 
 
 @_jit
@@ -146,9 +146,12 @@ def _move(b: Record, i: int, spool: float) -> None:
     on_wing = blast + b.aileron_airspeed_gain[i] * ahead * ahead
     on_tail = blast + b.tail_airspeed_gain[i] * ahead * ahead
     roll = b.roll_authority[i] * (on_wing * b.surfaces[ROLL, i] - thrust * _expo(b.aileron_trim[i], expo))
-    elevator = on_tail * b.surfaces[PITCH, i] - thrust * _expo(b.elevator_trim[i], expo)
-    pitch = -b.pitch_authority[i] * elevator
-    yaw = b.yaw_authority[i] * (on_tail * b.surfaces[YAW, i] - thrust * _expo(b.rudder_trim[i], expo))
+    elevator = _after_stall(b.surfaces[PITCH, i], b.elevator_stall[i])
+    elevator_trim = _after_stall(_expo(b.elevator_trim[i], expo), b.elevator_stall[i])
+    pitch = -b.pitch_authority[i] * (on_tail * elevator - thrust * elevator_trim)
+    rudder = _after_stall(b.surfaces[YAW, i], b.rudder_stall[i])
+    rudder_trim = _after_stall(_expo(b.rudder_trim[i], expo), b.rudder_stall[i])
+    yaw = b.yaw_authority[i] * (on_tail * rudder - thrust * rudder_trim)
 
     # Drag, damping and weathervaning grow with the air over the surfaces.
     wash = motor + b.airspeed_gain[i] * math.sqrt(u * u + v * v + w * w)

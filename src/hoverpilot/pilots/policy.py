@@ -138,12 +138,16 @@ class Policy:
     def _stick_columns(self) -> range:
         return self.description.observation.columns(features.recent_actions)
 
-    def specialised(self, aircraft: Parameters) -> "Policy":
-        """A policy with memory holds its teacher. This is that teacher, for one aircraft, as plain PPO."""
-        its_names = [name for name in self.weights if name.startswith(teacher.PREFIX)]
-        named = {name.removeprefix(teacher.PREFIX): self.weights[name] for name in its_names}
-        weights = teacher.specialise(named, as_records(aircraft), self._stick_columns)
+    def teacher(self) -> "Policy":
+        """A policy with memory holds its teacher, which must be told its aircraft before it can fly."""
+        weights = teacher.weights_in(self.weights, self.description.observation.size)
         return Policy(replace(self.description, format_version=1, memory=False), weights)
+
+    def specialised(self, aircraft: Parameters) -> "Policy":
+        """Its teacher, for one aircraft, as plain PPO."""
+        told = self.teacher()
+        weights = teacher.specialise(told.weights, as_records(aircraft), self._stick_columns)
+        return Policy(told.description, weights)
 
     def save(self, folder: Path) -> None:
         write_tensors(folder / WEIGHTS, self.weights)

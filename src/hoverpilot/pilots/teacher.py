@@ -22,7 +22,10 @@ _CENTRE_AND_SPREAD = {
     "tail_lever_m": (0.11, 0.06),
     "side_bias": (0.3, 0.3),
     "belly_bias": (0, 0.3),
+    "elevator_stall": (0, 2),
+    "rudder_stall": (0, 2),
 }
+FACTS = 14 + len(_CENTRE_AND_SPREAD)
 
 
 def directions(aircraft: np.ndarray) -> Batch:
@@ -73,6 +76,15 @@ class TeacherInputs:
 
     def sticks(self, actions: Batch) -> Batch:
         return self.trim + self.travel * actions
+
+
+def weights_in(generalist: Weights, observed: int) -> Weights:
+    """The teacher's weights among a generalist's. It takes no notice of facts that it was never told."""
+    weights = {name.removeprefix(PREFIX): one for name, one in generalist.items() if name.startswith(PREFIX)}
+    for layer in _FIRST_LAYERS:
+        first = weights[f"{layer}.weight"]
+        weights[f"{layer}.weight"] = np.pad(first, ((0, 0), (0, observed + FACTS - first.shape[1])))
+    return weights
 
 
 def specialise(teacher: Weights, aircraft: np.ndarray, sticks: range) -> Weights:
