@@ -131,7 +131,7 @@ def study(folder: Path) -> None:
         for name in STUDY.designs
     ]
     titles = ["From one set of flights", "From nothing", "PPO in the twin"]
-    said = [f"- {title}: {verdict.headline(way)}" for title, way in zip(titles, ways, strict=True)]
+    said = [f"- {title}: {verdict.standing(way)}" for title, way in zip(titles, ways, strict=True)]
     publish("link_study", "\n".join([table(["Design", *titles], rows), "", *said]))
 
 

@@ -5,7 +5,7 @@ defaults:
   - env/observation: classic
   - env: default
   - routine: hold
-  - reward: balanced
+  - reward: precise
   - algo: ppo
   - regime: twin
   - aircraft: trainer

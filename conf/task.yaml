@@ -4,6 +4,7 @@ env:
   observation:
     name: ${hydra:runtime.choices.env/observation}  # the observation's name in MLflow and in reports
   conditions:
+    speed_m_s: 1.0  # the fastest starting speed
     released: 0  # the share of episodes that begin as the aircraft topples in still air, up to tilt_deg
     cold: 0  # the share of episodes that begin at the spawn, with the propeller stopped
     # The share of episodes that begin 100 m up, in any attitude and at up to 15 m/s. Only the ground bounds those.

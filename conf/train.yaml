@@ -7,10 +7,10 @@ defaults:
   - algo: ppo
   - regime: twin  # unless you name one, it follows from the simulator, init=, the routine and the aircraft
   - env/conditions: null
-  - env/observation: body
+  - env/observation: compact
   - env: default
   - routine: hold
-  - reward: balanced
+  - reward: precise
   - simulator: twin
   - aircraft: trainer
   - exam: calm
@@ -51,7 +51,11 @@ schedule:
   checkpoint_every_s: 15  # seconds between checkpoints
 
 env:
-  conditions:
+  conditions:  # regime=twin and some others change these
+    released: 0.85
+    cold: 0.15
+    windy: 0.5
+    disturbance: {wind_m_s: [0.5, 2.3], gust_ratio: 0.25, extra_delay_s: [0, 0.05], jitter_s: 0.015}
     catch: null  # the share of episodes that are catches; null is 0.4 if the exam is a catch, and otherwise 0
   readiness:
     timeout_s: null  # how long reset() waits; null is an hour in RealFlight, to outlast a menu, and otherwise 60 s

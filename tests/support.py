@@ -37,6 +37,7 @@ from hoverpilot.task import Step
 ROOT = Path(__file__).resolve().parents[1]
 CAPTURES = Path(os.environ.get("HOVERPILOT_CAPTURES") or ROOT.parent / "shared" / "captures")
 SHORT_EXAM = ("exam.duration_s=0.5", "exam.window_s=0.5", "episodes=2")
+SLOW_MOTOR = {"motor_lag_s": 0.28, "aileron_trim": 0.3, "pitch_authority": 7, "yaw_authority": 6}
 QUICK = (
     "steps=2048",
     "algo.envs=16",
@@ -162,6 +163,7 @@ def answering(reply):
         def serve():
             while not stop.is_set():
                 with contextlib.suppress(OSError), listener.accept()[0] as connection:
+                    connection.settimeout(1)  # a browser opens spare connections, and sends nothing
                     connection.recv(65536)
                     connection.sendall(reply)
 

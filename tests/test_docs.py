@@ -81,7 +81,7 @@ def test_every_shipped_design_and_algorithm_has_a_floor():
         for name in ("pipelines/full.yaml", "benchmarks/floors.yaml")
     )
     shipped = {
-        f"{group}={path.stem}" for group in ("reward", "algo") for path in ROOT.glob(f"conf/{group}/*")
+        f"{group}={path.stem}" for group in ("reward", "algo") for path in ROOT.glob(f"conf/{group}/*.yaml")
     }
     assert shipped - {key for keys in study["designs"].values() for key in keys} == {"algo=ppo"}
     assert floors.keys() == study["designs"].keys()

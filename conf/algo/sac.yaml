@@ -5,24 +5,24 @@ defaults:
 
 name: ${hydra:runtime.choices.algo}
 learner: stable_baselines3.SAC
-envs: 256
-steps: 1_800_000
-action_repeat: 4
+envs: 512
+steps: 4_400_000
+action_repeat: 6
 threads: 1
 normalize_reward: true
 reward_scale: 0.01
 final_learning_rate_ratio: 0.02
 action_noise: 0
 params:
-  gamma: 0.965
-  learning_rate: 5e-3
-  buffer_size: 150_000
+  gamma: 0.95
+  learning_rate: 6e-3
+  buffer_size: 60_000
   learning_starts: 3000
-  batch_size: 384
+  batch_size: 512
   tau: 0.3
   train_freq: 1
   gradient_steps: 1
-  n_steps: 3
+  n_steps: 2
   target_entropy: -0.5
   ent_coef: auto_0.02
   policy_kwargs:

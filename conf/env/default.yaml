@@ -12,9 +12,8 @@ terminations: {}  # endings of your own, such as too_tilted: {function: my_rules
 conditions:  # how the twin's episodes vary. Each exam has conditions of its own
   offset_m: 1.8  # the farthest start from the target
   tilt_deg: 22  # the largest starting tilt
-  speed_m_s: 1.0  # the fastest starting speed
   spin_deg_s: 180  # the fastest starting roll rate
-  mildest: 0.1  # each episode multiplies the four limits above by a draw from this to 1
+  mildest: 0.1  # each episode multiplies the limits on the start by a draw from this to 1
   cold_room_m: 0.64  # the height of the spawn above the floor
   released_s: 5  # the length of released, cold and catch episodes; short, so that steady hovering does not drown them
   ramp: null  # {from: 0, until: 0.5} grows the wind and the starting errors over the first half of training

@@ -2,6 +2,7 @@
 # `train recipe=generalist`: one policy for any aircraft. PPO trains a teacher that is told its aircraft, and
 # then a student with memory learns to fly like it, untold.
 defaults:
+  - override /regime: teacher
   - override /aircraft: any
   - override /reward: catching
   - override /routine: random

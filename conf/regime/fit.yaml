@@ -1,3 +1,3 @@
 # @package _global_
 # From nothing, in a twin that `identify` has fitted.
-defaults: [twin, /env/conditions/fit@env.conditions, _self_]
+defaults: [/env/conditions/fit@env.conditions, _self_]

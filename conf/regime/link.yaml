@@ -1,7 +1,5 @@
 # @package _global_
 # From nothing, over the Link. Exams take real time there, so it takes few.
-defaults: [twin, _self_]
-
 episodes: 10
 schedule: {exams: 0, exam_episodes: 2, keep: null}
 env:

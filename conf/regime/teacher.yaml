@@ -1,3 +1,2 @@
 # @package _global_
 # From the generalist's teacher, in the twin. Only the algorithm differs.
-defaults: [twin, _self_]

@@ -1,7 +1,7 @@
 # The RealFlight env, over a socket, against our own Link server.
 name: emulator  # set by simulator=
 timeout_s: 1.0  # how long to wait for one reply
-physics: twin  # twin or jsbsim
+physics: twin  # twin, jsbsim, or a module:function that returns a simulator of your own
 # With physics=twin: a name in conf/aircraft/ or an aircraft file; null flies aircraft=, or `trainer` in place of a fit.
 # With jsbsim: a name in the docs' table of airframes, or a file like those; null flies `sport`.
 airframe: null

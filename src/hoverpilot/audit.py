@@ -6,7 +6,8 @@
 
 It scores good and bad flights under the design, and says whether crashing pays, whether it ranks
 flights as the exam does, whether a term drowns or is lost, and whether the boundary penalty is in
-the right place. The exit status is 1 if a finding is serious.
+the right place. It ends with overrides that it has checked to mend its findings. The exit status is 1
+if a finding is serious.
 """
 
 import textwrap
@@ -31,7 +32,7 @@ def run(plan: audit.Audit) -> None:
     for finding in report.findings:
         print(_WRAPPER.fill(f"{finding.severity:<8} {finding.message}"))
     numbers = f"The numbers are in {plan.out / run_folder.AUDIT}."
-    print()
+    print(f"\n{report.advice}\n" if report.advice else "")
     if not report.passed:
         raise NotPassed(f"{report.design} fails the audit. {numbers}")
     print(f"{report.design} passes the audit. {numbers}")

@@ -4,7 +4,7 @@
   hoverpilot autotune simulator=emulator simulator.physics=jsbsim simulator.airframe=giant
   hoverpilot autotune resume=my-plane      go on from the last finished stage
 
-It flies for seconds=, trains in a twin fitted to that flight, and is examined where it flew.
+It flies for seconds=, trains in a twin fitted to that flight, and takes `calm` and `recovery` where it flew.
 Afterwards out= is a policy: `hoverpilot fly policy=my-plane`. Also: reward= algo= seed= steps= episodes=
 """
 
@@ -15,12 +15,14 @@ from hoverpilot.jobs import autotune
 from hoverpilot.jobs.autotune import FLOWN, Autotune
 
 
-def next_command(plan: Autotune) -> list[str]:
+def next_command(plan: Autotune) -> list[str] | None:
     """`fly`, on the aircraft that was flown. That is named again, as the policy would bring its fit."""
+    if autotune.shortcomings(plan):
+        return None
     words = [word for word in simulator_overrides(plan) if key_of(word) != "simulator.airframe"]
     if plan.simulator.name == "twin":
         words.append(f"aircraft_file={plan.out / FLOWN}")
-    elif plan.simulator.name == "emulator":
+    elif plan.simulator.name == "emulator" and not plan.simulator.has_custom_physics:
         words.append(f"simulator.airframe={plan.out / FLOWN}")
     return ["fly", f"policy={plan.out}", *words]
 

@@ -9,6 +9,7 @@ from hoverpilot.pilots.policy import Policy
 from hoverpilot.plans import keys, records
 
 FIT = f"aircraft_file={ROOT / 'tests/releases/cbbfe83/fit/aircraft.yaml'}"
+CHANGELOG = ROOT / "CHANGELOG.md"
 SITUATIONS = [(), (FIT,), ("routine=random",), ("simulator=emulator",), (FIT, "init=generalist")]
 
 
@@ -18,7 +19,7 @@ def test_a_regime_replaces_defaults_and_not_what_the_user_set():
     assert [
         (one.algo.envs, one.steps)
         for one in (plan("train", FIT, "algo.envs=8"), plan("train", FIT, "algo.steps=9"))
-    ] == [(8, 24_000_000), (1024, 9)]
+    ] == [(8, 8_000_000), (1024, 9)]
 
 
 def test_a_key_in_the_users_own_yaml_counts_as_set():
@@ -33,8 +34,8 @@ def test_a_key_in_the_users_own_yaml_counts_as_set():
         zip(
             SITUATIONS,
             [
-                (256, 1_000_000, 4e-3, 0.965, 0.85),
-                (1024, 24_000_000, 4e-3, 0.965, 0.75),
+                (512, 1_800_000, 4e-3, 0.95, 0.5),
+                (1024, 8_000_000, 4e-3, 0.965, 0.75),
                 (512, 12_000_000, 4e-3, 0.955, 0.3),
                 (1, 60_000, 1e-3, 0.965, 0.85),
                 (1024, 3_000_000, 6e-4, 0.97, 0.85),
@@ -123,16 +124,12 @@ def test_fine_tuning_takes_the_network_of_its_policy():
     assert (network["net_arch"], network["log_std_init"]) == ([128, 128], None)
 
 
-@pytest.mark.parametrize("run", ["policy", "link-sac"])
-def test_the_settings_are_those_of_release_e46ffb0(run):
-    then = records.read_plan(ROOT / "tests/releases/e46ffb0" / run)
-    changed = keys.differing([then, plan("train", *then["overrides"]).to_tree()])
-    assert set(changed) <= {
-        "exam.target_offset_m",
-        "algo.steps",
-        "algo.moved_targets_m",
-        "algo.ground_updates",
-    }
+def test_the_changelogs_overrides_give_the_settings_of_release_e46ffb0():
+    then = records.read_plan(ROOT / "tests/releases/e46ffb0/policy")
+    earlier = re.search(r"`(reward=balanced env/observation=body .*?)`", CHANGELOG.read_text("utf-8"), re.S)
+    assert not keys.differing(
+        [then | {"overrides": []}, plan("train", *earlier[1].split()).to_tree() | {"overrides": []}]
+    )
 
 
 def test_conf_uses_no_resolver_of_its_own():

@@ -64,7 +64,7 @@ def test_render_modes():
 def test_sb3s_env_draws_what_a_video_recorder_asks_for():
     env = sb3.make_vec_env(9)
     env.reset()
-    assert (env.render_mode, env.metadata["render_fps"], env.render().ndim) == ("rgb_array", 12.5, 3)
+    assert (env.render_mode, env.metadata["render_fps"], env.render().ndim) == ("rgb_array", 50 / 6, 3)
 
 
 @pytest.mark.parametrize("duplicate", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))])
@@ -89,3 +89,34 @@ def test_a_masked_reset_seeds_and_aims_only_the_masked_aircraft():
         return observation[1].tolist()
 
     assert after(1) == after(1) != after(2)
+
+
+def masks(info):
+    found = {key: value.tolist() for key, value in info.items() if key.startswith("_")}
+    return found | {key: masks(value) for key, value in info.items() if isinstance(value, dict)}
+
+
+@pytest.mark.parametrize("mode", list(AutoresetMode))
+def test_a_target_and_the_masks_end_with_an_episode_as_in_sync_vector_env(mode):
+    def seen(how):
+        options = {"autoreset_mode": mode}
+        made = {"vector_kwargs": options} if how == "sync" else options
+        still = ["env=still", "env.conditions.disturbance.wind_m_s=[0,0]"]
+        envs = gymnasium.make_vec(TWIN, 2, how, overrides=still, **made)
+        envs.reset(seed=0, options={"target": (1, 0, 3)})
+        sticks = np.array([FALLS[0], HOVER])
+        while not (result := envs.step(sticks))[2].any():
+            pass
+        if mode == AutoresetMode.DISABLED:
+            envs.reset(options={"reset_mask": result[2]})
+        ending, after = result[4], envs.step(sticks)[4]
+        keys = ("_reward_breakdown", "_final_info")
+        final = masks(ending.get("final_info", {})).get("_state_summary")
+        return (
+            after["target_hover"]["north_m"].tolist(),
+            final,
+            [[masks(one).get(key) for key in keys] for one in (ending, after)],
+        )
+
+    assert seen("vector_entry_point") == seen("sync")
+    assert seen("sync")[0] == [0, 1]

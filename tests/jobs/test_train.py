@@ -132,7 +132,7 @@ def test_it_trains_through_the_emulator(algo, hoverpilot):
     small = (
         ["algo.params.n_steps=50", "algo.params.batch_size=25"]
         if algo == "ppo"
-        else ["algo.params.learning_starts=10"]
+        else ["algo.params.learning_starts=10", "algo.ground_updates=20", "+algo.params.min_gradient_steps=2"]
     )
     hoverpilot(
         "train",

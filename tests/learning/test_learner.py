@@ -147,7 +147,7 @@ def test_in_the_twin_a_time_limit_is_a_truncation_and_a_crash_is_not(throttle, t
 def test_over_the_link_a_time_limit_is_a_truncation_and_a_crash_is_not(throttle, truncated):
     with emulated(env=(BODY, f"env.episode_s={0.1 if truncated else 20}")) as (link, _, _):
         env = LinkVecEnv(link, action_repeat=4)
-        env.begin_rollout(None)
+        env.begin_rollout(1000, one_episode=True)
         assert first_ending(env, throttle)["TimeLimit.truncated"] == truncated
 
 
@@ -165,8 +165,8 @@ def test_ppo_adds_the_value_of_what_a_time_limit_cut_off():
         return taught.model.rollout_buffer.rewards.ravel(), taught.env.tally.endings["time_limit"]
 
     (without, endings), (valued, _) = first_rewards(0), first_rewards(100)
-    added = valued - without
-    assert added[added > 1e-3] == pytest.approx([0.965 * 100] * endings, abs=1e-3)
+    added, taught_gamma = valued - without, plan("train").algo.params["gamma"]
+    assert added[added > 1e-3] == pytest.approx([taught_gamma * 100] * endings, abs=1e-3)
 
 
 def test_td3_explores_with_the_noise_that_its_yaml_names():

@@ -31,6 +31,23 @@ def test_the_network_that_learns_is_the_one_that_flies():
     assert np.array(flown) == pytest.approx(said[..., :4].detach().numpy(), abs=1e-5)
 
 
+def test_the_recipe_can_go_on_from_a_generalist(hoverpilot):
+    gently = ("student.rounds=1", "student.learning_rate=1e-6", "algo.params.learning_rate=1e-6")
+    hoverpilot("train", *SMALL, "init=generalist", *gently, "out=out")
+    before, after = Policy.load("generalist").weights, Policy.load("out").weights
+    for name in ("think.weight", "teacher.action_net.weight"):
+        assert after[name] == pytest.approx(before[name], abs=1e-3)
+
+
+def test_a_teacher_that_was_told_fewer_facts_flies_as_it_did():
+    now = Policy.load("generalist")
+    layers = [name for name in now.weights if name.endswith("_net.0.weight")]
+    earlier = Policy(now.description, now.weights | {name: now.weights[name][:, :-2] for name in layers})
+    trainer = plan("train").aircraft.parameters
+    ours, theirs = (one.specialised(trainer).weights for one in (now, earlier))
+    assert all(np.allclose(ours[name], theirs[name], atol=1e-6) for name in ours)
+
+
 def test_the_recipe_trains_a_student_and_goes_on_where_it_stopped(hoverpilot, monkeypatch):
     update = Distillation._update
 

@@ -26,7 +26,7 @@ def test_every_parameter_is_drawn_and_every_wiring_occurs():
 
 
 def test_a_larger_model_turns_more_slowly_and_its_tail_hangs_together():
-    small, large = drawn(mass_kg=(0.2, 0.2)), drawn(mass_kg=(8, 8))
+    small, large = drawn(mass_kg=(0.2, 0.2), traits=None), drawn(mass_kg=(8, 8), traits=None)
     assert np.median(abs(small["pitch_authority"])) > 3 * np.median(abs(large["pitch_authority"]))
     # The wind that full throw holds against, which no model is built without.
     assert (abs(small["pitch_authority"]) / small["pitch_weathervane"]).min() > 1.5
@@ -35,6 +35,17 @@ def test_a_larger_model_turns_more_slowly_and_its_tail_hangs_together():
 def test_some_drag_in_a_crosswind_as_a_sheet_foam_model_does():
     indoor = 3.6  # as `identify` fits that JSBSim airframe
     assert (drawn()["belly_drag"] > indoor).mean() > 0.01
+
+
+def test_some_answer_at_once_stall_or_have_a_weak_rudder_behind_a_heavy_propeller():
+    many = drawn()
+    kinds = (
+        (many["delay_s"] == 0) & (many["servo_lag_s"] < 0.005),
+        many["elevator_stall"] > 3,
+        (abs(many["yaw_authority"]) < 2) & (abs(many["gyroscopic"]) > 1.5),
+        many["motor_lag_s"] > 0.25,
+    )
+    assert min(kind.mean() for kind in kinds) > 0.02
 
 
 def test_each_hangs_still_at_its_own_trim():

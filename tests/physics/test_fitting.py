@@ -1,7 +1,7 @@
 from dataclasses import replace
 
 import pytest
-from support import plan, read, task
+from support import aircraft_file, plan, read, task
 
 from hoverpilot import config
 from hoverpilot.flight.logs import load_flights
@@ -46,3 +46,15 @@ def test_sticks_that_did_not_fly_the_aircraft_give_no_confident_fit(collected):
             [replace(flight, actions=flight.actions[::-1]) for flight in flights],
             plan("identify", "flights=x").fit,
         )
+
+
+def test_a_tail_that_stalls_is_fitted(hoverpilot):
+    stalling = aircraft_file(
+        elevator_stall=4, pitch_authority=20, yaw_authority=8, expo=0, elevator_trim=0.02
+    )
+    hoverpilot("collect", "simulator=twin", f"aircraft_file={stalling}", "seconds=30", "out=flown")
+    fitted = identify(load_flights("flown"), plan("identify", "flights=x").fit).aircraft.parameters
+    assert (fitted.elevator_stall, fitted.rudder_stall) == (
+        pytest.approx(4, abs=1),
+        pytest.approx(0, abs=0.5),
+    )

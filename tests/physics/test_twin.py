@@ -155,3 +155,17 @@ def test_it_imports_where_numba_can_cache_nothing():
     nowhere = os.environ | {"NUMBA_CACHE_LOCATOR_CLASSES": "IPythonCacheLocator"}
     code = "from hoverpilot.physics import kernel; assert not kernel._OPTIONS['cache']"
     subprocess.run([sys.executable, "-c", code], env=nowhere, check=True)
+
+
+def test_a_tail_that_stalls_is_strongest_at_half_stick():
+    def pitch_rate(stick, stall):
+        changes = {"expo": 0, "elevator_trim": 0, "elevator_stall": stall, "pitch_damping": 0}
+        one = TwinPhysics(
+            replace(task().aircraft.parameters, **changes, delay_s=0, servo_rate=1e3, servo_lag_s=1e-4)
+        )
+        one.spawn(Motion.hanging((0, 0, -9), 0))
+        one.advance((0.78, stick, 0.65, 0.05), (0, 0, 0), 0.02)
+        return one.motion().rates[1]
+
+    shares = [pitch_rate(stick, 4) / pitch_rate(1, 0) for stick in (0.25, 0.5, 1)]
+    assert shares == pytest.approx([0.2, 0.25, 0.2], abs=0.003)

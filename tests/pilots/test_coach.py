@@ -67,8 +67,8 @@ def test_it_catches_the_spawn_warns_and_then_leaves_a_good_pilot_alone():
     ("stick", "value", "named"),
     [
         (0, -1, "left aileron"),
-        (1, 0.8, "down elevator"),
-        (1, -0.8, "up elevator"),
+        (1, 0.8, "forward elevator"),
+        (1, -0.8, "back elevator"),
         (2, 0.3, "too little throttle"),
         (3, 0.8, "right rudder"),
     ],
@@ -76,12 +76,40 @@ def test_it_catches_the_spawn_warns_and_then_leaves_a_good_pilot_alone():
 def test_it_saves_a_mistake_names_it_and_hands_back(stick, value, named):
     coach, _, _, warnings = coached(pushes(stick, value))
     assert f"Most often after: {named} (" in coach.record.lines()[-1]
+    assert any(re.fullmatch(f"The coach has it: it was .*, after {named}", one) for one in warnings)
     assert (warnings[245], warnings[-1]) == ("You have it", "You have it")
+
+
+KEYS = {  # the stick, its side, and its name
+    "up": (1, 1, "forward elevator"), "down": (1, -1, "back elevator"), "d": (3, 1, "right rudder"),
+    "a": (3, -1, "left rudder"), "w": (2, 1, "too much throttle"), "s": (2, -1, "too little throttle"),
+    "left": (0, -1, "(left|too little right) aileron"), "right": (0, 1, "right aileron"),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("key", KEYS)
+def test_one_key_held_before_each_save_gets_the_blame_nine_times_in_ten(key):
+    """As in the browser: the default aircraft, with the aileron and the throttle left at their trim."""
+    stick, side, named = KEYS[key]
+    own, count = plan("collect", "simulator=twin").task, 12
+    fleet, coach = Fleet(own, count), Coach(Policy.load("generalist"), Coaching(), own.env)
+    fleet.start(np.random.default_rng(0))
+    tap, per_second = np.array([0.05, 0.2, 0.01, 0.2]), np.array([0.8, 1, 0.15, 1])
+    alone_s = np.zeros(count)
+    for _ in range(50 * 20):
+        held_s = alone_s - np.linspace(0.3, 1, count)
+        theirs = np.tile([0.78, 0, 0.65, 0], (count, 1))
+        theirs[:, stick] += side * (tap[stick] + per_second[stick] * held_s) * (held_s > 0)
+        fleet.advance(coach.act(replace(fleet.current, transmitter=theirs.clip((-1, -1, 0, -1), 1))))
+        alone_s = (alone_s + 0.02) * ~coach.is_flying
+    right = sum(times for name, times in coach.record.mistakes.items() if re.fullmatch(named, name))
+    assert right >= 0.9 * coach.record.saves > 9
 
 
 def test_a_higher_level_steps_in_later():
     taken_at = [
-        coached(pushes(1, 0.25), 7, level=level)[3].index("The coach has it", 250) for level in (1, 2, 3)
+        [one.startswith("The coach") for one in coached(pushes(1, 0.25), 7, level=level)[3]].index(True, 250)
+        for level in (1, 2, 3)
     ]
     assert taken_at[0] < taken_at[1] < taken_at[2]
 

@@ -1,6 +1,7 @@
 """Why a design lost. The quick tests give a policy that has learnt nothing one reward or another."""
 
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from support import assert_reads_well, plan, read, write
 
 from hoverpilot import Study, config
 from hoverpilot.reports import comparison, flight_charts, reasons
+from hoverpilot.reports.drawing import colour
 
 BRIEF = ("exam=recovery", "scorecard=none", "exam.duration_s=15", "exam.window_s=2")
 TWIRL = "+reward.terms.twirl={function:spin_rad_s,kind:bonus,weight:%s,cap:3}"
@@ -46,7 +48,7 @@ def test_the_same_reward_on_worse_flights_is_slower(add_design):
 
 def test_a_reward_that_prefers_its_own_flights_has_the_term_named(add_design):
     add_design("loser", "+reward.terms.hurry={function:alive,weight:20}", flies=False)
-    assert "most of all through hurry. Try `reward.terms.hurry.weight=0`." in Study.open("runs").verdict
+    assert "most of all through hurry. Try: `reward.terms.hurry.weight=0`" in Study.open("runs").verdict
 
 
 def test_a_term_that_makes_exploring_ruinous_is_named(add_design):
@@ -56,7 +58,7 @@ def test_a_term_that_makes_exploring_ruinous_is_named(add_design):
     write("runs/loser/0/audit.json", json.dumps({"shares": shares, "findings": [flaw]}))
     verdict = Study.open("runs").verdict
     assert "stick_movement_penalty is then 60%" in verdict
-    assert "Try `reward.terms.stick_movement_penalty.weight=0.1`" in verdict
+    assert "Try: `reward.terms.stick_movement_penalty.weight=0.1`" in verdict
 
 
 def test_equal_flights_get_no_reason(add_design):
@@ -87,7 +89,11 @@ def test_a_term_of_the_users_scores_flights_only_once_its_folder_is_named(
 def test_the_report_shows_a_start_that_only_the_loser_fails(add_design, hoverpilot, browser):
     add_design("loser", flies=False)
     (reason,) = reasons.find(comparison.load(Path("runs"))).values()
-    episode, panels = flight_charts.side_by_side(reason)
+    designs = [reason.winner, reason.loser]
+    episode, how, panels = flight_charts.side_by_side(reason, designs)
+    assert re.fullmatch(r"ends by \w+ after [\d.]+ s", how)
+    marks = [(line.get_marker(), line.get_color()) for line in panels[0].axes[0].lines]
+    assert marks[:3] == [("None", colour(1)), ("x", colour(1)), ("None", colour(0))]
     lost, won = (flights[episode] for flights in reason.flights)
     row = reason.exam.hand_over(lost)
     assert (lost.terminated, won.terminated) == (True, False)
@@ -119,21 +125,17 @@ def test_faults_that_were_planted_in_real_designs_are_named():
         "hurried": [f"steps={plan('train').steps // 3}"],
     }
     lines = Study.run(designs, seeds=4, out="out", overrides=["schedule.exams=0"]).verdict.splitlines()
-    said = {line.split(",")[0].removeprefix("- "): line for line in lines}
-    assert "Try `reward.terms.stick_movement_penalty.weight=0.1`" in said["stiff"]
+    said = {line.split(":")[0].removeprefix("- "): line for line in lines}
+    assert "Try: `reward.terms.stick_movement_penalty.weight=0.1`" in said["stiff"]
     assert "most of all through twirl" in said["spinner"]
     assert "slower to learn" in said["hurried"]
 
 
 def test_where_crashing_pays_the_audits_advice_stands(add_design):
     add_design("loser", "reward=naive", "reward.terms.attitude_penalty.weight=0.02", flies=False)
-    flaw = {
-        "check": "crashing",
-        "severity": "serious",
-        "message": "Crashing pays. Try x=1",
-        "override": "x=1",
-    }
-    write("runs/loser/0/audit.json", json.dumps({"shares": {"attitude_penalty": 0.9}, "findings": [flaw]}))
+    flaw = {"check": "crashing", "severity": "serious", "message": "Crashing pays."}
+    audit = {"shares": {"attitude_penalty": 0.9}, "findings": [flaw], "overrides": ["x=1"]}
+    write("runs/loser/0/audit.json", json.dumps(audit))
     verdict = Study.open("runs").verdict
-    assert "loser fails its audit: Crashing pays. Try x=1" in verdict
+    assert "It fails its audit: Crashing pays. Try: `x=1`" in verdict
     assert "most of all" not in verdict

@@ -4,17 +4,19 @@ import csv
 import json
 import re
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
 import yaml
+from markdown_it import MarkdownIt
 from support import SHORT_EXAM, assert_reads_well, plan, read
 
 from hoverpilot.common import run_folder, shell
 from hoverpilot.errors import ConfigError
 from hoverpilot.exams.scores import scorecard_of, with_exam_names
-from hoverpilot.reports import comparison, drawing, verdict
+from hoverpilot.reports import comparison, drawing, markdown, phrases, verdict
 
 
 @pytest.fixture
@@ -52,7 +54,8 @@ def study(add_run):
 
 def said(root, **options):
     compared = comparison.load(Path(root), **options)
-    return " ".join([verdict.headline(compared), *verdict.findings(compared)])
+    assert len(verdict.of(compared).sentences) <= 5
+    return markdown.as_plain_text(verdict.of(compared))
 
 
 def test_the_scorecard_ranks_unless_an_exam_is_named(study):
@@ -71,8 +74,8 @@ def test_the_scorecard_ranks_unless_an_exam_is_named(study):
 def test_the_verdict_says_who_wins_how_and_at_what_price(study):
     for words in (
         "bold beats steady on the scorecard.",
-        "bold, at 90.8, scores 12.5 points more than steady (95% interval +10.3 to +14.7)",
-        "None of its 4 seeds failed, and up to 53% of all seeds might.",
+        "- bold: +12.5 (+",
+        "none of the 4 seeds of bold failed, and up to 53% of all its seeds might.",
         "steady loses most of the points in recovery. There, 32% of its episodes miss a limit, against 2%",
         "The price is 49% more stick movement",
     ):
@@ -83,13 +86,15 @@ def test_the_verdict_says_who_wins_how_and_at_what_price(study):
 
 
 def test_what_is_settled_comes_first_and_a_useless_interval_is_not_shown(add_run):
-    for name, scores in {"first": (69, 69.2, 69.4), "near": (60, 60.2, 60.4), "wild": (30, 56, 80)}.items():
+    for name, scores in {"first": (69, 69.2, 69.4), "near": (50, 50.2, 50.4), "wild": (30, 56, 80)}.items():
         for seed, score in enumerate(scores):
             add_run(name, seed, calm=score, recovery=score)
     assert said("runs").startswith(
-        "first beats near on the scorecard. These seeds cannot tell first from wild."
+        "first beats near on the scorecard, but these seeds cannot tell first from wild."
     )
-    assert "(its seeds are too far apart for a useful interval). 1 of its 3 seeds failed" in said("runs")
+    assert re.search(
+        r"wild: -13.9 \(too uncertain.*1 of its 3 seeds failed, and the rest score 68", said("runs")
+    )
 
 
 @pytest.mark.parametrize(
@@ -107,11 +112,11 @@ def test_a_sweep_over_two_things_is_read_as_two_things(add_run, smooth_with_sac,
         ("smooth", "sac"): smooth_with_sac,
     }
     for (reward, algo), score in scores.items():
-        for seed in range(3):
+        for seed in range(6):
             add_run(f"{reward}-{algo}", seed, [f"reward={reward}", f"algo={algo}"], score + seed / 4, score)
     gap = (80 + 66 - 60 - smooth_with_sac) / 2
-    assert f"Of reward, on average over algo: smooth scores {gap:.1f} points less than balanced" in said(
-        "runs"
+    assert re.search(
+        f"reward=smooth: -{gap:.1f} .*against reward=balanced, on average over algo", said("runs")
     )
     assert answer in said("runs")
 
@@ -120,7 +125,7 @@ def test_two_seeds_settle_nothing(study):
     for folder in study.glob("*/[23]"):
         shutil.rmtree(folder)
     assert "cannot tell it from steady" in said(study)
-    assert "an interval needs 3 seeds" in said(study)
+    assert "an interval needs 3 runs" in said(study)
     assert "price" not in said(study)
 
 
@@ -131,33 +136,34 @@ def test_two_seeds_settle_nothing(study):
 def test_the_command_for_more_seeds_is_quoted_for_the_users_shell(add_run, monkeypatch, on_windows, words):
     monkeypatch.setattr(shell, "ON_WINDOWS", on_windows)
     add_run("one", 0)
-    add_run("other", 0, ["reward=smooth"])
+    add_run("other", 0, ["reward=smooth"], calm=89)
     Path("runs", run_folder.SWEEP).touch()
     assert f"`hoverpilot train seeds=auto {words}`" in said(Path("runs").rename("my runs"))
 
 
 def test_designs_within_the_margin_are_the_same(add_run):
-    for seed in range(4):
-        add_run("one", seed, recovery=60 + seed / 4)
-        add_run("other", seed, ["reward=smooth"], recovery=61 + seed / 4)
+    for seed in range(10):
+        add_run("one", seed, recovery=60 + seed / 10)
+        add_run("other", seed, ["reward=smooth"], recovery=61 + seed / 10)
     assert "other and one score the same on the scorecard, within 3 points." in said("runs")
     assert "More seeds" not in said("runs")
 
 
 def test_a_design_against_itself_names_no_winner_and_no_price(add_run):
     rng, false = np.random.default_rng(0), 0
-    for _ in range(20):
+    for _ in range(8):
         for name in ("one", "other"):
             for seed in range(5):
                 add_run(name, seed, recovery=rng.normal(60, 6), movement=rng.lognormal(-2, 0.4))
         false += bool(re.search("wins|price|In return", said("runs")))
-    assert false <= 1
+    assert not false
 
 
 def test_a_design_that_is_still_improving_is_said_to_be(add_run):
     add_run("slow", 0, curve=(10, 30, 50, 70))
-    add_run("quick", 0, ["reward=smooth"])
-    assert re.search(r"slow was still improving.*steps=4000000", said("runs"))
+    assert re.search(r"slow was still improving.*steps=\d+", said("runs"))
+    add_run("quick", 0, ["reward=smooth"], calm=89)
+    assert "- slow: reference. It gained 20 points in its last quarter. Try: More steps" in said("runs")
 
 
 def test_a_crashed_seed_counts_in_every_table(study, add_run, hoverpilot):
@@ -234,3 +240,84 @@ def test_designs_with_different_tasks_name_no_winner(add_run):
     (note,) = comparison.load(Path("runs")).notes
     assert "exam.max_position_rms_m, so some had an easier task" in note
     assert "name no winner" in said("runs")
+
+
+def edit(path, **changes):
+    load, dump = (json.loads, json.dumps) if path.endswith("json") else (yaml.safe_load, yaml.safe_dump)
+    Path(path).write_text(dump(load(Path(path).read_bytes()) | changes), "utf-8")
+
+
+def test_behind_a_pilot_the_advice_is_more_steps_and_not_more_seeds(study):
+    compared = comparison.load(study)
+    assert "train for longer" not in said(study)
+    pilots = {
+        "PID pilot": {compared.ranked_by: {"score": 91.0}},
+        "Human": {compared.ranked_by: {"score": 50}},
+    }
+    sentences = verdict.of(replace(compared, others=pilots)).sentences
+    assert sentences[1] == (
+        "bold scores 0.2 points under PID pilot (2 of its 4 seeds ahead) "
+        "and 40.8 points above Human (4 of its 4 seeds ahead)."
+    )
+    assert "train for longer before you change the reward" in sentences[-1]
+
+
+def test_a_large_loss_is_explained_before_it_is_settled(add_run):
+    add_run("good", 0, recovery=90)
+    add_run("poor", 0, ["reward=smooth"], recovery=30)
+    assert "unknown. It loses most of the points in recovery." in said("runs")
+
+
+def test_designs_with_the_very_same_policies_share_a_rank_and_need_nothing_more(add_run, hoverpilot):
+    for name in ("one", "other"):
+        add_run(name, 0, [f"env.boundary.max_altitude_m={len(name) + 50}"], curve=(10, 30, 50, 70))
+    printed = hoverpilot("compare", "runs=runs", "out=report")
+    assert "the very same policies, so the settings that differ changed nothing" in printed
+    assert not re.search("longer|More s", printed)
+    assert [one["rank"] for one in read("report/metrics.json").values()] == [1, 1]
+
+
+@pytest.mark.parametrize(
+    ("group", "choices"), [("env/readiness", ("trainer", "live")), ("env/observation", ("body", "classic"))]
+)
+def test_a_sweeps_designs_are_called_what_was_typed(add_run, group, choices):
+    for number, choice in enumerate(choices):
+        add_run(choice, 0, ["simulator=emulator", "reward=smooth", f"{group}={choice}"], calm=80 - number)
+        edit(f"runs/{choice}/0/config.yaml", name=None, swept=[f"{group}={choice}"])
+    designs = comparison.load(Path("runs")).designs
+    assert [one.name for one in designs] == [f"smooth {group}={choice}" for choice in choices]
+    assert all(one.label.endswith(f"{group}={choice}") for one, choice in zip(designs, choices, strict=True))
+
+
+def test_the_wait_at_each_reset_is_in_the_verdict_and_the_report(study, hoverpilot):
+    for name, wait_s in (("bold", 0.02), ("steady", 2.4)):
+        edit(f"runs/{name}/0/curves.json", **{"reset/waited_s": {"step": [9], "value": [wait_s]}})
+    assert "It waits 2.4 s at each reset." in hoverpilot("compare", "runs=runs", "out=report")
+    assert "<td>0.02</td>" in Path("report/report.html").read_text("utf-8")
+
+
+def test_only_the_twins_exams_are_called_the_scorecard():
+    assert [phrases.heading(f"{one}/scorecard") for one in ("twin", "emulator")] == [
+        "scorecard",
+        "emulator/mean",
+    ]
+
+
+def test_a_name_with_a_backtick_stays_text_in_every_cell(add_run, hoverpilot):
+    for number, name in enumerate(("a`b|<i>", "c`d")):
+        add_run(str(number), 0, [f"reward={('smooth', 'classic')[number]}"], calm=50 + number)
+        edit(f"runs/{number}/0/config.yaml", name=name)
+    hoverpilot("compare", "runs=runs", "out=report")
+    page = MarkdownIt().enable("table").render(Path("report/verdict.md").read_text("utf-8"))
+    assert "<td>a`b|&lt;i&gt;</td>" in page
+    assert "<code>" not in page
+    assert "<code>" not in Path("report/report.html").read_text("utf-8").partition("<h2>Scores")[0]
+
+
+def test_on_a_phone_the_names_stay_as_a_table_scrolls(study, hoverpilot, browser):
+    hoverpilot("compare", "runs=runs", "out=report")
+    browser.set_viewport_size({"width": 300, "height": 800})
+    browser.goto(Path("report/report.html").resolve().as_uri())
+    table = browser.locator(".scroll").first
+    assert table.evaluate("box => { box.scrollLeft = 999; return box.scrollLeft }") > 30
+    assert table.locator("tbody th").first.bounding_box()["x"] >= table.bounding_box()["x"]

@@ -3,16 +3,13 @@ import re
 import shutil
 import subprocess
 from pathlib import Path
-from types import SimpleNamespace
 
+import numpy as np
 import pytest
 from support import QUICK, assert_reads_well, plan, write
 
-from hoverpilot.reports.statistics import Judge
-from hoverpilot.studies.ablation.answers import Answers
-from hoverpilot.studies.ablation.variants import Variant
-
 SERIAL = (*QUICK, "hydra/launcher=basic")
+CLASSIC = ("reward=classic", *SERIAL, "out=out")
 
 
 @pytest.mark.pictures
@@ -47,7 +44,7 @@ def test_each_term_goes_off_in_turn_and_any_number_can_vary(hoverpilot):
             name for name, term in one.reward.terms.items() if not term.weight and "stick" not in name
         ] == [variant.subject]
     assert [one.steps for one in plan("ablate", "vary=[steps]", "levels=[0.5]").variants.values()] == [
-        500_000
+        plan("train").steps / 2
     ]
     typed = ("algo.params.learning_rate=1", "vary=[algo.params.learning_rate,algo.params.n_epochs]")
     levels = plan("ablate", *typed, "levels=[0.25,0.5]").variants
@@ -58,23 +55,53 @@ def test_each_term_goes_off_in_turn_and_any_number_can_vary(hoverpilot):
     assert "Check its spelling" in hoverpilot("ablate", "vary=[position_penalty.wieght]", status=2)
 
 
-@pytest.mark.parametrize(
-    ("gains", "words"),
-    [
-        ({0: 20}, "x does harm: without it, the design scores 20.0 points more"),
-        ({0: 0.5}, "x makes no difference, within 3 points"),
-        ({0.5: 4, 2: -5}, r"x is too large: half as much scores 4.0 points more.*twice as much scores 5.0"),
-        ({0.5: -9, 2: 0}, "x is the right size: half as much scores 9.0 points less"),
-    ],
-)
-def test_each_answer_is_one_plain_sentence(gains, words):
-    class Design(SimpleNamespace):
-        __hash__ = object.__hash__
+def rows_of(file):
+    lines = Path(file).read_text("utf-8").split("\n\n")
+    table = next(part for part in lines if part.startswith("| Change"))
+    cells = [[cell.strip() for cell in line.split("|")[1:-1]] for line in table.splitlines()[2:]]
+    return {name: rest for name, *rest in cells}
 
-    usual, variants = [70, 70.5, 71, 70, 71], [Variant("x", factor, {}) for factor in gains]
-    effects = {
-        Design(name=one.name): Judge(1, 3).between([[score + gains[one.factor] for score in usual]], [usual])
-        for one in variants
-    }
-    compared = SimpleNamespace(designs=list(effects), effects=effects, margin=3, metric="score")
-    assert re.match(words, Answers(compared, variants).sentences()[0])
+
+@pytest.mark.parametrize(
+    ("gains", "answer"),
+    [((20, -20), "too large"), ((-20, 20), "too small"), ((-20, -20), "the right size"), ((-20, 1), "open")],
+)
+def test_a_varied_key_gets_one_answer_and_a_better_level_its_override(gains, answer, scoring, hoverpilot):
+    gain = dict(zip((0.2, 0.8, 0.4), (*gains, 0), strict=True))
+    scoring(lambda one: 60 + one.seed / 4 + gain[one.reward.terms["position_penalty"].weight])
+    vary = ("vary=[position_penalty.weight]", "levels=[0.5,2]", "seeds=4")
+    assert f"position_penalty.weight is {answer}." in hoverpilot("ablate", *CLASSIC, *vary)
+    tried = [row[-1] for row in rows_of("out/verdict.md").values()]
+    assert ("`reward.terms.position_penalty.weight=0.2`" in tried) == (answer == "too large")
+
+
+def pretend_scores(plan):
+    off = {name for name, term in plan.reward.terms.items() if not term.weight}
+    worth = {"position_penalty": 40, "altitude_penalty": 6, "terminal_penalty": -4}
+    return (
+        70 - sum(worth.get(name, 0) for name in off) + np.random.default_rng([plan.seed, len(off)]).normal()
+    )
+
+
+def test_the_verdict_and_the_papers_table_agree_on_a_small_harmful_term(scoring, hoverpilot):
+    scoring(pretend_scores)
+    printed = hoverpilot("ablate", *CLASSIC)
+    assert "terminal_penalty is harmful; position_penalty and altitude_penalty are needed;" in printed
+    sentences = Path("out/verdict.md").read_text("utf-8").partition("|")[0]
+    assert len(re.findall(r"\.\s", sentences)) <= 5
+    _, reading, why, to_try = rows_of("out/verdict.md")["without terminal_penalty"]
+    assert (reading, to_try) == ("harmful", "`reward.terms.terminal_penalty.weight=0`")
+    assert "The largest change is in calm" in why
+    lines = Path("out/table.tex").read_text("utf-8").splitlines()
+    (_, _, whole, *_), *rows = [line.split(" & ") for line in lines if line.startswith(r"\raggedright")]
+    assert sorted(row[-1].split()[0] for row in rows) == ["harmful", "idle", "idle", "needed", "needed"]
+    scored = [
+        [float(re.search(r"[-+.\d]+", cell)[0]) for cell in (whole, *row[2:4])] for row in rows if row[2]
+    ]
+    assert [base + effect for base, _, effect in scored] == [pytest.approx(scored[0][1], abs=0.11)]
+
+
+def test_an_ablation_that_runs_out_of_runs_claims_only_what_it_made(scoring, hoverpilot):
+    scoring(pretend_scores)
+    assert "together" not in hoverpilot("ablate", *CLASSIC, "max_runs=11")
+    assert "an interval needs 3 runs" in rows_of("out/verdict.md")["without terminal_penalty"][0]

@@ -11,6 +11,7 @@ from support import (
     SHORT_EXAM,
     as_in_a_terminal,
     mlflow_run,
+    pasted,
     read,
     running,
     sends_signals,
@@ -125,3 +126,29 @@ def test_jobs_in_nested_folders_are_ranked_and_a_name_is_no_formula(hoverpilot):
     assert all(
         row.startswith("'=1+1") for row in Path("sweep/plots/ranking.csv").read_text("utf-8").splitlines()[1:]
     )
+
+
+def test_a_key_that_only_the_swept_designs_have_can_be_set(scoring, hoverpilot):
+    trained = scoring(lambda _: 50)
+    for name, parent in (("one", "classic"), ("two", "smooth")):
+        text = f"defaults: [{parent}, _self_]\nterms: {{extra: {{function: speed_m_s, weight: 1}}}}"
+        write(f"mine/reward/{name}.yaml", text)
+    hoverpilot("train", "-m", "-cd", "mine", "reward=one,two", "reward.terms.extra.weight=0.5", "out=out")
+    assert [one.reward.terms["extra"].weight for one in trained] == [0.5, 0.5]
+    assert "reward=one,two" in Path("out/multirun.yaml").read_text("utf-8")
+
+
+@pytest.mark.parametrize("sweep", [(), ("-m", "seed=0,1")])
+def test_the_advice_after_a_stop_can_be_pasted(sweep, hoverpilot, monkeypatch):
+    def stop(*_, **__):
+        raise KeyboardInterrupt
+
+    write("my conf/reward/mine.yaml", "defaults: [classic]\n")
+    with monkeypatch.context() as patch:
+        patch.setattr("hoverpilot.learning.learner.Learner.diagnostics", stop)
+        words = (*sweep, *QUICK, "reward=mine", "out=my runs", "--config-dir", "my conf")
+        printed = hoverpilot("train", *words, status=130)
+    _, _, module, *words = pasted(printed.strip().rpartition("To go on: ")[2].splitlines()[0])
+    assert (module, words) == ("hoverpilot.train", ["resume=my runs", "--config-dir", "my conf"])
+    hoverpilot("train", *words)
+    assert list(Path("my runs").rglob("metrics.json"))

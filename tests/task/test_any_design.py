@@ -5,14 +5,21 @@ from pathlib import Path
 import gymnasium
 import numpy as np
 import pytest
-from support import QUICK, ROOT, SHORT_EXAM, blocks, pasted, plan, read, step, task, write
+import yaml
+from support import QUICK, ROOT, SHORT_EXAM, blocks, emulated, pid, plan, read, step, task, write
 
 from hoverpilot import config, factory, sb3
+from hoverpilot.envs.fleet import Fleet
+from hoverpilot.envs.recording import as_flight
+from hoverpilot.envs.twin import TwinEnv
 from hoverpilot.errors import ConfigError
 from hoverpilot.flight.logs import load_flights
 from hoverpilot.learning.vec_env import TwinVecEnv
+from hoverpilot.pilots.flying import fly_episode
+from hoverpilot.studies import design_file
 from hoverpilot.task import Step, compute_reward, terms
 
+ROLLOUT_OF_1024 = ("algo.action_repeat=4", "algo.params.n_steps=16")
 DESIGN = """terms:
   near:     {kind: bonus, function: horizontal_error_m, width: 0.5, weight: 2}
   progress: {kind: potential, function: horizontal_error_m, weight: 1}
@@ -49,7 +56,7 @@ def test_a_potentials_discounted_sum_is_its_closed_form(overrides, design, hover
     flight = load_flights("out")[0]
     assert flight.terminated == ("env.boundary.max_altitude_m=2.01" in overrides)
     design = config.load_plan("train", ["reward=own", *overrides[1:2] * flight.terminated], "mine").reward
-    steps, gamma = Step.replay(flight), 0.965**0.25
+    steps, gamma = Step.replay(flight), 0.95 ** (1 / 6)
     paid, error = compute_reward(steps, design).progress[1:], terms.horizontal_error_m(steps)
     at_the_end = 0 if flight.terminated else -error[-1] * gamma ** len(paid)
     assert paid @ gamma ** np.arange(len(paid)) == pytest.approx(at_the_end + error[0])
@@ -72,7 +79,7 @@ def test_the_learner_is_shaped_with_its_own_discount_for_a_whole_decision():
 
 def test_ramps_are_curves_and_training_on_does_not_wind_them_back(design, hoverpilot):
     ramp = "env.conditions.ramp={from:0,until:1}"
-    hoverpilot("train", *MINE, "reward=own", *QUICK, "steps=4096", ramp, "out=run")
+    hoverpilot("train", *MINE, "reward=own", *QUICK, "steps=4096", *ROLLOUT_OF_1024, ramp, "out=run")
     hoverpilot("train", "resume=run", "steps=16384")
     curves = read("run/curves.json")
     assert curves["ramp/calm"]["value"] == [1] + [2] * 15
@@ -153,12 +160,9 @@ def test_a_term_that_keeps_state_or_is_broken_is_named(body, weight, words, hove
         ("reward.terms.boundary_proximity_penalty.weight=20", "env.boundary.margin_ratio=0.9"),
     ],
 )
-def test_the_audit_fails_these_and_each_hint_is_an_override_that_mends_it(broken, hoverpilot):
+def test_the_audit_fails_these_and_its_overrides_mend_them(broken, hoverpilot):
     hoverpilot("audit", *broken, "out=first", status=1)
-    serious = [one for one in read("first/audit.json")["findings"] if one["severity"] == "serious"]
-    hints = {pasted(one["message"].rpartition("Try ")[2])[0] for one in serious}
-    assert hints == {one["override"] for one in serious}
-    hoverpilot("audit", *broken, *hints)
+    hoverpilot("audit", *broken, *read("first/audit.json")["overrides"])
 
 
 def test_the_shipped_kernels_inherit_nothing_and_pass_the_audit(hoverpilot):
@@ -184,7 +188,7 @@ def test_a_potential_with_a_width_still_pulls_towards_the_target():
 
 def test_choosing_an_algorithm_for_its_scale_leaves_the_discount_alone():
     def discount(*overrides):
-        return sb3.make_vec_env(2, overrides).task.reward.discount ** 4
+        return sb3.make_vec_env(2, overrides).task.reward.discount ** 6
 
     assert [discount("algo=ppo"), discount("algo.params.gamma=0.9")] == pytest.approx([0.99, 0.9])
 
@@ -229,7 +233,7 @@ def test_state_that_shows_only_later_is_refused_then(function, hoverpilot):
             env.step(np.ones((16, 4)))
 
 
-def test_a_ramp_can_start_late_and_a_weight_of_0_on_top_of_it_is_off():
+def test_a_ramp_can_start_late_and_a_typed_weight_of_0_under_it_is_refused():
     def weights(design, *overrides):
         reward = config.load_task([f"reward={design}", *overrides], "mine").reward
         return [reward.at(progress).terms["a"].weight for progress in (0, 0.25, 0.5, 1)]
@@ -244,7 +248,10 @@ def test_a_ramp_can_start_late_and_a_weight_of_0_on_top_of_it_is_off():
     assert weights("late") == [0, 0, 1, 2]
     assert weights("rising") == [1, 1.5, 2, 2]
     assert weights("fading") == [1, 0.5, 0, 0]
-    assert weights("'off'") == weights("rising", "reward.terms.a.weight=0") == [0, 0, 0, 0]
+    assert weights("'off'") == [1, 0.5, 0, 0]
+    assert weights("rising", "reward.terms.a.weight=0", "reward.terms.a.ramp=null") == [0, 0, 0, 0]
+    with pytest.raises(ConfigError, match=r"Add reward.terms.a.ramp=null"):
+        weights("rising", "reward.terms.a.weight=0")
     with pytest.raises(ConfigError, match="after must be under until"):
         weights("late", "reward.terms.a.ramp.after=0.9")
 
@@ -280,3 +287,32 @@ def test_a_potential_pays_nothing_for_the_target_that_an_episode_begins_with():
     for one, sticks in ((env, [0, 0, 0.65, 0]), (envs, [[0, 0, 0.65, 0]])):
         one.reset(seed=0, options={"target": (2, 0, 3)})
         assert abs(one.step(sticks)[4]["reward_breakdown"]["progress"]) < 1
+
+
+def test_at_least_clips_the_total_and_still_charges_for_a_crash():
+    far, crashed = step(north=3), step(north=7)
+    naive, clipped = task("reward=naive").reward, task("reward=naive", "reward.at_least=0").reward
+    assert compute_reward(far, naive).reward < 0
+    assert [compute_reward(one, clipped).reward.item() for one in (far, crashed)] == [0, -25]
+    assert yaml.safe_load(design_file._text_of(clipped, ""))["at_least"] == 0
+
+
+def test_elapsed_s_counts_from_the_episodes_start_in_the_twin_over_the_link_and_in_a_log():
+    def episode(env):
+        return [one for one, _ in fly_episode(env, pid())]
+
+    twin = TwinEnv(task("env.episode_s=0.4"))
+    with emulated(env=("env.episode_s=0.4",)) as (link, _, _):
+        flown = [episode(env) for env in (twin, twin, link, link)]
+    assert flown[-1][0].state.time_s > 100
+    for steps in flown:
+        live = [one.elapsed_s.item() for one in steps]
+        assert live == pytest.approx(np.arange(21) / 50, abs=0.009)
+        assert Step.replay(as_flight(steps)).elapsed_s == pytest.approx(live)
+
+
+def test_elapsed_s_reaches_the_time_limit_in_trainings_shortened_first_episodes():
+    fleet = Fleet(task("env.episode_s=1"), 5)
+    fleet.start(np.random.default_rng(0))
+    fleet.stagger()
+    assert fleet.current.elapsed_s == pytest.approx([0, 0.2, 0.4, 0.6, 0.8])

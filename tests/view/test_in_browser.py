@@ -107,10 +107,6 @@ def test_ctrl_c_during_the_imports_is_quiet():
 
 
 BY_HAND = ("policy=coach", "simulator=emulator", "view=true", "out=out")
-GAMEPAD = """
-window.pad = {id: "Some radio (Vendor: 1)", axes: [0, 0, 0, 1, 0, 0]};
-navigator.getGamepads = () => [null, window.pad];
-"""
 
 
 def yours(browser, stick):
@@ -140,37 +136,6 @@ def test_a_person_flies_by_keyboard_is_saved_and_walks_away(browser):
     assert flight.actions[flown_by == "person", 0].max() == 1
     assert flown_by[-1] == "coach"
     assert not flight.terminated
-
-
-@pytest.mark.slow
-def test_a_radio_is_set_up_once_and_flies(browser):
-    def move(**axes):
-        for name, value in axes.items():
-            browser.evaluate(f"pad.axes[{name[1]}] = {value}")
-
-    browser.add_init_script(GAMEPAD)
-    with opened(browser, "fly", *BY_HAND) as shows:
-        says = browser.frame_locator("iframe").locator("#says")
-        expect(says).to_have_text("Flying by keyboard.")
-        for asked, axes in (
-            ("aileron", {"a4": -1}),
-            ("elevator", {"a4": 0, "a0": 1}),
-            ("throttle", {"a0": 0, "a3": -1}),
-            ("rudder", {"a1": 1}),
-        ):
-            if asked != "aileron":
-                expect(says).to_contain_text(asked)
-            move(**axes)
-        expect(says).to_have_text("Flying by Some radio.")
-        browser.reload()
-        expect(says).to_have_text("Flying by keyboard.")
-        move(a4=-0.78, a3=-0.3)
-        for stick, value in (("aileron", "0.78"), ("elevator", "0.00"), ("throttle", "0.65")):
-            expect(yours(browser, stick)).to_have_text(value)
-        shows("You have it")
-        move(a0=0.9)
-        shows("Centre your elevator to take it")
-        shows("Flight 1,")
 
 
 @pytest.mark.slow

@@ -1,1 +1,9 @@
+envs: 256
 steps: 4_000_000
+action_repeat: 4
+params:
+  gamma: 0.965
+  learning_rate: 5e-3
+  buffer_size: 150_000
+  batch_size: 384
+  n_steps: 3

@@ -1,1 +1,1 @@
-steps: 4_000_000
+defaults: [sac_fit]

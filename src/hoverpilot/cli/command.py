@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from hoverpilot.common import run_folder
+from hoverpilot.common import run_folder, shell
 from hoverpilot.config.sources import PACKAGE
 from hoverpilot.jobs.launcher import Launcher
 from hoverpilot.plans.base import Plan
@@ -32,7 +32,11 @@ class Command:
         """Keeps other commands out of the folder, and refuses one that holds any of these files."""
         if not self.plan.WRITES:
             return contextlib.nullcontext()
-        advice = f", or continue it with resume={out}" if run_folder.CHECKPOINT in self.plan.WRITES else ""
+        advice = (
+            f", or continue it with {shell.join(f'resume={out}')}"
+            if run_folder.CHECKPOINT in self.plan.WRITES
+            else ""
+        )
         return run_folder.claim(out, refused, advice)
 
 

@@ -13,6 +13,8 @@ from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
+from hoverpilot.errors import ConfigError
+
 _opened: ContextVar[Path | None] = ContextVar("opened", default=None)
 _ANYWHERE = Path("anywhere")
 _trusted: set[Path] = set()
@@ -84,6 +86,14 @@ def find(name: str) -> Callable[..., Any]:
     if _opened.get() and file and is_installed(Path(file)) and not _takes_a_step(found):
         raise ValueError(f"{name} is an installed function whose first argument is not `step`")
     return found
+
+
+def call(setting: str, function: Callable[..., Any], *arguments: object) -> Any:
+    """Calls the user's function. Any error is shown at its own line, under the setting that named it."""
+    try:
+        return function(*arguments)
+    except Exception as error:  # the user's code may raise anything
+        raise ConfigError(f"{setting} raised {error!r}.{place_of(function, error)}") from error
 
 
 def place_of(function: Callable[..., Any], error: BaseException | None = None) -> str:

@@ -66,7 +66,8 @@ def build_plan(kind: type[P], composer: Composer, composed: Composed, out: Path 
     sources = modules.sources(records.code_names(plan.to_tree()))
     sources |= {f"conf/{place}": text.encode() for place, text in composed.files.items()}
     hydra = pickle.dumps(OmegaConf.masked_copy(config, "hydra"))
-    return replace(plan.with_its_files(), sources=sources, hydra=hydra, regime=_regime(plan, config))
+    plan = replace(plan.with_its_files(), sources=sources, hydra=hydra, regime=_regime(plan, config))
+    return replace(plan, config_dir=str(composer.config_dir) if composer.config_dir else None)
 
 
 def _tree_of(kind: type[P], config: DictConfig, out: Path) -> Tree:
@@ -127,7 +128,9 @@ def _refuse_unused(plan: Plan, composer: Composer, config: DictConfig) -> None:
 def _with_airframe(plan: Any, composer: Composer) -> Any:
     """The plan, with the content of the file that simulator.airframe names."""
     simulator = getattr(plan, "simulator", None)
-    if not isinstance(simulator, EmulatedSimulator) or simulator.twin_airframe or simulator.jsbsim_airframe:
+    if not isinstance(simulator, EmulatedSimulator) or simulator.has_custom_physics:
+        return plan
+    if simulator.twin_airframe or simulator.jsbsim_airframe:
         return plan
     twin, name = simulator.physics == "twin", simulator.airframe
     folder = composer.main_dir / "aircraft" if twin else AIRFRAMES

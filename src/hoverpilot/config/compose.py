@@ -14,6 +14,7 @@ from hydra._internal.callbacks import Callbacks
 from hydra.core.config_loader import ConfigLoader
 from hydra.core.global_hydra import GlobalHydra
 from hydra.core.hydra_config import HydraConfig
+from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.core.plugins import Plugins
 from hydra.core.utils import JobRuntime, run_job
 from hydra.types import HydraContext, RunMode
@@ -168,7 +169,14 @@ class Composer:
         named_files.offer(self.command, as_text(named_files.read(self.command, names)), regime)
         self._folders.used.clear()
         with self._as_the_only_app():
-            config = self.loader.load_configuration(name, list(overrides), mode)
+            loader = self.loader
+            applied = _with_first_choices(loader, overrides) if mode == RunMode.MULTIRUN else list(overrides)
+            config = loader.load_configuration(name, applied, mode)
+        if applied != list(overrides):
+            with read_write(config.hydra):
+                config.hydra.overrides.task = [
+                    one for one in overrides if not key_of(one).startswith("hydra")
+                ]
         files = {}
         for path, text in self._folders.used.items():
             if self.user_dir and path.is_relative_to(self.user_dir):
@@ -207,6 +215,20 @@ class Composer:
             shared.hydra = running
             if base and hasattr(base, "major"):  # or else none was chosen
                 hydra.version.VersionBase.instance().setbase(base)
+
+
+def _with_first_choices(loader: ConfigLoader, overrides: Sequence[str]) -> list[str]:
+    """The overrides, with each sweep over a group's files cut down to its first.
+
+    Hydra would compose a sweep with the group's default file, and refuse a key that only the others have.
+    """
+    applied = []
+    for override in OverridesParser.create(loader).parse_overrides(list(overrides)):
+        if override.is_choice_sweep() and loader.get_group_options(override.key_or_group):
+            applied.append(f"{override.get_key_element()}={next(iter(override.sweep_string_iterator()))}")
+        else:
+            applied.append(str(override.input_line))
+    return applied
 
 
 def project_conf() -> str | None:

@@ -188,7 +188,7 @@ def _run_to_repeat(run: str) -> Tree:
 def _find_code(plan: Tree, asked: str, source: Path) -> None:
     try:
         user_code.require_importable(plan["algo"]["learner"])
-        for name in records.functions(plan):
+        for name in (*records.functions(plan), *records.makers(plan)):
             user_code.find(name)
     except ValueError as error:
         raise ConfigError(

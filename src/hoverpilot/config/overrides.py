@@ -14,7 +14,9 @@ _TEXT_KEYS = (*PATH_KEYS, "out", "name", "experiment", "rerun", "rank_by", "base
 _RECIPE = "+recipe@_global_"  # appended, so that it goes on top of any command's config
 _FOR_HYDRA = re.compile(r"|null|['\"].*", re.S)
 # Keys that a file may leave out. The schema still refuses a misspelt one.
-_OPTIONAL = re.compile(r"reward\.terms\.\w+\.(params\.\w+|power|cap|width|ramp(\.\w+)?)|exam\.at_most\.\w+")
+_OPTIONAL = re.compile(
+    r"reward\.terms\.\w+\.(params\.\w+|power|cap|width|ramp(\.\w+)?)|reward\.at_least|exam\.at_most\.\w+"
+)
 _SWEEP = re.compile(r"(choice|sort|shuffle)\(.*\)")
 _PLAIN = re.compile(r"(?!(true|false|null|inf|nan)$)[a-z/][a-z0-9_./-]*", re.I | re.A)
 

@@ -55,7 +55,10 @@ class Emulator:
         self._reset_pressed = self._controlled = False
         self._start, self._catch, self._catch_rng = config.start, catch, np.random.default_rng(seed)
         rng = random.Random(self._rng.random())
-        self.trainer = Trainer(physics, self.quirks, disturbance, rng, self._report, self._draw_start)
+        heading = 0.0 if radio else None  # a person stands to the south, and so sees the aircraft's top
+        self.trainer = Trainer(
+            physics, self.quirks, disturbance, rng, self._report, self._draw_start, heading
+        )
         self.injected = self._controlled = self.quirks.stale_injection
         every = (
             self.quirks.pause_every_s,

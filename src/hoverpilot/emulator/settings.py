@@ -1,5 +1,6 @@
 """The emulator's settings. conf/simulator/ explains each."""
 
+import re
 from dataclasses import dataclass, field
 from typing import Annotated, Literal
 
@@ -84,7 +85,7 @@ class Start:
 
 @dataclass(frozen=True)
 class EmulatorConfig:
-    physics: Literal["twin", "jsbsim"]
+    physics: str  # twin, jsbsim or module:function
     airframe: str | None
     clock: Literal["lockstep", "realtime"]
     quirks: Quirks
@@ -96,8 +97,16 @@ class EmulatorConfig:
     def physics_speed(self) -> float:
         return (self.speed or 1.0) * self.quirks.speed_multiplier
 
+    @property
+    def has_custom_physics(self) -> bool:
+        return self.physics not in ("twin", "jsbsim")
+
     def __post_init__(self) -> None:
+        if self.has_custom_physics and not re.fullmatch(r"[\w.]{2,}:\w+", self.physics):
+            raise ValueError(f"physics is twin, jsbsim or a module:function of yours, not {self.physics!r}")
+        if self.has_custom_physics and self.airframe:
+            raise ValueError(f"airframe would have no effect, as physics={self.physics} brings its aircraft")
         if self.start and self.quirks.never_resets:
             raise ValueError("start needs all four of quirks.enabled_controls")
-        if self.physics == "jsbsim" and self.quirks.never_resets:
+        if self.physics != "twin" and self.quirks.never_resets:
             raise ValueError("quirks.enabled_controls can leave controls out only with physics=twin")

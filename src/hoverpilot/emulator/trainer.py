@@ -24,6 +24,7 @@ class Trainer:
     """`report` hears of each "spawn", the "crash" that ends a flight, and a "takeoff" from standing.
 
     `free_start` may give a state to begin in, in place of the spawn. Such a flight has no cylinder.
+    `heading` is the way that a spawn's belly faces, and is random by default.
     """
 
     def __init__(
@@ -34,7 +35,9 @@ class Trainer:
         rng: random.Random,
         report: Callable[[str], None],
         free_start: Callable[[], Motion | None],
+        heading: float | None = None,
     ) -> None:
+        self._heading = heading
         self._physics, self._quirks, self._disturbance = physics, quirks, disturbance
         self._rng, self._report, self._free_start = rng, report, free_start
         self._centre = (0.0, 0.0)
@@ -46,6 +49,7 @@ class Trainer:
         if self.wrecked and self._quirks.spawn_above_wreck:
             self._centre = self.motion.position[0], self.motion.position[1]
         heading, start = self._rng.uniform(-math.pi, math.pi), self._free_start()
+        heading = heading if self._heading is None else self._heading
         cold, self._radius_m = (False, math.inf) if start else (self._quirks.cold_motor, RADIUS_M)
         start = start or Motion.hanging((*self._centre, -SPAWN_HEIGHT_M), heading)
         self._physics.spawn(start, cold)

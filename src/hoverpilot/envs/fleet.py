@@ -78,11 +78,18 @@ class Fleet:
             step.memory.actions.copy("K"),
             step.memory.error_integral.copy("K"),
             step.memory.spin_integral.copy(),
+            step.memory.began_s,  # which is 0 for every episode in the twin
             step.memory.previous,
         )
         state, (target, motion) = self.twin.state(), self._command()
         step = Step(state, step.action.copy("K"), target, memory, step.centre, step.dt, motion=motion)
         self._forget(step, rows)
+
+    def stagger(self) -> None:
+        """Before the first step, moves each aircraft to another point of its episode."""
+        self.steps[:] = np.arange(self.count) * self.step_limits // self.count
+        self.twin.bodies["time_s"] = self.steps * self._dt
+        self.restart(_NOBODY)  # which brings each state and target up to its aircraft's time
 
     def reseed(self, rng: np.random.Generator) -> None:
         """For the episodes that begin from now on."""

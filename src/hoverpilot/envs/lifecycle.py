@@ -15,6 +15,9 @@ OPEN_AIR = "open_air"  # why an episode began
 SETTLES_M = 0.5  # how far the ground itself may shift an aircraft in one frame
 AT_REST_S = 0.3
 HOME_M, HOME_M_S = 0.2, 0.4  # near and slow enough to hand over, after a climb or a descent
+SANK_WITHIN_S = 1.5  # an episode that meets the floor so soon after its spawn may have had no chance
+TAKE_OFF_S = 6.0  # from the spawn, for the motor to start and the aircraft to fly back up
+TAKEN_OFF_M = 0.45  # under the spawn; nobody steers a take-off, so the pilot gets the aircraft early
 
 
 class Event(StrEnum):
@@ -34,6 +37,7 @@ class Advice(StrEnum):
     HOLD = auto()
     PRESS_RESET = auto()
     CLOSE_THROTTLE = auto()
+    OPEN_THROTTLE = auto()
     TIP_OVER = auto()  # the floor only holds it up, so it must fall over or leave the boundary
     FLY_HOME = auto()  # to the height at which episodes start
 
@@ -120,6 +124,10 @@ class Lifecycle:
         self._ground_flag_works = False
         self._spawn: FlightAxisState | None = None  # the latest, until an episode has used it
         self._spawned_after_s = 0.0  # its own frame may have been missed
+        self._started_s = 0.0
+        self._sank = False  # an episode went straight from its spawn to the floor
+        # Whether full throttle still lets a spawn sink to the floor. None until it has been tried.
+        self._motor_is_slow: bool | None = None
         self._begin_wait()
 
     @property
@@ -140,6 +148,8 @@ class Lifecycle:
         if self._event is Event.REPEAT:
             return self._event
         if self._event is not Event.FRAME:
+            if self._taking_off and self._motor_is_slow is None:  # the floor has wrecked it
+                self._motor_is_slow = False
             self._spawn = state if self._event is Event.REPOSITION else None
             self.never_repositions &= self._event is Event.GAP
             self.ground.break_off()
@@ -149,6 +159,8 @@ class Lifecycle:
         self._ground_flag_works |= not state.m_isTouchingGround
         self.sample = as_sample(state, throttle)
         self.ground.see(self.sample, touching=state.m_isTouchingGround and self._ground_flag_works)
+        if self.ground.on_ground and self.start_reason == "trainer_reset":
+            self._sank |= state.m_currentPhysicsTime_SEC - self._started_s < SANK_WITHIN_S
         return self._event
 
     def advise(self) -> Advice:
@@ -165,8 +177,12 @@ class Lifecycle:
         if limits.restart == "free":
             self.waiting_for = f"you to climb above {self._open_air_above_m(is_fresh):g} m"
             return Advice.HOLD
+        self._taking_off |= is_fresh and self._sank and self._motor_is_slow is not False
+        if spawn is not None and self._taking_off and now - spawn.m_currentPhysicsTime_SEC < TAKE_OFF_S:
+            return self._take_off(state, _place(spawn))
         if spawn is not None and is_fresh:
-            if self._ready(state, _place(spawn), "trainer_reset", GRAVITY * (now - self._spawned_after_s)):
+            fall_m_s = min(max(state.velocity[2], 0), GRAVITY * (now - self._spawned_after_s))
+            if self._ready(state, _place(spawn), "trainer_reset", fall_m_s):
                 self.ground.clear_m = spawn.m_altitudeAGL_MTR - UNDER_SPAWN_M
                 return Advice.START
             return Advice.HOLD
@@ -187,6 +203,22 @@ class Lifecycle:
         self._pressed_at: float | None = None
         self._down_at: float | None = None
         self._fetching = False  # it is being flown to the home's height
+        self._taking_off = self._met_the_floor = False
+
+    def _take_off(self, state: FlightAxisState, spawn: tuple[float, float, float]) -> Advice:
+        """Stops a spawn's fall, on the floor if need be, and starts the episode as it climbs again."""
+        self._met_the_floor |= self.ground.on_ground
+        sink_m_s = state.velocity[2]
+        if sink_m_s > -STILL_M_S:
+            self.waiting_for = "the motor to lift the aircraft"
+            return Advice.FLY_HOME if self._met_the_floor else Advice.OPEN_THROTTLE
+        if state.m_altitudeAGL_MTR < spawn[2] - TAKEN_OFF_M:
+            return Advice.FLY_HOME
+        is_slow = self._met_the_floor
+        if not self._ready(state, spawn, "took_off", vertical_m_s=sink_m_s):
+            return Advice.FLY_HOME
+        self._motor_is_slow = is_slow
+        return Advice.START
 
     def _ask_for_reposition(self, state: FlightAxisState) -> Advice:
         now, limits = state.m_currentPhysicsTime_SEC, self._limits
@@ -227,20 +259,24 @@ class Lifecycle:
         return still or self.ground.on_ground
 
     def _ready(
-        self, state: FlightAxisState, home: tuple[float, float, float], reason: str, fall_m_s: float = 0.0
+        self, state: FlightAxisState, home: tuple[float, float, float], reason: str, vertical_m_s: float = 0.0
     ) -> bool:
-        """If so, an episode begins. A sink of up to `fall_m_s` is free fall since the spawn, and no fault."""
-        if unmet := self._unmet(state, home, fall_m_s):
+        """If so, an episode begins. The sink of `vertical_m_s` is expected, and does not count as speed."""
+        if unmet := self._unmet(state, home, vertical_m_s):
             self.waiting_for = unmet
             return False
         self._start(reason, home)
         return True
 
     def _start(self, reason: str, home: tuple[float, float, float]) -> None:
+        assert self.state is not None
         self.start_reason, self.home, self._spawn = reason, home, None
+        self._started_s = self.state.m_currentPhysicsTime_SEC
         self._begin_wait()
 
-    def _unmet(self, state: FlightAxisState, home: tuple[float, float, float], fall_m_s: float) -> str | None:
+    def _unmet(
+        self, state: FlightAxisState, home: tuple[float, float, float], vertical_m_s: float
+    ) -> str | None:
         limits, now = self._limits, state.to_flight_state()
         *level_m_s, sink_m_s = state.velocity
         north, east, altitude_m = _place(state)
@@ -253,7 +289,7 @@ class Lifecycle:
             return "the aircraft to be inside env.boundary"
         for what, key, value in (
             ("tilt", "max_tilt_deg", math.degrees(now.tilt[0])),
-            ("speed", "max_speed_m_s", math.hypot(*level_m_s, sink_m_s - min(max(sink_m_s, 0), fall_m_s))),
+            ("speed", "max_speed_m_s", math.hypot(*level_m_s, sink_m_s - vertical_m_s)),
             ("body rate", "max_rate_deg_s", math.degrees(math.hypot(*state.rates))),
         ):
             if value > getattr(limits, key):

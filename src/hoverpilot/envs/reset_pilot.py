@@ -52,6 +52,8 @@ class ResetPilot:
             return replace(hold, throttle=throttle_stick(self._limits.spawn_throttle, self.throttle_sign))
         if advice is Advice.CLOSE_THROTTLE:
             power = 0.0
+        elif advice is Advice.OPEN_THROTTLE:
+            power = 1.0
         elif advice is Advice.FLY_HOME:
             power = self._power_towards(home_m, now)
         elif advice is Advice.TIP_OVER:

@@ -43,6 +43,8 @@ class TargetSource:
         self.restart(np.arange(self._count))
 
     def restart(self, rows: NDArray[np.intp]) -> None:
+        """A new episode for some, which drops any target that `set` gave them."""
+        self.is_set[rows] = False
         if self._trajectory:
             self._trajectory.begin(rows)
         if self._set:
@@ -123,7 +125,7 @@ class TargetSource:
         spin_deg_s: ArrayLike,
         rows: NDArray[np.bool_] | bool = True,
     ) -> Command:
-        """For `rows`, it replaces the routine until the next `begin`."""
+        """For `rows`, it replaces the routine until their episodes end."""
         motion, places = np.zeros((self._count, MOTION_SIZE)), np.zeros((self._count, 3))
         try:
             if {np.shape(one)[-1:] for one in (target, velocity, acceleration)} != {(3,)}:

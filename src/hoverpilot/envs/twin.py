@@ -79,13 +79,12 @@ class TwinVectorEnv(VectorEnv):
         else:
             if seed is not None:
                 fleet.reseed(self.np_random)
-            fleet.target_source.is_set &= ~mask
             fleet.restart(np.flatnonzero(mask))
             self._ended = np.setdiff1d(self._ended, np.flatnonzero(mask))
         if options.get("target") is not None:
             fleet.target_source.set(options["target"], base.STILL, base.STILL, 0.0, mask)
             fleet.retarget(as_it_begins=True)
-        return observe(self.fleet.current, self.task.env.observation), self._info()
+        return observe(self.fleet.current, self.task.env.observation), _masked(self._info(), mask)
 
     def set_target(
         self,
@@ -95,7 +94,7 @@ class TwinVectorEnv(VectorEnv):
         acceleration: ArrayLike = base.STILL,
         spin_deg_s: ArrayLike = 0.0,
     ) -> None:
-        """As the single env's, for all the aircraft or for each. It lasts until `reset()`."""
+        """As the single env's, for all the aircraft or for each. It lasts until an episode ends."""
         if self._ended is None:
             raise gymnasium.error.ResetNeeded("Call reset() before set_target().")
         self.fleet.target_source.set(target, velocity, acceleration, spin_deg_s)
@@ -119,21 +118,27 @@ class TwinVectorEnv(VectorEnv):
             terminated[restarting], code[restarting] = False, -1
         truncated = fleet.timed_out & ~terminated
         self._ended = np.flatnonzero(terminated | truncated)
-        info = self._info() | self._for_all({"reward_breakdown": scores, "termination_reason": code})
+        info, of_the_step = self._info(), {"reward_breakdown": scores, "termination_reason": code}
         observation = observe(fleet.current, self.task.env.observation)
+        stepped = np.ones(self.num_envs, dtype=bool)
+        stepped[restarting] = False
+        finals = {}
         if len(self._ended) and self.autoreset_mode == AutoresetMode.SAME_STEP:
-            observation, info = self._restart_at_once(observation, info, terminated | truncated)
+            ended = terminated | truncated
+            finals = self._restart_at_once(observation, info | of_the_step, ended)
+            observation = observe(fleet.current, self.task.env.observation)
+            info, stepped = self._info(), ~ended
+        info = _masked(info, self._everyone) | _masked(of_the_step, stepped) | finals
         return observation, breakdown.reward, terminated, truncated, info
 
-    def _restart_at_once(self, last: Observation, info: Info, ended: np.ndarray) -> tuple[Observation, Info]:
-        """The step's reward and ending stay in `info`, and `final_info` has its state too."""
+    def _restart_at_once(self, last: Observation, info: Info, ended: np.ndarray) -> Info:
+        """Returns the part of `info` that tells how those episodes ended."""
         final = np.full(self.num_envs, None, dtype=object)
         for row in np.flatnonzero(ended):
             final[row] = last[row]
         self.fleet.restart(np.flatnonzero(ended))
         self._ended = np.zeros(0, dtype=int)
-        finals = {"final_obs": final, "_final_obs": ended, "final_info": info, "_final_info": ended}
-        return observe(self.fleet.current, self.task.env.observation), info | self._info() | finals
+        return _masked({"final_obs": final, "final_info": info}, ended)
 
     def render(self) -> Any:
         """One frame for each aircraft."""
@@ -143,14 +148,14 @@ class TwinVectorEnv(VectorEnv):
 
     def _info(self) -> Info:
         step = self.fleet.current
-        info = {
+        return {
             "episode_lifecycle": {"steps": self.fleet.steps.copy()},
             "state_summary": base.summarise(step),
             "target_hover": dict(zip(Target._fields, step.target.T.copy(), strict=True)),
         }
-        return self._for_all(info)
 
-    def _for_all(self, info: Info) -> Info:
-        """Gymnasium pairs each key with a `_key` mask of the envs that have it."""
-        nested = {key: self._for_all(value) for key, value in info.items() if isinstance(value, dict)}
-        return info | nested | {f"_{key}": self._everyone for key in info}
+
+def _masked(info: Info, mask: np.ndarray) -> Info:
+    """Gymnasium pairs each key with a `_key` mask of the envs that have it."""
+    nested = {key: _masked(value, mask) for key, value in info.items() if isinstance(value, dict)}
+    return info | nested | {f"_{key}": mask for key in info}

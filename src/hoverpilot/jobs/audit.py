@@ -1,13 +1,14 @@
 """The job of `audit`: scores sample flights under a design, and writes audit.json."""
 
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from hoverpilot.common import run_folder
 from hoverpilot.common.files import write_json
-from hoverpilot.common.validation import Seed, plain
+from hoverpilot.common.validation import Seed
 from hoverpilot.errors import FormatError
-from hoverpilot.exams.audit import checks, sample_flights
+from hoverpilot.exams.audit import checks, mending, sample_flights
 from hoverpilot.exams.rules import Exam
 from hoverpilot.flight.logs import load_flights
 from hoverpilot.learning.algorithm import Algorithm
@@ -48,7 +49,8 @@ def run(plan: Audit) -> checks.Report:
         samples = sample_flights.fly_samples(plan.task, plan.exam, plan.pid, plan.seed, action_repeat=repeat)
     elif not (samples := sample_flights.from_recorded(load_flights(plan.flights))):
         raise FormatError(f"The flights in {plan.flights} have no steps to score.")
-    report = checks.examine(plan.reward, samples, plan.exam, plan.algo.gamma)
+    audit = partial(checks.examine, samples=samples, exam=plan.exam, gamma=plan.algo.gamma)
+    report = mending.with_advice(audit(plan.reward), plan.reward, audit)
     plan.save()
-    write_json(plan.out / run_folder.AUDIT, plain(report))
+    write_json(plan.out / run_folder.AUDIT, report.to_tree())
     return report

@@ -14,7 +14,12 @@ from hoverpilot.errors import ConfigError, WriteError
 
 STARTER = PACKAGE / "starter"
 # Copied into the project, so that they can be edited there, and so that `dvc exp run -S` reaches them.
-SETTINGS = ("env/observation/body", "env/boundary/cylinder", "env/readiness/trainer")
+SETTINGS = (
+    "env/observation/body",
+    "env/observation/compact",
+    "env/boundary/cylinder",
+    "env/readiness/trainer",
+)
 # Under their real names, git, DVC and our linters would act on them here.
 _RENAMED = {
     "gitignore": ".gitignore",

@@ -13,6 +13,7 @@ from hoverpilot.envs.settings import Task
 from hoverpilot.envs.twin import TwinEnv
 from hoverpilot.link import RFLinkClient
 from hoverpilot.physics.conditions import Conditions
+from hoverpilot.physics.custom import CustomPhysics
 from hoverpilot.physics.jsbsim.model import JsbsimPhysics
 from hoverpilot.physics.single import Physics, TwinPhysics
 from hoverpilot.plans.base import EmulatedSimulator, RealFlightSimulator, Simulator, TwinSimulator
@@ -21,6 +22,8 @@ Radio = Callable[[], Hold]  # a person at the emulator's transmitter
 
 
 def make_physics(simulator: EmulatedSimulator) -> Physics:
+    if simulator.has_custom_physics:
+        return CustomPhysics(simulator.physics)
     if simulator.jsbsim_airframe is not None:
         return JsbsimPhysics(simulator.jsbsim_airframe)
     assert simulator.twin_airframe is not None

@@ -10,12 +10,11 @@ from typing import TYPE_CHECKING
 from hoverpilot import tracking
 from hoverpilot.common import run_folder
 from hoverpilot.common.files import write_json
-from hoverpilot.common.validation import plain
 from hoverpilot.envs.realflight import RealFlightEnv
 from hoverpilot.envs.recording import RecordFlights
 from hoverpilot.errors import ConfigError, WriteError
 from hoverpilot.exams import scores
-from hoverpilot.exams.audit import checks
+from hoverpilot.exams.audit import checks, mending
 from hoverpilot.exams.rules import Draw
 from hoverpilot.flight.flight import Flight
 from hoverpilot.flight.logs import load_flights
@@ -98,9 +97,10 @@ def _learn(
     goes_on = (plan.out / run_folder.CHECKPOINT).exists()
     plan = resuming.with_history(plan) if goes_on else replace(plan, extended_from=None)
     report, flights = audit(plan), _given_flights(plan)
-    for finding in report.findings:
-        if finding.severity == "serious" and not briefly:
-            log.warning("reward=%s: %s", plan.reward.name, finding.message)
+    if not (report.passed or briefly):
+        report = mending.with_advice(report, plan.reward, plan.audit)
+        flaws = [finding.message for finding in report.findings if finding.severity == "serious"]
+        log.warning("reward=%s: %s %s", plan.reward.name, " ".join(flaws), report.advice)
     with contextlib.ExitStack() as while_flying:
         session = _prepare_learning(plan, while_flying, watch)  # a bad setting fails before any writing
         mlflow = _begin_run(plan, report, until_logged)
@@ -108,9 +108,9 @@ def _learn(
             session.run(mlflow.log_points, progress, plan.label, flights, may_fly=may_fly)
         except KeyboardInterrupt as stop:
             steps = session.learner.steps
-            raise type(stop)(f"Saved at step {steps}; continue with resume={plan.out}") from None
+            raise type(stop)(f"Saved at step {steps}. To go on: {plan.to_resume()}") from None
         except WriteError as error:
-            raise WriteError(f"{error} resume={plan.out} goes on from the last checkpoint.") from None
+            raise WriteError(f"{error} To go on from the last checkpoint: {plan.to_resume()}") from None
     return plan, session.learner.steps, mlflow
 
 
@@ -175,7 +175,7 @@ def _begin_run(plan: Train, report: checks.Report, stack: contextlib.ExitStack) 
     if not (plan.out / run_folder.CHECKPOINT).exists():  # or it keeps the sources that it began with
         plan.save_sources()
     plan.save()
-    write_json(plan.out / run_folder.AUDIT, plain(report))
+    write_json(plan.out / run_folder.AUDIT, report.to_tree())
     tracking.log_start(mlflow, plan.out)
     return mlflow
 

@@ -120,8 +120,7 @@ class TwinVecEnv(HoverVecEnv):
         fleet.start(self._rng)
         self._lengths[:] = self._returns[:] = 0
         if self._staggered and self.task.env.episode_s is not None:
-            fleet.steps[:] = np.arange(self.num_envs) * fleet.step_limits // self.num_envs
-            fleet.restart(np.zeros(0, dtype=int))  # which brings each target up to its aircraft's time
+            fleet.stagger()
         if any(options):
             self._set_targets(options)
         return self._observe(np.arange(self.num_envs))

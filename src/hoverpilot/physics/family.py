@@ -4,6 +4,7 @@ from dataclasses import dataclass, fields
 from typing import Annotated, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hoverpilot.common.validation import IF_SET, Fraction, NonNegative, OpenFraction, Positive
 from hoverpilot.flight import GRAVITY, Batch
@@ -90,7 +91,7 @@ class Traits:
     def give(self, sample: "_Sampler", drawn: dict[str, Batch], hand: Batch) -> None:
         """Changes some of the `drawn` aircraft, whose trims are still deflections."""
 
-        def change(rows: Batch, **values: Batch | float) -> None:
+        def change(rows: NDArray[np.bool_], **values: Batch | float) -> None:
             drawn.update({name: np.where(rows, one, drawn.get(name, 0.0)) for name, one in values.items()})
 
         instant = sample.chance(self.instant)
@@ -260,7 +261,7 @@ class _Sampler:
     def log_uniform(self, between: tuple[float, float], reach: Batch | float = 1.0) -> Batch:
         return between[0] * (between[1] / between[0]) ** self.uniform((0, 1), reach)
 
-    def chance(self, share: float) -> Batch:
+    def chance(self, share: float) -> NDArray[np.bool_]:
         return self._rng.random(self._count) < share
 
     def signs(self, negative: float) -> Batch:

@@ -15,12 +15,16 @@ STILL = (0.0, 0.0, 0.0)
 
 
 class Motion(NamedTuple):
-    """North-east-down from the ground at the middle of the field, in plain floats."""
+    """An aircraft's motion in SI units and plain floats.
 
-    position: Sequence[float]
-    velocity: Sequence[float]
-    quaternion: Sequence[float]
-    rates: Sequence[float]
+    The world's axes are north, east and down, from the ground at the middle of the field. The body's axes
+    are out of the nose, out of the right wing and out of the belly.
+    """
+
+    position: Sequence[float]  # in the world, so the third is minus the height
+    velocity: Sequence[float]  # in the world
+    quaternion: Sequence[float]  # w, x, y, z; it turns the body's axes into the world's
+    rates: Sequence[float]  # about the body's axes: right roll, nose-up pitch and right yaw
 
     @classmethod
     def hanging(cls, position: Sequence[float], heading: float) -> "Motion":
@@ -29,6 +33,13 @@ class Motion(NamedTuple):
 
 
 class Physics(Protocol):
+    """What the emulator flies. `CustomPhysics` makes one from a user's simulator, which needs less.
+
+    Sticks are aileron, elevator, throttle and rudder. The throttle is 0 to 1, and the others are -1 to 1.
+    Positive is right roll, the nose towards the belly and right yaw, but any may be reversed.
+    The wind is the air's velocity in the world's axes.
+    """
+
     hover_throttle: float
     throttle_sign: int
 

@@ -48,8 +48,4 @@ class CustomPilot:
             ) from None
 
     def _call(self, function: Callable[..., Any], *arguments: object) -> Any:
-        try:
-            return function(*arguments)
-        except Exception as error:  # the user's code may raise anything
-            place = user_code.place_of(function, error)
-            raise ConfigError(f"policy={self._name} raised {error!r}.{place}") from error
+        return user_code.call(f"policy={self._name}", function, *arguments)

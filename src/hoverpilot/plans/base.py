@@ -9,7 +9,7 @@ from typing import Annotated, Any, ClassVar, Literal, Self, TypeVar
 
 from pydantic import Discriminator
 
-from hoverpilot.common import run_folder
+from hoverpilot.common import run_folder, shell
 from hoverpilot.common.files import write_atomic, write_yaml
 from hoverpilot.common.marks import MAY_CHANGE, NO_KEY
 from hoverpilot.common.validation import (
@@ -88,6 +88,7 @@ class Plan:
     sources: Annotated[dict[str, bytes], NO_KEY] = field(default_factory=dict)  # the user's files, by place
     hydra: Annotated[bytes | None, NO_KEY] = field(default=None, compare=False)  # Hydra's own config, pickled
     regime: Annotated[str | None, NO_KEY] = None
+    config_dir: Annotated[str | None, NO_KEY] = None  # as typed
 
     @property
     def typed(self) -> set[str]:
@@ -107,6 +108,11 @@ class Plan:
     def label(self) -> str:
         """A name that tells this job from the others of a study."""
         return " ".join(self.overrides)
+
+    def to_resume(self, *words: str, command: str = "") -> str:
+        """The command that goes on with the work in `out`, ready to paste."""
+        config_dir = ["--config-dir", self.config_dir] if self.config_dir else []
+        return shell.hoverpilot(command or self.command, f"resume={self.out}", *words, *config_dir)
 
     def unused(self) -> Unused:
         """The keys that this plan takes no notice of. Changing one is refused."""
@@ -160,7 +166,7 @@ class Plan:
     def to_tree(self) -> Tree:
         """The plan as it is stored: laid out as the config is, and without its own folder."""
         tree = plain(replace(self, sources={}, hydra=None))
-        for key in ("sources", "hydra", "regime", "parent_run"):
+        for key in ("sources", "hydra", "regime", "config_dir", "parent_run"):
             tree.pop(key, None)
         for key in ("boundary", "endings", "discount"):
             tree.get("reward", {}).pop(key, None)
@@ -243,9 +249,10 @@ class Flying(Plan):
 def emulator_nulls(settings: Tree) -> Tree:
     """The emulator's defaults that follow from other settings, given by dotted key."""
     airframe = None  # it flies aircraft=
+    is_a_fit = any(key.startswith("aircraft.uncertainty.") for key in settings)
     if settings.get("simulator.physics") == "jsbsim":
         airframe = "sport"
-    elif any(key.startswith("aircraft.uncertainty.") for key in settings):
+    elif settings.get("simulator.physics") == "twin" and is_a_fit:
         airframe = "trainer"  # as examining a fit against itself would prove nothing
     by_hand = settings.get("view") and settings.get("policy") == "human"
     return {"simulator.airframe": airframe, "simulator.quirks.cold_motor": not by_hand}
@@ -273,9 +280,13 @@ def unused_in(simulator: Simulator, parameters_told: tuple[str, ...] = ()) -> Un
         unused["exam.conditions.catch"] = None
         if simulator.clock == "lockstep":
             unused["simulator.speed"] = "simulator.clock=lockstep runs as fast as it can, outside the view"
-        if simulator.airframe is None:
+        if simulator.airframe is None and not simulator.has_custom_physics:
             return unused
-    flown = "RealFlight chooses" if simulator.name == "realflight" else "simulator.airframe chooses"
+    flown = (
+        "RealFlight chooses"
+        if simulator.name == "realflight"
+        else "the simulator's physics or airframe chooses"
+    )
     reason = f"{flown} the aircraft that flies"
     if not parameters_told:
         return unused | {"aircraft": reason, "aircraft_file": reason}

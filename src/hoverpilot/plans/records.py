@@ -77,10 +77,16 @@ def functions(plan: Tree) -> list[str]:
     return sorted({name for name in names if isinstance(name, str) and "." in name})
 
 
+def makers(plan: Tree) -> list[str]:
+    """The names of the user's functions that make a pilot or a simulator."""
+    names = [str(flatten(plan).get(key)) for key in ("policy", "simulator.physics")]
+    return [name for name in names if re.fullmatch(r"[\w.]{2,}:\w+", name)]
+
+
 def code_names(plan: Tree) -> list[str]:
-    """Every name that may be of the user's Python: the functions, a learner's class and a pilot."""
-    learner, pilot = flatten(plan).get("algo.learner"), str(plan.get("policy"))
-    return [*functions(plan), *([str(learner)] if learner else []), *re.findall(r"^[\w.]{2,}:\w+$", pilot)]
+    """Every name that may be of the user's Python."""
+    learner = flatten(plan).get("algo.learner")
+    return [*functions(plan), *([str(learner)] if learner else []), *makers(plan)]
 
 
 def edited_code(plan: Tree, source: Path) -> list[Path]:

@@ -12,7 +12,7 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import EngFormatter, LogLocator
 
 from hoverpilot.exams.scores import LABELS
-from hoverpilot.reports import verdict
+from hoverpilot.reports import phrases
 from hoverpilot.reports.comparison import Comparison, Design
 from hoverpilot.reports.drawing import FONT_PT, PANEL_IN, colour, panel, tidy
 
@@ -21,10 +21,11 @@ ROW_IN, LABEL_CHARACTERS, MOST_NUMBERED = 0.36, 46, 12
 
 def seeds(compared: Comparison) -> Figure:
     """Plots each design's score for every seed, and their mean."""
-    figure, axes = _rows([design.label for design in compared.designs], LABELS[compared.metric].lower())
-    for row, design in enumerate(compared.designs):
+    figure, axes = _rows([design.label for design in compared.scored], LABELS[compared.metric].lower())
+    for row, design in enumerate(compared.scored):
+        ink = colour(compared.designs.index(design))
         values = design.seeds(compared.ranked_by, compared.metric)
-        axes.plot(values, [row] * len(values), "o", color=colour(row), markersize=4.5, alpha=0.75)
+        axes.plot(values, [row] * len(values), "o", color=ink, markersize=4.5, alpha=0.75)
         axes.plot(np.mean(values), row, "|", color="black", markersize=10)
     dot, bar = (Line2D([], [], linestyle="", marker=marker, color="black") for marker in ".|")
     _add_key(figure, {"a run": dot, "their mean": bar})
@@ -42,9 +43,9 @@ def forest(compared: Comparison) -> Figure:
             axes.plot(0, row, "D", color=ink, markersize=4.5, markerfacecolor="white")
             continue
         if effect.low is not None and effect.high is not None:
-            ends = [verdict.points(compared, end) for end in (effect.low, effect.high)]
+            ends = [phrases.points(compared, end) for end in (effect.low, effect.high)]
             axes.plot(ends, [row, row], color=ink, linewidth=2, solid_capstyle="butt")
-        axes.plot(verdict.points(compared, effect.effect), row, "o", color=ink, markersize=5)
+        axes.plot(phrases.points(compared, effect.effect), row, "o", color=ink, markersize=5)
     diamond = Line2D([], [], linestyle="", marker="D", markersize=4.5, color="black", mfc="white")
     bar = Line2D([], [], marker="o", markersize=5, color="black", linewidth=2)
     _add_key(figure, {"reference": diamond, "95% interval": bar, f"within {compared.margin:g}": band})

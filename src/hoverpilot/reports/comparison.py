@@ -12,6 +12,7 @@ import numpy as np
 
 from hoverpilot.common import run_folder
 from hoverpilot.common.files import read_json
+from hoverpilot.common.validation import Tree
 from hoverpilot.errors import ConfigError
 from hoverpilot.exams.scores import LABELS, SCORECARD, Metrics
 from hoverpilot.plans import keys, study_list
@@ -22,6 +23,8 @@ from hoverpilot.reports.statistics import Effect
 from hoverpilot.reports.unfinished import Shortfall
 
 METRICS = (*LABELS, "limit")
+STILL_IMPROVING = 2.0  # points, over the last quarter of training
+LARGE = 3  # margins; so large an effect is worth explaining before it is settled
 _SIMULATORS = ("realflight", "emulator", "twin")
 
 
@@ -70,6 +73,22 @@ class Design:
             return None
         mean = np.nanmean(values, axis=0)
         return float(mean[-1] - np.interp(0.75 * steps[-1], steps, mean))
+
+    @property
+    def is_still_improving(self) -> bool:
+        return (self.late_gain or 0) > STILL_IMPROVING
+
+    @cached_property
+    def reset_wait_s(self) -> float | None:
+        """The mean wait for an episode to begin, if it trained over the Link."""
+        steps, values = self.curve("reset/waited_s")
+        return float(np.nanmean(values)) if len(steps) else None
+
+    def has_the_policies_of(self, other: "Design") -> bool:
+        """Whether every seed that the two share trained the very same weights."""
+        theirs = {run.config["seed"]: run for run in other.runs}
+        pairs = [(run, theirs[run.config["seed"]]) for run in self.runs if run.config["seed"] in theirs]
+        return bool(pairs) and all(a.scores == b.scores and a.weights == b.weights for a, b in pairs)
 
     @cached_property
     def steps_to_pass(self) -> list[int]:
@@ -120,7 +139,7 @@ class Comparison:
     @cached_property
     def axes(self) -> dict[str, dict[str, list[Design]]]:
         """For a grid over two settings or more: by setting and value, the designs that have that value."""
-        found = names.axes([design.settings for design in self.designs]) if not self.baseline else {}
+        found = names.axes(_as_typed([design.runs for design in self.designs])) if not self.baseline else {}
         return {
             axis: {value: [self.designs[row] for row in rows] for value, rows in values.items()}
             for axis, values in found.items()
@@ -137,6 +156,37 @@ class Comparison:
     def as_run(self) -> "Comparison":
         """The comparison with each run in just one design. An ablation may put a run in several."""
         return self
+
+    @property
+    def scored(self) -> Sequence[Design]:
+        """The designs whose mean scores differ by just their effects, and so may be shown."""
+        return self.designs
+
+    def reading(self, design: Design) -> str:
+        """The word for a design's effect."""
+        return self.effects[design].reading
+
+    def rank(self, design: Design) -> int:
+        """Designs with the very same policies share a rank."""
+        return next(n for n, one in enumerate(self.designs, 1) if design.has_the_policies_of(one))
+
+    @property
+    def has_one_policy(self) -> bool:
+        return len(self.designs) > 1 and all(one.has_the_policies_of(self.designs[0]) for one in self.designs)
+
+    @property
+    def pilots_scores(self) -> dict[str, float]:
+        """The score that ranks, of each other pilot that has one."""
+        found = {
+            pilot: one.get(str(self.ranked_by), {}).get(self.metric) for pilot, one in self.others.items()
+        }
+        return {pilot: score for pilot, score in found.items() if score is not None}
+
+    def is_telling(self, design: Design) -> bool:
+        """Whether its effect is settled or large, so that the exams can say where it comes from."""
+        effect = self.effects[design]
+        is_large = effect.reading == "unknown" and abs(effect.effect) > LARGE * effect.margin
+        return bool(self.is_fair and self.ranked_by) and (is_large or effect.reading in ("better", "worse"))
 
     @property
     def has_learnt(self) -> bool:
@@ -167,6 +217,8 @@ class Comparison:
         if not all((*values, *reference)):
             return None
         effect = replace(self.judge, metric=metric).between(values, reference)
+        if all(one.has_the_policies_of(other) for one, other in zip(ours, theirs, strict=True)):
+            return Effect(0.0, 0.0, 0.0, effect.margin, "same")
         return if_any_has_learnt(effect, [*ours, *theirs])
 
     @cached_property
@@ -273,8 +325,12 @@ def _grouped(found: runs.Found) -> list[Design]:
         if first is not run:
             found.notes.append(f"{run.name} has the design and the seed of {first.name}, and is left out.")
     members = [tuple(seeds[seed] for seed in sorted(seeds)) for seeds in groups.values()]
-    settings = [group[0].design for group in members]
-    return [*map(Design, names.names(settings), names.labels(settings), settings, members)]
+    settings, typed = [group[0].design for group in members], _as_typed(members)
+    return [*map(Design, names.names(typed), names.labels(typed), settings, members)]
+
+
+def _as_typed(designs: Sequence[Sequence[Run]]) -> Sequence[Tree]:
+    return names.as_typed([runs[0].design for runs in designs], [runs[0].config for runs in designs])
 
 
 def require_possible(ranking: Ranking, jobs: Sequence[Job]) -> None:
@@ -287,7 +343,8 @@ def require_possible(ranking: Ranking, jobs: Sequence[Job]) -> None:
         places |= {f"{simulator}/{SCORECARD}" for simulator, exams in simulators.items() if exams > 1}
         _require_place(ranking.rank_by, sorted(places))
     if ranking.baseline:
-        designs = list({keys.spelling(job.design): job.design for job in trainings}.values())
+        firsts = {keys.spelling(job.design): job for job in trainings}.values()
+        designs = names.as_typed([job.design for job in firsts], [job.plan for job in firsts])
         if ranking.baseline not in (*names.names(designs), *names.labels(designs)):
             raise _no_such_design(ranking.baseline, names.names(designs))
 

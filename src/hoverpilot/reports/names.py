@@ -23,6 +23,17 @@ def differences(designs: Sequence[Tree]) -> dict[str, list[object]]:
     return {_short(key): values for key, values in rows.items() if _vary(values)}
 
 
+def as_typed(designs: Sequence[Tree], plans: Sequence[Tree]) -> Sequence[Tree]:
+    """The designs with only the overrides that their sweep typed, if those tell them all apart."""
+    typed = []
+    for design, plan in zip(designs, plans, strict=True):
+        words = (one.lstrip("+").partition("=") for one in plan.get("swept", ()))
+        swept = {key: value for key, _, value in words if key not in ("name", "reward")}
+        typed.append({"name": design["name"], "reward.name": design["reward.name"]} | swept)
+    is_one_sweep = all(plan.get("swept") for plan in plans) and len({tuple(one) for one in typed}) == 1
+    return typed if is_one_sweep and len({*map(str, typed)}) == len(typed) else designs
+
+
 def names(designs: Sequence[Tree]) -> list[str]:
     """Each design's name, and whatever sets it apart from others of that name."""
     return [
@@ -38,7 +49,10 @@ def labels(designs: Sequence[Tree]) -> list[str]:
         return whole
     short = []
     for design in designs:
-        parts = [f"{word(key)} {setting(design.get(key))}" for key in _apart(design, designs)]
+        parts = [
+            f"{word(key)}{'=' if '/' in key else ' '}{setting(design.get(key))}"
+            for key in _apart(design, designs)
+        ]
         base = [_base(design)] if _vary([_base(other) for other in designs]) or not parts else []
         short.append(", ".join([*base, *parts]))
     return short if len(set(short)) == len(short) else whole

@@ -12,9 +12,10 @@ from hoverpilot.common.files import write_atomic
 from hoverpilot.exams.scores import LABELS, show
 from hoverpilot.flight.flight import Flight
 from hoverpilot.flight.logs import load_flights
-from hoverpilot.reports import charts, drawing, flight_charts, losses, names, verdict
+from hoverpilot.reports import charts, drawing, flight_charts, losses, names, phrases
 from hoverpilot.reports.comparison import Comparison, Design
 from hoverpilot.reports.reasons import Reason
+from hoverpilot.reports.verdict import Verdict
 
 FLIGHTS_PER_DESIGN, DESIGNS_DRAWN = 15, 12
 Outcomes = list[tuple[Design, dict[str, int]]]
@@ -24,6 +25,7 @@ _LEARNING = ("score", "success_rate", "position_rms_m")
 def write_page(
     path: Path,
     compared: Comparison,
+    verdict: Verdict,
     reasons: Iterable[Reason],
     template: str = "report.html.j2",
     **more: Any,
@@ -44,6 +46,7 @@ def write_page(
         setting=names.setting,
         word=names.word,
         verdict=verdict,
+        phrases=phrases,
         losses=losses,
         crashing=crashing,
         failures=_failures(compared),
@@ -66,9 +69,8 @@ def write_page(
         term_curves=[charts.curve(drawn, key, name) for key, name in terms.items()],
         settling=flight_charts.settling(flights),
         side_by_side=[
-            (reason, *shown) for reason in reasons if (shown := flight_charts.side_by_side(reason))
+            (reason, *shown) for reason in reasons if (shown := flight_charts.side_by_side(reason, designs))
         ],
-        inks=(flight_charts.LOSER, flight_charts.WINNER),
         **more,
     )
     write_atomic(path, page)
@@ -79,7 +81,7 @@ def _failures(compared: Comparison) -> dict[str | None, Outcomes]:
     found: dict[str | None, Outcomes] = {}
     places: Sequence[str | None] = compared.scorecard_exams
     for place in places or [compared.ranked_by]:
-        each = [(design, losses.outcomes(design, place)) for design in compared.designs]
+        each = [(design, losses.outcomes(design, place)) for design in compared.scored]
         if failing := [(design, outcomes) for design, outcomes in each if outcomes.keys() - {"succeeded"}]:
             found[place] = failing
     return found

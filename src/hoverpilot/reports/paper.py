@@ -11,7 +11,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from hoverpilot.common.files import write_atomic
-from hoverpilot.reports import drawing, verdict
+from hoverpilot.reports import drawing, phrases
 from hoverpilot.reports.comparison import Comparison
 
 TABLE, FIGURES = "table.tex", "figures"
@@ -37,16 +37,22 @@ def write_table(out: Path, compared: Comparison) -> Path:
     for design in (compared.reference, *compared.effects):
         seeds = design.seeds(compared.ranked_by, compared.metric)
         spread = rf" \pm {np.std(seeds, ddof=1):.1f}" if len(seeds) > 1 else ""
+        score = f"${np.mean(seeds):.1f}{spread}$" if design in compared.scored else ""
         name = rf"\raggedright {{{_escaped(design.name)}}}"
-        cells = [name, str(len(seeds)), f"${np.mean(seeds):.1f}{spread}$", "", "", "baseline"]
+        cells = [name, str(len(seeds)), score, "", "", "baseline"]
         if effect := compared.effects.get(design):
             known = [end for end in (effect.low, effect.high) if end is not None]
-            ends = [f"{verdict.points(compared, end):+z.1f}" for end in known]
+            ends = [f"{phrases.points(compared, end):+z.1f}" for end in known]
             interval = f"$[{', '.join(ends)}]$" if ends else ""
-            cells[3:] = f"${verdict.points(compared, effect.effect):+z.1f}$", interval, effect.reading
+            cells[3:] = (
+                f"${phrases.points(compared, effect.effect):+z.1f}$",
+                interval,
+                compared.reading(design),
+            )
         lines.append(" & ".join(cells) + r" \\")
     note = (
         "% Score is the mean and standard deviation over runs. Effect is the difference from the baseline.\n"
+        "% A term that was switched together with others has no score of its own.\n"
         "% All the intervals hold together."
     )
     write_atomic(out / TABLE, "\n".join([note, *lines, r"\hline", r"\end{tabular}}", ""]))

@@ -10,12 +10,12 @@ import scipy
 
 from hoverpilot.common import shell
 from hoverpilot.errors import HoverPilotError
-from hoverpilot.exams.audit import hints
 from hoverpilot.exams.audit.returns import Earnings
 from hoverpilot.exams.rules import Exam
 from hoverpilot.flight.flight import Flight
 from hoverpilot.reports import exam_flights, losses
 from hoverpilot.reports.comparison import Comparison, Design
+from hoverpilot.reports.phrases import code
 from hoverpilot.reports.statistics import CONFIDENCE
 from hoverpilot.task import RewardConfig
 
@@ -24,11 +24,12 @@ MOST_LOSSES, MOST_SEEDS, MOST_FLIGHTS = 4, 6, 40
 
 @dataclass(frozen=True)
 class Reason:
-    """The explanation of why one design is shown to lose to another."""
+    """The explanation of why one design loses to another."""
 
     loser: Design
     winner: Design
     sentence: str  # empty if the flights show nothing clear
+    to_try: str = ""
     exam: Exam | None = None
     reward: RewardConfig | None = None  # the loser's, in that exam's boundary
     flights: tuple[list[Flight], list[Flight]] = ([], [])  # of the first seed of the loser, and of the winner
@@ -36,11 +37,9 @@ class Reason:
 
 
 def find(compared: Comparison) -> dict[Design, Reason]:
-    """Explains the result of each design that is better or worse than the reference, up to MOST_LOSSES."""
-    settled = [design for design, effect in compared.effects.items() if effect.reading in ("better", "worse")]
-    if not (compared.is_fair and compared.ranked_by and compared.has_learnt):
-        return {}
-    return {one: _explain(compared, *compared.loser_and_winner(one)) for one in settled[:MOST_LOSSES]}
+    """Explains each effect that is settled or large, up to MOST_LOSSES."""
+    telling = [design for design in compared.effects if compared.has_learnt and compared.is_telling(design)]
+    return {one: _explain(compared, *compared.loser_and_winner(one)) for one in telling[:MOST_LOSSES]}
 
 
 def _explain(compared: Comparison, loser: Design, winner: Design) -> Reason:
@@ -53,14 +52,16 @@ def _explain(compared: Comparison, loser: Design, winner: Design) -> Reason:
         own, others = (np.array([_returns(flights, reward, exam) for flights in seeds]) for seeds in flown)
     except HoverPilotError as error:
         return Reason(loser, winner, "", unscored=str(error).splitlines()[0])
-    sentence = _reading(loser, winner, list(reward.terms), own, others)
+    said = _reading(loser, winner, list(reward.terms), own, others)
     if not place.startswith("twin/"):  # outside the twin, the two may have had different starts
-        return Reason(loser, winner, sentence)
-    return Reason(loser, winner, sentence, exam, reward, (flown[0][0], flown[1][0]))
+        return Reason(loser, winner, *said)
+    return Reason(loser, winner, *said, exam, reward, (flown[0][0], flown[1][0]))
 
 
-def _reading(loser: Design, winner: Design, terms: list[str], own: np.ndarray, others: np.ndarray) -> str:
-    """Says whether the loser's reward asks for the wrong thing or is slower to learn, or "" if unclear.
+def _reading(
+    loser: Design, winner: Design, terms: list[str], own: np.ndarray, others: np.ndarray
+) -> tuple[str, str]:
+    """Says whether the loser's reward asks for the wrong thing or is slower to learn, and what to try.
 
     `own` and `others` are what that reward pays the loser's flights and the winner's, shaped (seeds, terms).
     """
@@ -70,24 +71,26 @@ def _reading(loser: Design, winner: Design, terms: list[str], own: np.ndarray, o
         term = terms[int(np.argmax(own.mean(axis=0) - others.mean(axis=0)))]
         return (
             f"{loser.label} asks for that: its reward pays its own flights {ours.mean():z,.0f} and those of "
-            f"{winner.label} {theirs.mean():z,.0f}, most of all through {term}. "
-            + _advice(term, loser, winner)
+            f"{winner.label} {theirs.mean():z,.0f}, most of all through {term}.",
+            _advice(term, loser, winner),
         )
     if loser.audit and loser.flaws:
         # Exam flights have no exploration, which a term such as stick movement charges for in training.
         term, share = max(loser.audit["shares"].items(), key=lambda pair: pair[1])
         if not (_is_heavier(term, loser, winner) and _passes_audit(loser, term, _weight(term, winner))):
-            return ""  # the audit's own words follow
+            return "", ""  # the audit's own words follow
         return (
             f"{loser.label} asks for that while it explores: {term} is then {share:.0%} of what its reward "
-            f"varies by, and it fails its audit. {_advice(term, loser, winner)}"
+            f"varies by, and it fails its audit.",
+            _advice(term, loser, winner),
         )
     if _is_higher(theirs, ours):
         return (
             f"{loser.label} is slower to learn: its own reward pays the flights of {winner.label} "
-            f"{theirs.mean():z,.0f}, and its own only {ours.mean():z,.0f}."
+            f"{theirs.mean():z,.0f}, and its own only {ours.mean():z,.0f}.",
+            "More steps",
         )
-    return ""
+    return "", ""
 
 
 def _passes_audit(design: Design, term: str, weight: float) -> bool:
@@ -120,11 +123,9 @@ def _is_higher(returns: np.ndarray, than: np.ndarray) -> bool:
 
 
 def _advice(term: str, loser: Design, winner: Design) -> str:
-    """Suggests an override: the winner's weight if smaller, else the audit's fix, else a third as much."""
-    override = next((flaw["override"] for flaw in loser.flaws), hints.weigh(term, _weight(term, loser) / 3))
-    if _is_heavier(term, loser, winner):
-        override = hints.weigh(term, _weight(term, winner))
-    return f"Try `{shell.join(override)}`."
+    """Suggests an override: the winner's weight if that is smaller, or else a third as much."""
+    weight = _weight(term, winner) if _is_heavier(term, loser, winner) else _weight(term, loser) / 3
+    return code(shell.join(f"reward.terms.{term}.weight={weight + 0.0:.3g}"))
 
 
 def _is_heavier(term: str, loser: Design, winner: Design) -> bool:

@@ -1,11 +1,11 @@
 """Compares designs by their seeds' means, so that a seed that crashes counts against its design.
 
 Every reading comes from one interval. A study's intervals all hold together with CONFIDENCE, also if seeds
-are added until they settle, so a study makes any false claim at most that rarely.
+are added until they settle. No interval can allow for a rare seed that fails to learn and has not been seen,
+so a verdict gives the failures as a finding of their own.
 """
 
 import math
-import operator
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -14,9 +14,8 @@ import numpy as np
 import scipy  # which loads `stats` on first use: a single training run never needs it
 
 CONFIDENCE = 0.95
-# Looking again as seeds come in multiplies the chance of a miss by up to this, in simulations.
-# Welch's interval is looked at more often, and from three seeds on, where it is too narrow if spreads differ.
-WELCH_LOOKS, REGRESSION_LOOKS = 10, 4
+LOOKS = 4  # looking again as seeds come in multiplies the chance of a miss by up to this, in simulations
+UNSEEN_SEED = 6.0  # points under a design's worst seed; scores near a ceiling have a long tail downwards
 MIN_SEEDS = 3  # two lucky seeds agree too often to trust their spread
 FIRST_SEEDS = 4  # seeds=auto begins with this many
 LEAST_SPREAD = 0.5  # points; seeds that agree more closely than this do so by chance
@@ -50,9 +49,13 @@ class Judge:
     margin: float  # in points of the score
     metric: str = "score"
 
-    def quantile(self, freedom: float, looks: int) -> float:
+    @property
+    def is_bounded(self) -> bool:
+        return self.metric == "score" or self.metric.endswith("_rate")
+
+    def quantile(self, freedom: float) -> float:
         """Returns Student's t quantile, with the chance of a miss shared among the comparisons and looks."""
-        miss = (1 - CONFIDENCE) / (looks * max(self.comparisons, 1))
+        miss = (1 - CONFIDENCE) / (LOOKS * max(self.comparisons, 1))
         return float(scipy.special.stdtrit(freedom, 1 - miss / 2))
 
     def in_units(self, points: float, reference: float) -> float:
@@ -66,7 +69,7 @@ class Judge:
 
     def read(self, effect: float, low: float, high: float, reference: float) -> Effect:
         margin, most = self.in_units(self.margin, reference), self.in_units(100, reference)
-        if self.metric == "score" or self.metric.endswith("_rate"):  # these metrics are bounded
+        if self.is_bounded:
             low, high = max(low, -most), min(high, most)
         reading: Reading = "unknown"
         if -margin <= low and high <= margin:
@@ -90,10 +93,19 @@ class Judge:
 
         A seed that failed widens the spread, and so would hide that its design is worse. Raising it to the
         next seed's score can only raise that design's mean, so an upper end found that way holds too.
+        A few seeds often miss a long tail, so `theirs` are also tried with an unseen seed under their worst.
         """
         raised = [_with_failures_raised(one) if self.metric == "score" else one for one in ours]
-        both = [ours] if all(map(operator.is_, raised, ours)) else [ours, raised]
-        return min(self._welchs_upper_end(one, theirs, least) for one in both)
+        each_of_theirs = [theirs, [*map(self._with_an_unseen_seed, theirs)]]
+        return min(
+            max(self._welchs_upper_end(one, other, least) for other in each_of_theirs)
+            for one in (ours, raised)
+        )
+
+    def _with_an_unseen_seed(self, seeds: Seeds) -> Seeds:
+        if not self.is_bounded:
+            return seeds
+        return [*seeds, max(min(seeds) - self.in_units(UNSEEN_SEED, 0), 0)]
 
     def _welchs_upper_end(self, ours: Sequence[Seeds], theirs: Sequence[Seeds], least: float) -> float:
         parts = [
@@ -103,7 +115,7 @@ class Judge:
         ]
         total = sum(variance for variance, _ in parts)
         freedom = 1 / sum((variance / total) ** 2 / its_freedom for variance, its_freedom in parts)
-        return _mean(ours) - _mean(theirs) + self.quantile(freedom, WELCH_LOOKS) * math.sqrt(total)
+        return _mean(ours) - _mean(theirs) + self.quantile(freedom) * math.sqrt(total)
 
     def of_regression(self, columns: np.ndarray, values: np.ndarray, contrast: np.ndarray) -> Effect:
         """Estimates a weighted sum of the columns' effects by least squares, with robust (HC2) errors."""
@@ -111,12 +123,13 @@ class Judge:
         inverse, reference = np.linalg.pinv(design), float(np.mean(values))
         weights = np.append(contrast, 0) @ inverse  # of each run
         effect, freedom = float(weights @ values), len(values) - design.shape[1]
-        if freedom < MIN_SEEDS or np.linalg.matrix_rank(design) < design.shape[1]:
+        fewest = min(freedom, *columns[:, contrast != 0].sum(axis=0))
+        if fewest < MIN_SEEDS or np.linalg.matrix_rank(design) < design.shape[1]:
             return Effect(effect, None, None, self.in_units(self.margin, reference), "unknown")
         residuals, leverage = values - design @ (inverse @ values), np.einsum("ij,ji->i", design, inverse)
         robust = weights**2 @ (residuals**2 / np.maximum(1 - leverage, 1e-9))
         usual = max(residuals @ residuals / freedom, self.in_units(LEAST_SPREAD, reference) ** 2)
-        half = self.quantile(freedom, REGRESSION_LOOKS) * math.sqrt(max(robust, usual * weights @ weights))
+        half = self.quantile(freedom) * math.sqrt(max(robust, usual * weights @ weights))
         return self.read(effect, effect - half, effect + half, reference)
 
 

@@ -1,23 +1,23 @@
-"""A comparison as tables: metrics.json, runs.csv, effects.csv, verdict.md, and the data of DVC's plots."""
+"""A comparison as tables: metrics.json, runs.csv, effects.csv, and the data of DVC's plots."""
 
-import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
 
 from hoverpilot.common import run_folder
-from hoverpilot.common.files import write_atomic, write_csv, write_json
+from hoverpilot.common.files import write_csv, write_json
 from hoverpilot.common.validation import Tree
 from hoverpilot.exams.scores import Metrics, show
+from hoverpilot.reports import phrases
 from hoverpilot.reports.comparison import METRICS, Comparison, Design
 
-RUNS, EFFECTS, VERDICT = "runs.csv", "effects.csv", "verdict.md"
+RUNS, EFFECTS = "runs.csv", "effects.csv"
 EFFECT_COLUMNS = ("design", "score", "effect", "low", "high", "reading")
 
 
 def write_all(out: Path, compared: Comparison) -> list[Path]:
-    """Writes every table but the verdict. Returns the files that belong beside the report."""
+    """Writes every table. Returns the files that belong beside the report."""
     write_csv(out / RUNS, list(run_rows(compared)))
     if compared.baseline:
         write_csv(out / EFFECTS, list(effect_rows(compared)), EFFECT_COLUMNS)
@@ -39,8 +39,8 @@ def mean_curve(design: Design, key: str) -> list[tuple[int, float]]:
 def _means(compared: Comparison) -> Tree:
     """The content of metrics.json: each design's rank and mean scores, by simulator and exam."""
     designs: Tree = {}
-    for rank, design in enumerate(compared.designs, start=1):
-        designs[design.name] = {"rank": rank}
+    for design in compared.designs:
+        designs[design.name] = {"rank": compared.rank(design)}
         for where in dict.fromkeys([compared.ranked_by, *compared.places]):
             if means := design.means(where):
                 rounded = {name: mean and round(mean, 4) for name, mean in means.items()}
@@ -81,9 +81,7 @@ def _write_plots(folder: Path, compared: Comparison) -> None:
             every_other = mean_curve(design, key)[::-2][::-1]  # these are kept in git
             for step, mean in every_other:
                 terms.append(row | {"curve": key, "step": step, "value": _rounded(mean)})
-    for pilot, scores in compared.others.items():
-        if metrics := scores.get(str(compared.ranked_by)):
-            ranking.append({"design": pilot, "score": _rounded(metrics.get(compared.metric) or 0)})
+    ranking += [{"design": pilot, "score": _rounded(one)} for pilot, one in compared.pilots_scores.items()]
     write_csv(folder / "ranking.csv", sorted(ranking, key=lambda row: -row["score"]))
     write_csv(folder / "learning.csv", learning, ("design", "step", "score"))
     write_csv(folder / "terms.csv", terms, ("design", "curve", "step", "value"))
@@ -97,13 +95,13 @@ def ranking(compared: Comparison, places: Sequence[str] = ()) -> tuple[str, list
     """The ranking's title, its header, and a row for each design and each other pilot."""
     places = places or compared.places
     rows = [
-        [f"{rank}. {design.label}", *(_cell(design.means(place)) for place in places)]
-        for rank, design in enumerate(compared.designs, start=1)
+        [f"{compared.rank(design)}. {design.label}", *(_cell(design.means(place)) for place in places)]
+        for design in compared.scored
     ]
     rows += [[one.design, *("no run" for _ in places)] for one in compared.shortfalls if not one.finished]
     rows += [[pilot, *(_cell(one.get(place)) for place in places)] for pilot, one in compared.others.items()]
     title = "Mean scores out of 100, each with its success rate or its ladder's limit"
-    return title, ["Design", *(place.removeprefix("twin/") for place in places)], rows
+    return title, ["Design", *map(phrases.heading, places)], rows
 
 
 def _cell(metrics: Metrics | None) -> str:
@@ -111,21 +109,3 @@ def _cell(metrics: Metrics | None) -> str:
         return ""
     beside = "limit" if "limit" in metrics else "success_rate"
     return f"{show('score', metrics.get('score'))} ({show(beside, metrics[beside])})"
-
-
-def write_verdict(out: Path, compared: Comparison, headline: str, findings: Sequence[str]) -> str:
-    """Writes verdict.md, in which git can show changes, and returns its text."""
-    shown = [compared.ranked_by, *compared.scorecard_exams] if compared.ranked_by else []
-    title, header, rows = ranking(compared, shown)
-    table = [f"| {' | '.join(map(_markdown, row))} |" for row in (header, ["---"] * len(header), *rows)]
-    lines = [f"- {_markdown(line)}" for line in (*findings, *compared.notes)]
-    page = [f"# {_markdown(headline)}", "", *lines, "", f"{title}:", "", *table, ""]
-    write_atomic(out / VERDICT, text := "\n".join(page))
-    return text
-
-
-def _markdown(text: str) -> str:
-    """Escapes text, so that a user's names stay text. Our own commands, between backticks, are kept."""
-    parts = " ".join(text.split()).split("`")
-    parts[::2] = [re.sub(r"[\\<>\[\]|*&]", r"\\\g<0>", part) for part in parts[::2]]
-    return "`".join(parts)

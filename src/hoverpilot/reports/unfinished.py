@@ -40,10 +40,11 @@ def shortfalls(found: Found, design_of: dict[Path, str]) -> list[Shortfall]:
     listed, finished = {}, defaultdict(list)
     for folder, job in found.jobs.items():
         if job.command == "train":
-            listed[key := keys.spelling(job.design)] = job.design
+            listed[key := keys.spelling(job.design)] = job
             if folder in design_of:
                 finished[key].append(design_of[folder])
-    listed_names = dict(zip(listed, names.names(list(listed.values())), strict=True))
+    typed = names.as_typed([job.design for job in listed.values()], [job.plan for job in listed.values()])
+    listed_names = dict(zip(listed, names.names(typed), strict=True))
     return [
         Shortfall(
             next(iter(finished[key]), listed_names[key]),

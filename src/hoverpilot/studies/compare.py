@@ -1,17 +1,18 @@
 """Publishes a study's ranking: to its folder, to MLflow and to the terminal."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from hoverpilot import tracking
 from hoverpilot.common import run_folder
+from hoverpilot.common.files import write_atomic
 from hoverpilot.common.validation import Positive
 from hoverpilot.errors import ConfigError
 from hoverpilot.plans.base import Plan
-from hoverpilot.reports import comparison, page, reasons, tables, terminal, verdict
+from hoverpilot.reports import comparison, markdown, page, reasons, tables, terminal, verdict
 from hoverpilot.reports.comparison import Comparison
+from hoverpilot.reports.verdict import Verdict
 from hoverpilot.tracking import links
 
 
@@ -54,17 +55,17 @@ def publish(
     compared: Comparison,
     out: Path,
     mlflow: "tracking.Run",
+    said: Verdict | None = None,
     headline: str = "",
-    findings: Sequence[str] = (),
     tracker: "tracking.Tracker | None" = None,
     **page_parts: Any,
 ) -> None:
-    """Writes the report, brings MLflow up to date, and prints the verdict."""
-    why = {} if findings else reasons.find(compared)
-    headline, findings = headline or verdict.headline(compared), findings or verdict.findings(compared, why)
-    report = out / run_folder.REPORT
-    page.write_page(report, compared, why.values(), headline=headline, findings=findings, **page_parts)
-    mlflow.tag("mlflow.note.content", tables.write_verdict(out, compared, headline, findings))
+    """Writes the report, brings MLflow up to date, and prints the verdict, which may be given."""
+    why = {} if said else reasons.find(compared)
+    said, report = said or verdict.of(compared, why, headline), out / run_folder.REPORT
+    page.write_page(report, compared, said, why.values(), **page_parts)
+    write_atomic(out / markdown.FILE, text := markdown.of(said, compared))
+    mlflow.tag("mlflow.note.content", text)
     mlflow.log_files([report, *tables.write_all(out, compared)])
     designs = {design.name: [run.folder for run in design.runs] for design in compared.as_run.designs}
     charts = tracking.log_study(
@@ -72,7 +73,7 @@ def publish(
     )
     mlflow.log_scores("rank1", {compared.metric: compared.mean(compared.as_run.designs[0])})
     terminal.table(*tables.ranking(compared))
-    print(headline, *(f"- {line}" for line in (*findings, *compared.notes)), sep="\n")
+    print(markdown.as_plain_text(said))
     print(f"\nThe report is {report}")
     terminal.show_links(
         {"The report": links.to_report(mlflow.experiment_id, mlflow.id), "The charts": charts}

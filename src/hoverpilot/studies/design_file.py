@@ -30,7 +30,8 @@ def write(plan: Plan, name: str, design: RewardConfig, comment: str) -> str:
 
 def _text_of(design: RewardConfig, comment: str) -> str:
     """Returns the design as YAML, one line a term. It inherits nothing, so it can be copied anywhere."""
-    lines = [f"# {' '.join(comment.split())}", "terms:"]
+    floor = [] if design.at_least is None else [f"at_least: {_whole_if_it_is(design.at_least)}"]
+    lines = [f"# {' '.join(comment.split())}", *floor, "terms:"]
     for name, term in design.terms.items():
         whole = plain(term)
         keys = ("kind", "weight") if term.kind == "terminal" else _PARTS

@@ -18,7 +18,7 @@ from hoverpilot.flight.flight import Flight
 from hoverpilot.jobs.launcher import Launcher
 from hoverpilot.jobs.train_plan import Train
 from hoverpilot.pilots.policy import Policy
-from hoverpilot.reports import comparison, exam_flights, reasons, tables, verdict
+from hoverpilot.reports import comparison, exam_flights, markdown, reasons, tables, verdict
 from hoverpilot.reports.comparison import Comparison
 from hoverpilot.reports.runs import Run
 from hoverpilot.studies import sweep
@@ -109,11 +109,9 @@ class Study:
 
     @cached_property
     def verdict(self) -> str:
-        if stored := self._of_the_ablation(tables.VERDICT):
+        if stored := self._of_the_ablation(markdown.FILE):
             return stored.read_text("utf-8").removeprefix("# ").partition("\n\nMean scores")[0]
-        compared = self._compared
-        lines = [*verdict.findings(compared, reasons.find(compared)), *compared.notes]
-        return "\n".join([verdict.headline(compared), *(f"- {line}" for line in lines)])
+        return markdown.as_plain_text(verdict.of(self._compared, reasons.find(self._compared)))
 
     def policy(self, design: str, seed: int | None = None) -> Policy:
         """The policy of the design's first seed, unless another seed is named."""

@@ -33,12 +33,12 @@ def train(asked: list[Train], launcher: Launcher) -> None:
         raise ConfigError("With resume=, only seed= can take several values.")
     plans = _saved_runs(first) if first.resume else _with_listed_seeds(asked, out)
     plans = [plan.as_one_run() for plan in plans]
-    folder, advice = rounds.numbered(out, plans), f"Continue with resume={out}"
+    folder = rounds.numbered(out, plans)
     if first.resume and "seed" in first.typed:
         plans = rounds.with_seeds(plans, [plan.seed for plan in asked], folder)
     plans = rounds.first_round(first, plans, folder, launcher.suited_to(plans).width)
-    if first.seeds == "auto":
-        advice += f" seeds=auto max_runs={first.max_runs}"
+    until = ["seeds=auto", f"max_runs={first.max_runs}"] if first.seeds == "auto" else []
+    advice = f"To go on: {replace(first, out=out).to_resume(*until)}"
     ranking = Ranking(first.rank_by, first.baseline, first.margin)
     comparison.require_possible(ranking, [study_list.Job.of(plan) for plan in plans])
     if not first.resume:

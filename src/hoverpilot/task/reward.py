@@ -91,6 +91,7 @@ class RewardConfig:
     boundary: Boundary
     endings: dict[str, Ending] = field(default_factory=dict)  # the env's, as the boundary is
     discount: Discount = 0.99  # for one step, of a potential; in training, the learner's
+    at_least: Annotated[float | None, IF_SET] = None  # for the sum of the penalties and bonuses
 
     def __post_init__(self) -> None:
         for name in self.terms:
@@ -168,6 +169,11 @@ def compute_reward(step: Step, config: RewardConfig) -> RewardBreakdown:
                 scores[name] = _shaping(term, step, config, potential)
         if term.weight:
             reward = reward + scores[name] if term.sign > 0 else reward - scores[name]
+    if (
+        config.at_least is not None
+    ):  # which must not hide a crash's cost, nor keep a potential from cancelling
+        unclipped = sum(scores[name] for name in (*config.of_kind("terminal"), *config.of_kind("potential")))
+        reward = np.where(np.isfinite(reward), np.maximum(reward, config.at_least + unclipped), reward)
     if np.count_nonzero(np.isfinite(reward)) < len(reward):
         broken = [name for name, score in scores.items() if not np.isfinite(score).all()]
         places = "".join(place_of(config.terms[name]._function) for name in broken)

@@ -27,6 +27,7 @@ class Memory:
     actions: Batch  # (n, HISTORY, 4): those before the step's own, newest first
     error_integral: Batch  # (n, 3) north-east-down, metre seconds
     spin_integral: Batch  # (n,) of the roll rate's error, in radians
+    began_s: Batch  # (n,) the state's time as the episode began
     previous: FlightState | None = None  # a row that is no earlier than the step's own means nothing
     before: "Step | None" = None  # all of that step, for a potential; it has no `before` of its own
 
@@ -64,7 +65,8 @@ class Step:
             return np.broadcast_to(np.asarray(values, dtype=float), (len(state), width)).copy(order="F")
 
         actions, targets = each(action, 4), each(target, 3)
-        memory = Memory(_stacked(*[actions[:, None]] * HISTORY), np.zeros_like(targets), np.zeros(len(state)))
+        history = _stacked(*[actions[:, None]] * HISTORY)
+        memory = Memory(history, np.zeros_like(targets), np.zeros(len(state)), state.time_s.copy())
         return cls(state, actions, targets, memory, each(targets[:, :2] if centre is None else centre, 2), dt)
 
     def advance(
@@ -80,6 +82,7 @@ class Step:
             _stacked(self.action[:, None], self.memory.actions[:, :-1]),
             self.next_error_integral(),
             _integrate(self.memory.spin_integral, self.spin_error, self.dt, SPIN_INPUT_LIMIT_RAD_S),
+            self.memory.began_s,
             self.state,
             replace(scored, memory=replace(scored.memory, before=None)),
         )
@@ -106,7 +109,8 @@ class Step:
         earlier = np.arange(len(flight))[:, None] - np.arange(1, HISTORY + 1)
         earlier = np.maximum(earlier, 0)
         previous = flight.states[earlier[:, 0]]
-        memory = Memory(flight.actions[earlier], integral[:, :3], integral[:, 3], previous)
+        began_s = np.full(len(flight), flight.states.time_s[0])
+        memory = Memory(flight.actions[earlier], integral[:, :3], integral[:, 3], began_s, previous)
         last = np.arange(len(flight)) == len(flight) - 1
         moved = last & (flight.termination_reason == "trainer_reset")
         grounded = last & (flight.termination_reason == "altitude_too_low")
@@ -128,7 +132,7 @@ class Step:
         previous = FlightState.concatenate([step.memory.previous or step.state for step in steps])
         before = cls.concatenate([step.memory.before or step for step in steps]) if with_before else None
         integrals = joined("memory.error_integral"), joined("memory.spin_integral")
-        memory = Memory(joined("memory.actions"), *integrals, previous, before)
+        memory = Memory(joined("memory.actions"), *integrals, joined("memory.began_s"), previous, before)
         action, target, centre = joined("action"), joined("target"), joined("centre")
         return cls(state, action, target, memory, centre, steps[0].dt, None, grounded, motion)
 
@@ -136,11 +140,17 @@ class Step:
         """Select aircraft by slice, list or mask."""
         old = self.memory
         earlier = old.previous and old.previous[rows], old.before and old.before[rows]
-        memory = Memory(old.actions[rows], old.error_integral[rows], old.spin_integral[rows], *earlier)
+        integrals = old.error_integral[rows], old.spin_integral[rows]
+        memory = Memory(old.actions[rows], *integrals, old.began_s[rows], *earlier)
         optional = (self.repositioned, self.grounded, self.motion, self.transmitter, self.channels)
         rest: list[Any] = [None if values is None else values[rows] for values in optional]
         state, action, target = self.state[rows], self.action[rows], self.target[rows]
         return Step(state, action, target, memory, self.centre[rows], self.dt, *rest)
+
+    @property
+    def elapsed_s(self) -> Batch:
+        """(n,) the time since the episode began. `state.time_s` is the simulator's own clock."""
+        return self.state.time_s - self.memory.began_s
 
     @property
     def target_motion(self) -> Batch:

@@ -61,4 +61,3 @@ class BrowserRadio:
                     self._heard_at = -SILENT_S
                 else:
                     self._hold, self._heard_at = parse(Hold, sent), time.monotonic()
-        self._heard_at = -SILENT_S

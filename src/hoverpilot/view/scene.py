@@ -62,7 +62,7 @@ class Scene:
     def add_radio(self, page: str) -> None:
         """The page becomes a transmitter. Scripts run in a frame, but not in viser's own HTML."""
         source = html.escape(page)
-        style = "border:0;width:100%;height:8em;padding:0 .7em"
+        style = "border:0;width:100%;height:13.5em;padding:0 .7em;box-sizing:border-box"
         frame = f'<iframe title="Transmitter" style="{style}" srcdoc="{source}"></iframe>'
         self.server.gui.add_html(frame, order=999)
         self._camera.value = ON_THE_GROUND

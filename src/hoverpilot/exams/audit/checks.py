@@ -1,12 +1,12 @@
 """Finds what is wrong with a reward design from what it pays for flights, before any training."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 
-from hoverpilot.common import shell
+from hoverpilot.common.validation import Tree, plain
 from hoverpilot.exams.audit import hints, sample_flights
 from hoverpilot.exams.audit.returns import Earnings
 from hoverpilot.exams.rules import Exam
@@ -30,8 +30,7 @@ class Finding:
     check: Check
     severity: Literal["ok", "warning", "serious"]
     message: str
-    key: str | None = None  # the setting to change
-    override: str | None = None  # a command-line override that changes that setting
+    hint: RewardConfig | None = None  # the design with a change that might mend this
 
 
 @dataclass(frozen=True)
@@ -51,6 +50,15 @@ class Report:
     findings: tuple[Finding, ...]
     flights: tuple[Row, ...]
     shares: dict[str, float]
+    overrides: tuple[str, ...] = ()  # `mending` finds these, and says so in `advice`
+    advice: str = ""
+
+    def to_tree(self) -> Tree:
+        """The content of audit.json."""
+        findings = [
+            {"check": one.check, "severity": one.severity, "message": one.message} for one in self.findings
+        ]
+        return plain(replace(self, findings=())) | {"findings": findings}
 
 
 def examine(
@@ -66,9 +74,8 @@ def examine(
     return Report(design.name, gamma, passed, tuple(findings), tuple(audit.rows.values()), shares)
 
 
-def _fault(check: Check, text: str, override: str, *, serious: bool) -> Finding:
-    key, message = override.partition("=")[0].lstrip("+"), f"{text}. Try {shell.join(override)}"
-    return Finding(check, "serious" if serious else "warning", message, key, override)
+def _fault(check: Check, text: str, hint: RewardConfig, *, serious: bool) -> Finding:
+    return Finding(check, "serious" if serious else "warning", f"{text}.", hint)
 
 
 class _Audit:
@@ -110,7 +117,7 @@ class _Audit:
         paying = [row for row in rows if row.return_if_it_dived >= row.discounted_return]
         lead = worst.discounted_return - worst.return_if_it_dived
         if paying or lead < TIE * abs(worst.discounted_return):
-            hint = hints.crash_costs_more(self.whole, 1.5 * self._terminal_shortfall(worst))
+            hint = hints.crash_costing_more(self.whole, 1.5 * self._terminal_shortfall(worst))
             text = "Crashing pays" if paying else "Crashing costs almost nothing"
             yield _fault("crashing", f"{text}: {numbers}", hint, serious=len(paying) >= len(rows) / 2)
         yield Finding("crashing", "ok", f"Crashing does not pay: {numbers}.")
@@ -137,11 +144,11 @@ class _Audit:
                 f"{best.reward_per_step:.4g} for {best.kind}"
             )
             if lead < -faint:
-                hint = hints.weigh(self._favouring(row.kind, best.kind), 0)
+                hint = hints.weighed(self.whole, self._favouring(row.kind, best.kind), 0)
                 yield _fault("ranking", f"The reward prefers failure: {numbers}", hint, serious=True)
             else:
                 errors = {sample_flights.SPIN: hints.SPIN, sample_flights.OFF_HEIGHT: hints.HEIGHT}
-                hint = hints.care_more(self.whole, errors.get(row.kind, hints.POSITION), self.swing)
+                hint = hints.caring_more(self.whole, errors.get(row.kind, hints.POSITION), self.swing)
                 # Between floor and ceiling a policy holds its height anyway, but nothing else stops these.
                 serious = row.kind in (sample_flights.OFF_CENTRE, sample_flights.SPIN)
                 yield _fault("ranking", f"The reward hardly cares: {numbers}", hint, serious=serious)
@@ -160,21 +167,22 @@ class _Audit:
 
     def balance(self) -> Iterator[Finding]:
         if self.swing <= 1e-9 * max(abs(row.reward_per_step) for row in self.rows.values()):
-            hint = hints.care_more(self.whole, hints.POSITION, 0)
+            hint = hints.caring_more(self.whole, hints.POSITION, 0)
             yield _fault("balance", "No term varies in flight, so only crashes teach", hint, serious=True)
             return
         shares = {name: swing / self.swing for name, swing in self.swings.items()}
         largest = max(shares, key=lambda name: shares[name])
         if shares[largest] > DROWNING:
             text = f"{largest} drowns the others: it is {shares[largest]:.0%} of what varies"
-            hint = hints.weigh(largest, self.design.terms[largest].weight / 3)
+            hint = hints.weighed(self.whole, largest, self.design.terms[largest].weight / 3)
             yield _fault("balance", text, hint, serious=False)
         for name, share in shares.items():
             term = self.design.terms[name]
             constant = term.kind == "bonus" and share < 1e-9  # an alive bonus works through the ending
             if term.weight > 0 and share < NO_EFFECT and not constant and term.function != PROXIMITY:
                 text = f"{name} is too weak to matter: {share:.2%} of what varies"
-                yield _fault("balance", text, hints.weigh(name, 10 * term.weight), serious=False)
+                hint = hints.weighed(self.whole, name, 10 * term.weight)
+                yield _fault("balance", text, hint, serious=False)
         text = f"No term drowns the others: the largest, {largest}, is {shares[largest]:.0%} of what varies."
         yield Finding("balance", "ok", text)
 
@@ -185,7 +193,6 @@ class _Audit:
         if name is None:
             yield Finding("boundary", "ok", "It has no boundary penalty.")
             return
-        key = f"reward.terms.{name}.params.margin_ratio"
         ratio = design.terms[name].params.get("margin_ratio") or boundary.margin_ratio
         column = self._hovering_column()
         at_target = len(column.state) // 2
@@ -194,7 +201,9 @@ class _Audit:
             text = f"The boundary penalty covers the target, at {cover:.0%} of its full value"
             moved = best_m > self.exam.max_altitude_rms_m
             text += f", and the reward peaks {best_m:.2f} m from the target's height" * bool(moved)
-            yield _fault("boundary", text, f"{key}={ratio / 2:.2g}", serious=bool(moved))
+            yield _fault(
+                "boundary", text, hints.with_margin(self.whole, name, ratio / 2), serious=bool(moved)
+            )
         margin_m = boundary.limit_m * ratio
         fastest = [np.hypot(*one.flight.states.velocity[:, :2].T).max() for one in self.learning]
         speed = float(np.median(fastest))
@@ -205,7 +214,8 @@ class _Audit:
         )
         if warning_s < REACTION_S:
             text = f"The boundary penalty starts too late to act on: {numbers}"
-            yield _fault("boundary", text, f"{key}={min(2 * ratio, 1):.2g}", serious=False)
+            hint = hints.with_margin(self.whole, name, min(2 * ratio, 1))
+            yield _fault("boundary", text, hint, serious=False)
         yield Finding("boundary", "ok", f"The boundary penalty leaves the target clear, and {numbers}.")
 
     def _hovering_column(self) -> Step:

@@ -1,6 +1,9 @@
-"""Builds the command-line overrides that fix what the audit finds."""
+"""The changes to a design that might mend what the audit finds. Each returns the changed design."""
 
-from hoverpilot.task import RewardConfig
+from dataclasses import replace
+from typing import Any
+
+from hoverpilot.task import RewardConfig, Term
 
 # For each kind of error: the name of a term for it, and the functions that measure it, the plainest first.
 POSITION = "position_penalty", ("horizontal_error_m", "error_ahead_m")
@@ -9,34 +12,46 @@ SPIN = "spin_penalty", ("spin_rad_s", "spin_near_target_rad_s", "unsteadiness_de
 WIDEST_KERNEL = 3  # in metres or rad/s: a wider one is flat over the errors of a hover
 
 
-def weigh(term: str, weight: float) -> str:
-    return f"reward.terms.{term}.weight={weight + 0.0:.3g}"
+def weighed(design: RewardConfig, term: str, weight: float) -> RewardConfig:
+    ramp = design.terms[term].ramp if weight else None
+    return _changed(design, term, weight=_typable(weight), ramp=ramp)
 
 
-def care_more(design: RewardConfig, error: tuple[str, tuple[str, ...]], swing: float) -> str:
-    """Returns an override that strengthens or adds a term for the error.
+def with_margin(design: RewardConfig, term: str, ratio: float) -> RewardConfig:
+    return _changed(design, term, params=design.terms[term].params | {"margin_ratio": _typable(ratio)})
 
-    `swing` is how much the whole reward varies.
-    """
+
+def caring_more(design: RewardConfig, error: tuple[str, tuple[str, ...]], swing: float) -> RewardConfig:
+    """Strengthens or adds a term for the error. `swing` is how much the whole reward varies."""
     name, functions = error
     for existing, term in design.terms.items():
-        if term.function in functions and term.weight and term.kind != "potential":
+        pulls = term.kind == ("bonus" if term.width else "penalty")
+        if term.function in functions and term.weight and pulls:
             if term.width and term.width > WIDEST_KERNEL:
-                return f"reward.terms.{existing}.width=1"
-            return weigh(existing, 10 * term.weight)
-    weight, off = swing / 4 or 1, design.terms.get(name)
+                return _changed(design, existing, width=1)
+            return weighed(design, existing, 3 * term.weight)
+    weight, off = _typable(swing / 4 or 1), design.terms.get(name)
     if off and (off.function, off.kind) == (functions[0], "penalty"):
-        return weigh(name, weight)
-    return _added(design, name, f"function:{functions[0]},weight:{weight:.2g},cap:3")
+        return weighed(design, name, weight)
+    return _added(design, name, Term(weight, functions[0], cap=3))
 
 
-def crash_costs_more(design: RewardConfig, more: float) -> str:
+def crash_costing_more(design: RewardConfig, more: float) -> RewardConfig:
     for name in design.of_kind("terminal"):
-        return weigh(name, design.terms[name].weight - more)
-    return _added(design, "terminal_penalty", f"kind:terminal,weight:{-more:.3g}")
+        return weighed(design, name, design.terms[name].weight - more)
+    return _added(design, "terminal_penalty", Term(_typable(-more), kind="terminal"))
 
 
-def _added(design: RewardConfig, name: str, parts: str) -> str:
+def _changed(design: RewardConfig, term: str, **parts: Any) -> RewardConfig:
+    return replace(design, terms=design.terms | {term: replace(design.terms[term], **parts)})
+
+
+def _added(design: RewardConfig, name: str, term: Term) -> RewardConfig:
     while name in design.terms:
         name = f"more_{name}"
-    return f"+reward.terms.{name}={{{parts}}}"
+    return replace(design, terms=design.terms | {name: term})
+
+
+def _typable(value: float) -> float:
+    """Rounded now, so that what is checked is what is printed."""
+    return float(f"{value:.3g}") + 0.0

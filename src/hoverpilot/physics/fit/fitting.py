@@ -44,6 +44,7 @@ _FREE = {
     "spin_drag": (0.0, 3.0, 0.3),
     "climb_gain": (-0.1, 0.3, 0.03),
     "damping_lever_m": (-1.0, 1.0, 0.2),
+    **dict.fromkeys(("elevator_stall", "rudder_stall"), (0.0, 8.0, 1.5)),
 }
 _LOW, _HIGH, _PLAUSIBLE = np.array(list(_FREE.values())).T
 _BLOCK = 8  # neighbouring segments, whose errors are not independent

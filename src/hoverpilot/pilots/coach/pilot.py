@@ -26,7 +26,9 @@ NEARLY, WARNING_S, HAND_BACK_S = 3, 1.0, 1.0  # the warning begins at this many 
 AILERON_MATCH, THROTTLE_MATCH, TAIL_MATCH = 0.45, 0.07, (0.3, 0.6)  # a weak tail allows the most
 TAIL_MATCH_RAD_S2 = 1.5
 HINT_AFTER_S = 0.4  # a person's stick may be off for a moment
-MISTAKE_S, TRIM_S = 0.6, 0.4  # how far back it looks for the cause of a save, and for the hover's sticks
+MISTAKE_S, TRIM_S = 0.4, 0.4  # how far back it looks for the cause of a save, and for the hover's sticks
+# How far each stick must have been off, to get the blame. If it does not bear on the danger, further.
+BLAME_FROM, FURTHER = np.array([0.04, 0.04, 0.012, 0.04]), 3
 Flags = NDArray[np.bool_]
 
 
@@ -58,6 +60,7 @@ class Coach:
         self._begun, self._saving = False, np.ones(1, dtype=bool)
         self._catching = np.zeros(1, dtype=bool)  # from a save until the hover that ends it
         self.flown_by, self.warning = "coach", ""  # of the first aircraft
+        self._why = ""  # it last stepped in
         self.advice = np.zeros(len(CONTROLS))
 
     def crashed(self) -> None:
@@ -124,8 +127,7 @@ class Coach:
         self._saving = np.array([self.switch.is_on or self.is_away])
 
     def _watch_over(self, step: Step, persons: Batch, advice: Batch) -> None:
-        error = self._in_its_sense(persons) - self._in_its_sense(advice)
-        self._mistake += (error - self._mistake) * step.dt / MISTAKE_S
+        self._mistake += (self._wrongly_off(persons, advice) - self._mistake) * step.dt / MISTAKE_S
         throttle, hover = (self._in_its_sense(one)[:, THROTTLE] for one in (step.action, self._hover))
         thrust_asked = (
             np.ones(len(hover)) if self._its_sticks[THROTTLE] else (throttle / hover.clip(0.1)) ** 2
@@ -133,7 +135,7 @@ class Coach:
         found = self._danger.see(step, thrust_asked)
         in_danger = np.max(found, axis=0) > LATENESS[self._settings.level]
         for row in np.flatnonzero(in_danger & ~self._saving).tolist():
-            self._count_save(found, row, persons)
+            self._count_save(step, found, row, persons)
         self._catching = self._catching | (in_danger & ~self._saving)
         is_steady = self._steady_s >= STEADY_S
         self._off_s = (self._off_s + step.dt) * (is_steady & (self._mismatch(persons).max(axis=1) > 1))
@@ -164,14 +166,29 @@ class Coach:
         match = np.column_stack(np.broadcast_arrays(AILERON_MATCH, pitch, THROTTLE_MATCH, yaw))
         return np.abs(persons - allowed) / match * ~self._its_sticks
 
-    def _count_save(self, found: Dangers, row: int, persons: Batch) -> None:
-        """Of the sticks that bear on the worst danger, it blames the one furthest from the generalist's."""
+    def _wrongly_off(self, persons: Batch, advice: Batch) -> Batch:
+        """How far the person holds each stick from the hover's, unless the generalist would move it so too.
+
+        Leaving the elevator or the rudder at its centre is nothing that the person did.
+        """
+        held, hover, advised = (self._in_its_sense(one) for one in (persons, self._hover, advice))
+        tail = [ELEVATOR, RUDDER]
+        hover[:, tail] = held[:, tail].clip(np.minimum(hover[:, tail], 0), np.maximum(hover[:, tail], 0))
+        is_wrong = (held - hover) * (held - advised) > 0
+        return (held - hover) * is_wrong * ~self._its_sticks
+
+    def _count_save(self, step: Step, found: Dangers, row: int, persons: Batch) -> None:
+        """It blames the stick that the person has lately held furthest off, or none."""
         self.record.saves += 1
-        bearing = ([AILERON], [ELEVATOR, RUDDER], [THROTTLE])[int(np.argmax([one[row] for one in found]))]
-        if sticks := [stick for stick in bearing if not self._its_sticks[stick]]:
-            stick = max(sticks, key=lambda one: abs(self._mistake[row, one]))
-            held = self._in_its_sense(persons)[row, stick]
-            self.record.mistakes[words.mistake(stick, self._mistake[row, stick], held)] += 1
+        danger, mistake = int(np.argmax([one[row] for one in found])), None
+        shares = np.abs(self._mistake[row]) / BLAME_FROM / FURTHER
+        shares[([AILERON], [ELEVATOR, RUDDER], [THROTTLE])[danger]] *= FURTHER
+        stick = int(shares.argmax())
+        if shares[stick] > 1:
+            mistake = words.mistake(stick, self._mistake[row, stick], self._in_its_sense(persons)[row, stick])
+            self.record.mistakes[mistake] += 1
+        if row == 0:
+            self._why = words.why_it_stepped_in(danger, step.state.velocity[0, 2] > 0, mistake)
 
     def _report(self, step: Step, persons: Batch) -> None:
         alone = self._share == 0
@@ -188,8 +205,10 @@ class Coach:
         if is_alone and self._settings.switch and not self.switch.is_checked:
             return "You have it. The switch is not checked yet: turn it on and off"
         if self._saving[0] and not self._warned_s[0]:
-            if self._settings.switch or self.is_away or self._off_s[0] < HINT_AFTER_S:
+            if self._settings.switch or self.is_away:
                 return "The coach has it"
+            if self._off_s[0] < HINT_AFTER_S:
+                return f"The coach has it{self._why}"
             stick = int(self._mismatch(persons)[0].argmax())
             return words.to_move(stick, held[stick], hover[stick])
         said = "You have it" if is_alone else "Get ready: the coach is handing it back"

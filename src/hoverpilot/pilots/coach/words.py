@@ -9,16 +9,22 @@ from numpy.typing import NDArray
 from hoverpilot.flight import CONTROLS, Batch
 from hoverpilot.flight.state import AILERON, THROTTLE
 
-_SIDES = (("left", "right"), ("up", "down"), ("too little", "too much"), ("left", "right"))
-PUSHED = 0.05  # of a stick, from its centre
+_SIDES = (("left", "right"), ("back", "forward"), ("too little", "too much"), ("left", "right"))
 WORTH_HOLDING = 0.15
 
 
-def mistake(stick: int, error: float, held: float) -> str:
-    """`error` is the person's stick less the coach's. One that they did not push was only left out."""
-    if stick == THROTTLE or held * np.sign(error) > PUSHED:
-        return _side(stick, error)
-    return f"too little {_side(stick, -error)}"
+def mistake(stick: int, off: float, held: float) -> str:
+    """`off` is the person's stick less the hover's. An aileron short of its trim was only left out."""
+    if stick == AILERON and held * off <= 0:
+        return f"too little {_side(stick, -off)}"
+    return _side(stick, off)
+
+
+def why_it_stepped_in(danger: int, is_sinking: bool, mistake: str | None) -> str:
+    """`danger` is the worst one's place among the `Dangers`."""
+    height = "sinking to the floor" if is_sinking else "climbing too high"
+    what = ("spinning too fast", "leaning or drifting away", height)[danger]
+    return f": it was {what}" + (f", after {mistake}" if mistake else "")
 
 
 def to_move(stick: int, held: float, hover: float) -> str:

@@ -1,8 +1,8 @@
 """Runs an ablation: trains the design with each change, and reports what each is worth."""
 
 import contextlib
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Iterator
+from dataclasses import fields, replace
 from pathlib import Path
 
 from hoverpilot import tracking
@@ -13,12 +13,12 @@ from hoverpilot.jobs.train_plan import Train
 from hoverpilot.plans import records, study_list
 from hoverpilot.plans.study_list import Ranking
 from hoverpilot.plans.training import TrainingPlan
-from hoverpilot.reports import charts, comparison, paper, verdict
+from hoverpilot.reports import charts, comparison, next_step, paper, phrases, verdict
 from hoverpilot.reports.names import listed
 from hoverpilot.reports.runs import Run
 from hoverpilot.studies import compare, design_file, rounds
 from hoverpilot.studies.ablation import switched, variants
-from hoverpilot.studies.ablation.answers import Answers
+from hoverpilot.studies.ablation.answers import Ablated, Answers
 from hoverpilot.studies.ablation.plan import PLAN, RUNS, SMALLEST, Ablate
 from hoverpilot.studies.ablation.screening import Screening, Trial
 from hoverpilot.studies.ablation.variants import Variant
@@ -58,7 +58,9 @@ class _Ablation:
         with self._begun() as mlflow:
             runs = rounds.until_settled(plan, runs, beside, self._train, self._compare)
             compared = self._compare(runs)
-            self._report(replace(compared, notes=(*compared.notes, *notes)), list(tried), mlflow)
+            if not plan.vary:
+                compared = Ablated(**{one.name: getattr(compared, one.name) for one in fields(compared)})
+            self._report(compared, list(tried), mlflow, notes)
 
     def switch_terms(self, tried: list[Variant], notes: list[str]) -> None:
         plan, runs = self._plan, dict[Trial, Run]()
@@ -76,8 +78,9 @@ class _Ablation:
                 runs |= {trial: by_folder[one.out] for trial, one in plans.items()}
                 screening.scores = switched.values_of(runs, compared.ranked_by, "score")
                 plans |= {trial: self._run_without(trial) for trial in next(every_round, [])}
-            by_term = switched.by_term(replace(compared, notes=(*compared.notes, *notes)), screening, runs)
-            self._report(by_term, tried, mlflow, by_term.sentences(), screening.spare())
+            by_term = switched.by_term(compared, screening, runs)
+            notes = [*notes, *by_term.method()]
+            self._report(by_term, tried, mlflow, notes, by_term.about_terms_together(), screening.spare())
 
     def _run_without(self, trial: Trial) -> Train:
         plan = self._plan
@@ -104,7 +107,7 @@ class _Ablation:
 
     def _train(self, runs: list[Train]) -> None:
         runs = [replace(one, parent_run=self._parent_run) for one in runs]
-        engine.run(runs, train.train_briefly, self._launcher, f"Continue with resume={self._plan.out}")
+        engine.run(runs, train.train_briefly, self._launcher, f"To go on: {self._plan.to_resume()}")
 
     def _compare(self, runs: list[Train]) -> comparison.Comparison:
         return comparison.load(self._plan.out, [one.out for one in runs])
@@ -114,34 +117,26 @@ class _Ablation:
         compared: comparison.Comparison,
         tried: list[Variant],
         mlflow: "tracking.Run",
-        more_findings: Sequence[str] = (),
+        notes: list[str],
+        together: str = "",
         spare: list[str] | None = None,
     ) -> None:
         plan, answers = self._plan, Answers(compared, tried)
-        findings, curves = [*answers.sentences(), *more_findings], answers.curves()
+        sentences = [answers.headline(), verdict.failures(compared, compared.reference), together]
         if not plan.vary and compared.has_learnt:
-            findings.append(self._write_smallest(answers.spare() if spare is None else spare, mlflow))
-        if not compared.has_learnt:
-            findings = [verdict.needs_steps(compared)]
-        elif any(effect.reading == "unknown" for effect in compared.effects.values()):
-            command = verdict.more_seeds(compared, plan.max_runs)
-            findings.append(f"More runs would settle what is open: `{command}`.")
+            sentences.append(self._write_smallest(answers.spare() if spare is None else spare, mlflow))
+        sentences.append(next_step.of(compared, plan.max_runs))
+        curves = answers.curves()
         figures = {"effects": charts.forest(compared), "scores": charts.seeds(compared)} | curves
         mlflow.log_files([paper.write_table(plan.out, compared)])
         mlflow.log_folder(paper.write_figures(plan.out, figures))
-        findings += verdict.still_improving(compared) if compared.has_learnt else []
-        findings.append(
-            f"For a paper, `{paper.TABLE}` has these effects, and `{paper.FIGURES}/` has the figures."
+        files = f"For a paper, {paper.TABLE} has these effects, and {paper.FIGURES}/ has the figures."
+        header = verdict.Row("Change", "Effect (95% interval)", "Reading", "Why", "What to try")
+        said = verdict.Verdict(
+            [*filter(None, sentences)], header, [*answers.rows()], [*compared.notes, *notes, files]
         )
-        levels = [*curves.values()]
         compare.publish(
-            compared,
-            plan.out,
-            mlflow,
-            answers.headline(),
-            findings,
-            template="ablation.html.j2",
-            levels=levels,
+            compared, plan.out, mlflow, said, template="ablation.html.j2", levels=[*curves.values()]
         )
 
     def _write_smallest(self, spare: list[str], mlflow: "tracking.Run") -> str:
@@ -152,5 +147,9 @@ class _Ablation:
         smallest = replace(plan.reward, terms=kept)
         design_file.write(plan, SMALLEST, smallest, f"From `hoverpilot ablate`. {lacks}")
         mlflow.log_files([plan.out / SMALLEST])
-        as_well = f"is shown to score as well, within {plan.margin:g} points"
-        return f"`{SMALLEST}` is the smallest design that {as_well}. {lacks}"
+        if not spare:
+            return ""
+        return (
+            f"{phrases.code(SMALLEST)} leaves out {verdict.some(spare)}, and is shown to score as well, "
+            f"within {plan.margin:g} points."
+        )

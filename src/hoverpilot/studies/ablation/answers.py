@@ -1,42 +1,94 @@
-"""An ablation's answer for each term or key: one sentence, and a curve."""
+"""An ablation's answers: its headline, a row for each term or level, and a curve for each varied key."""
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from matplotlib.figure import Figure
 
-from hoverpilot.reports import losses, verdict
+from hoverpilot.common import shell
+from hoverpilot.reports import losses, phrases
 from hoverpilot.reports.comparison import Comparison, Design
 from hoverpilot.reports.drawing import colour, panel
 from hoverpilot.reports.names import listed
 from hoverpilot.reports.statistics import Effect, Reading
+from hoverpilot.reports.verdict import Row
 from hoverpilot.studies.ablation.variants import Variant
 
 _GROUPS: dict[Reading, str] = {"worse": "needed", "better": "harmful", "same": "idle", "unknown": "open"}
-_FACTORS = {0: "zero", 0.25: "a quarter as much", 0.5: "half as much", 2: "twice as much"}
+_ANSWERS = ("too large", "too small", "harmful", "needed", "the right size", "idle", "open")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Ablated(Comparison):
+    """A comparison in which each design lacks one term, and so is read as what that term is worth."""
+
+    def reading(self, design: Design) -> str:
+        return _GROUPS[self.effects[design].reading]
 
 
 class Answers:
     def __init__(self, compared: Comparison, variants: Sequence[Variant]) -> None:
-        self._compared, self._within = compared, f"within {compared.margin:g} points"
+        self._compared = compared
         designs = {design.name: design for design in compared.designs}
+        self._variants = {designs[variant.name]: variant for variant in variants}
         self._tried: dict[str, dict[float, Design]] = defaultdict(dict)
-        for variant in variants:
-            self._tried[variant.subject][variant.factor] = designs[variant.name]
+        for design, variant in self._variants.items():
+            self._tried[variant.subject][variant.factor] = design
 
     def headline(self) -> str:
         compared = self._compared
+        whole = compared.reference
         if not compared.has_learnt:
-            return f"Neither {compared.reference.label} nor any change to it has learnt to hover."
-        score = compared.mean(compared.reference)
-        said = f"{compared.reference.label} scores {score:.1f} on {verdict.title(compared.ranked_by)}."
-        off = [term for term, tried in self._tried.items() if list(tried) == [0]]
-        for reading, word in _GROUPS.items():
-            if terms := [term for term in off if self._off(term).reading == reading]:
-                said += f" {word.capitalize()}: {', '.join(terms)}."
-        return said
+            return f"Neither {whole.label} nor any change to it has learnt to hover."
+        subjects = defaultdict(list)
+        for subject in self._tried:
+            subjects[self._answer(subject)].append(subject)
+        each = [
+            f"{listed(some)} {'is' if len(some) == 1 else 'are'} {answer}"
+            for answer, some in sorted(subjects.items(), key=lambda pair: _ANSWERS.index(pair[0]))
+        ]
+        where = phrases.title(compared.ranked_by)
+        return f"{whole.label} scores {compared.mean(whole):.1f} on {where}: {'; '.join(each)}."
+
+    def _answer(self, subject: str) -> str:
+        if list(self._tried[subject]) == [0]:
+            return _GROUPS[self._off(subject).reading]
+        effects = {factor: self._compared.effects[design] for factor, design in self._tried[subject].items()}
+        if better := [factor for factor, effect in effects.items() if effect.reading == "better"]:
+            return "too large" if max(better, key=lambda factor: effects[factor].effect) < 1 else "too small"
+        if all(effect.reading == "same" for effect in effects.values()):
+            return "idle"
+        may_gain = any(one.high is None or one.high > one.margin for one in effects.values())
+        return "open" if may_gain else "the right size"
+
+    def rows(self) -> Iterator[Row]:
+        """The terms from the most needed on, or each key's levels in order."""
+        compared, designs = self._compared, list(self._variants)
+        if isinstance(compared, Ablated):
+            designs.sort(key=lambda design: compared.effects[design].effect)
+        for design in designs:
+            variant, effect = self._variants[design], compared.effects[design]
+            to_try = "More runs" if effect.reading == "unknown" else ""
+            if effect.reading == "better":
+                to_try = phrases.code(shell.join(*variant.overrides(compared.reference.settings)))
+            why = self._why(design) if compared.is_telling(design) else ""
+            yield Row(variant.name, phrases.effect(compared, effect), compared.reading(design), why, to_try)
+
+    def _why(self, design: Design) -> str:
+        compared = self._compared
+        if design in compared.scored:
+            crashes = any(flaw["check"] == "crashing" for flaw in design.flaws)
+            return "Crashing then pays. " * crashes + losses.where_and_how(compared, design)
+        exams = compared.scorecard_exams or [str(compared.ranked_by)]
+        effects = {
+            exam: one.effect for exam in exams if (one := compared.effect(design, exam, compared.metric))
+        }
+        side = math.copysign(1, compared.effects[design].effect)
+        exam = max(effects, key=lambda one: side * effects[one])
+        return f"The largest change is in {losses.exam_name(exam)}, of {effects[exam]:+.1f} points."
 
     def _off(self, term: str) -> Effect:
         return self._compared.effects[self._tried[term][0]]
@@ -46,62 +98,6 @@ class Answers:
         effects = {term: self._off(term) for term in self._tried}
         free = [term for term, effect in effects.items() if effect.is_no_loss and effect.reading != "unknown"]
         return sorted(free, key=lambda term: -self._off(term).effect)[:1]
-
-    def sentences(self) -> list[str]:
-        said = []
-        for subject, tried in self._tried.items():
-            effects = {factor: self._compared.effects[design] for factor, design in tried.items()}
-            answer = self._when_off(tried[0]) if list(effects) == [0] else self._at_levels(effects)
-            said.append(([*_GROUPS].index(effects[0].reading) if 0 in effects else 0, f"{subject} {answer}."))
-        return [sentence for _, sentence in sorted(said, key=lambda pair: pair[0])]
-
-    def _when_off(self, without: Design) -> str:
-        effect = self._compared.effects[without]
-        if effect.reading == "worse":
-            return f"is needed: without it, the design {self._scores(effect)}. {self._why_needed(without)}"
-        return {
-            "better": f"does harm: without it, the design {self._scores(effect)}",
-            "same": f"makes no difference, {self._within} ({self._interval(effect)})",
-            "unknown": f"is still open ({self._interval(effect)})",
-        }[effect.reading]
-
-    def _why_needed(self, without: Design) -> str:
-        whole = self._compared.reference
-        place = losses.telling_exam(self._compared, without, whole)
-        how = f"{losses.exam_name(place)}, {losses.how_it_fails(without, whole, place)}"
-        if any(flaw["check"] == "crashing" for flaw in without.flaws):
-            return f"Crashing then pays, and in {how}"
-        return f"In {how}"
-
-    def _at_levels(self, effects: dict[float, Effect]) -> str:
-        def read(reading: str) -> list[float]:
-            return [factor for factor, effect in effects.items() if effect.reading == reading]
-
-        if better := read("better"):
-            best = max(better, key=lambda factor: effects[factor].effect)
-            each = [f"{_words([one])} {self._scores(effects[one])}" for one in (best, *read("worse"))]
-            return f"is too {'large' if best < 1 else 'small'}: {'; '.join(each)}"
-        if len(read("same")) == len(effects):
-            span = f"from {_words([min(effects)])} to {_words([max(effects)])}"
-            return f"makes no difference {span}, {self._within}"
-        parts = [f"{_words([factor])} {self._scores(effects[factor])}" for factor in read("worse")]
-        if same := read("same"):
-            parts.append(f"{_words(same)} {'is' if len(same) == 1 else 'are'} {self._within}")
-        unknown = read("unknown")
-        if no_gain := [one for one in unknown if (effects[one].high or math.inf) <= effects[one].margin]:
-            parts.append(f"{_words(no_gain)} would gain at most {self._compared.margin:g} points")
-        if unknown := [factor for factor in unknown if factor not in no_gain]:
-            parts.append(f"{_words(unknown)} {'is' if len(unknown) == 1 else 'are'} still open")
-        finding = "may be the right size" if unknown else "is the right size"
-        return f"{finding}: {'; '.join(parts)}"
-
-    def _scores(self, effect: Effect) -> str:
-        size = abs(verdict.points(self._compared, effect.effect))
-        side = "more" if effect.effect > 0 else "less"
-        return f"scores {size:.1f} points {side} ({self._interval(effect)})"
-
-    def _interval(self, effect: Effect) -> str:
-        return verdict.interval(self._compared, effect)
 
     def curves(self) -> dict[str, Figure]:
         """Plots the score against each varied key's level: every seed, and the mean with its interval."""
@@ -130,7 +126,3 @@ class Answers:
             return math.nan, math.nan
         mean = self._compared.mean(design)
         return min(effect.effect - effect.low, mean), min(effect.high - effect.effect, 100 - mean)
-
-
-def _words(factors: Sequence[float]) -> str:
-    return listed([_FACTORS.get(factor, f"{factor:.3g} times as much") for factor in factors])

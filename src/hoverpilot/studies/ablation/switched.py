@@ -1,17 +1,19 @@
 """The runs of a screening, regrouped for the report as the whole design and one design without each term."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, fields, replace
 
-from hoverpilot.reports import verdict
+from hoverpilot.reports import phrases
 from hoverpilot.reports.comparison import Comparison, Design, if_any_has_learnt
 from hoverpilot.reports.names import listed
 from hoverpilot.reports.runs import Run
 from hoverpilot.reports.statistics import Effect
+from hoverpilot.studies.ablation.answers import Ablated
 from hoverpilot.studies.ablation.screening import Screening, Trial, Values
 
 
 @dataclass(frozen=True, kw_only=True)
-class ByTerm(Comparison):
+class ByTerm(Ablated):
     """A comparison with one design for each term left out. A run with several terms off counts in each."""
 
     screening: Screening
@@ -23,42 +25,44 @@ class ByTerm(Comparison):
     def as_run(self) -> Comparison:
         return self.original
 
+    @property
+    def scored(self) -> Sequence[Design]:
+        """A switched term's runs lack other terms too, so their mean is not the baseline plus its effect."""
+        return [
+            one for one in self.designs if one is self.reference or self.terms[one] in self.screening.alone
+        ]
+
     def effect(self, design: Design, place: str | None, metric: str) -> Effect | None:
         if not (design.seeds(place, metric) and self.reference.seeds(place, metric)):
             return None
         effect = self.screening.effect_on(self.terms[design], values_of(self.runs, place, metric), metric)
         return if_any_has_learnt(effect, [design, self.reference])
 
-    def sentences(self) -> list[str]:
-        """What the runs show beyond each term's own effect, and how they were made."""
-        screening, said = self.screening, []
-        if len(idle := screening.idle) > 1 and self.reference.has_learnt:
-            effect = screening.together(idle)
-            answer = "can all go at once"
-            if not effect.is_no_loss:
-                answer = "are not shown to be spare together, if all else is kept"
-            said.append(
-                f"The {len(idle)} idle terms {answer}: that changes the score by "
-                f"{effect.effect:+.1f} points ({verdict.interval(self, effect)})."
+    def about_terms_together(self) -> str:
+        """What the runs show beyond each term's own effect, in one sentence."""
+        screening = self.screening
+        if pairs := screening.stand_ins():
+            first, second, extra = pairs[0]
+            return (
+                f"{first} and {second} stand in for each other: losing both changes the score by "
+                f"{phrases.effect(self, extra)} beyond what each does alone."
             )
-        for first, second, extra in (pairs := screening.stand_ins()):
-            said.append(
-                f"{first} and {second} stand in for each other: losing both costs {-extra.effect:.1f} points "
-                f"more than losing each alone would add up to ({verdict.interval(self, extra)})."
-            )
-        together = [*screening.kept_on, *screening.switched]
-        if len(together) > 1 and not pairs:
-            said.append("No two of the small terms are shown to stand in for each other.")
-        if screening.alone:
-            said.append(f"Each of {listed(screening.alone)} was left out alone.")
-        if len(together) > 1:
-            kept_on = listed([*screening.kept_on])
-            kept = f" {kept_on} stayed on once it proved needed." if kept_on else ""
-            said.append(
-                f"The other {len(together)} terms were switched on and off together. So the effect of each "
-                f"is an average over the others' settings, and its row has every run without it.{kept}"
-            )
-        return said
+        if len(idle := screening.idle) < 2 or not self.reference.has_learnt:
+            return ""
+        effect = screening.together(idle)
+        answer = "can all go at once" if effect.is_no_loss else "are not shown to be spare together"
+        return (
+            f"The {len(idle)} idle terms {answer}, which changes the score by {phrases.effect(self, effect)}."
+        )
+
+    def method(self) -> list[str]:
+        together = sorted({term for trial in self.runs if len(trial.off) > 1 for term in trial.off})
+        if not together:
+            return []
+        return [
+            f"{listed(together)} were switched on and off together, so the effect of each is an average over "
+            "the others' settings."
+        ]
 
 
 def values_of(runs: dict[Trial, Run], place: str | None, metric: str) -> Values:

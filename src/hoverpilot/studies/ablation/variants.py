@@ -29,6 +29,16 @@ class Variant:
             return f"{subject} = {self.count}"
         return f"{subject} × {self.factor:g}" if self.factor else f"without {subject}"
 
+    def overrides(self, settings: Tree) -> list[str]:
+        """What to type to give this change to a design with these settings."""
+        words = []
+        for key, value in self.changes.items():
+            if value is not None:
+                words.append(f"{key}={value:.10g}")
+            elif any(is_under(setting, key) for setting in settings):
+                words.append(f"{key}=null")
+        return words
+
     @property
     def folder(self) -> str:
         return f"{self.subject}-x{self.factor:g}"

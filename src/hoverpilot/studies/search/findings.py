@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from hoverpilot.exams.scores import Metrics
-from hoverpilot.reports import verdict
+from hoverpilot.reports import phrases
 from hoverpilot.reports.charts import log_scale
 from hoverpilot.reports.comparison import Comparison, Design
 from hoverpilot.reports.drawing import colour, panel
@@ -63,7 +63,7 @@ def scatter(
 
 
 def conclusion(compared: Comparison) -> str:
-    best, start, where = compared.designs[0], compared.reference, verdict.title(compared.ranked_by)
+    best, start, where = compared.designs[0], compared.reference, phrases.title(compared.ranked_by)
     if best is start:
         return (
             f"No design that it tried is better than {start.name} on {where}, so the weights are unchanged."
@@ -73,7 +73,7 @@ def conclusion(compared: Comparison) -> str:
         return f"{best.name} is better than {start.name} on {where}, on fresh seeds."
     if reading == "same":
         return f"{best.name} is the same as {start.name} on {where}, within {compared.margin:g} points."
-    return f"None is shown to be better than {start.name} on {where}. {best.name} may lead by chance."
+    return f"None is shown to be better than {start.name} on {where}, so {best.name} may lead by chance."
 
 
 def best_for(goal: Goal, compared: Comparison, finished: Sequence[Trial]) -> tuple[Design, str]:
@@ -83,10 +83,10 @@ def best_for(goal: Goal, compared: Comparison, finished: Sequence[Trial]) -> tup
     figures = ", ".join(f"{key} {value}" for key, value in shown.items())
     if goal.is_met_by(means):
         return best, f"{best.name} meets the goal best on fresh seeds, with a mean {figures}."
-    missed = "No trial met the limits."
+    missed = "No trial met the limits"
     if any(goal.is_met_by(trial.metrics or {}) for trial in finished):
-        missed = "Some trials met the limits, but no finalist kept them on fresh seeds."
-    return best, f"{missed} {best.name} comes nearest, with a mean {figures}."
+        missed = "Some trials met the limits, but no finalist kept them on fresh seeds"
+    return best, f"{missed}; {best.name} comes nearest, with a mean {figures}."
 
 
 def fronts(goal: Goal, compared: Comparison, finished: Sequence[Trial]) -> Iterator[Figure]:

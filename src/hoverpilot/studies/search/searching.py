@@ -38,7 +38,7 @@ def run(plan: Search, launcher: Launcher) -> None:
     if not plan.resume:
         plan.save_sources()
     run_folder.unfinish(plan.out)
-    book, advice = plan.journal(), f"Continue with resume={plan.out}"
+    book, advice = plan.journal(), f"To go on: {plan.to_resume()}"
     with tracking.Tracker(plan.experiment).study(plan.out, "search") as mlflow:
         mlflow.log_config({key: value for key, value in plan.to_tree().items() if key != "scorecard"})
         ranking = Ranking(plan.rank_by, plan.design, plan.margin)
@@ -89,15 +89,16 @@ def _report(plan: Search, book: Journal, finals: list[Train], mlflow: "tracking.
     goal, winner = plan.search.goal, compared.designs[0]
     if not compared.has_learnt:
         winner = compared.reference
-        conclusion = "No design that it tried has learnt to hover. Give it more steps=, or a better start."
+        conclusion = "No design that it tried has learnt to hover."
     elif goal:
         winner, conclusion = findings.best_for(goal, compared, book.best())
     else:
         conclusion = findings.conclusion(compared)
     design = next(final.reward for final in finals if final.name == winner.name)
+    adds = ""
     if added := [name for name in design.terms if name not in plan.reward.terms]:
-        conclusion += f" It adds {listed(added)}, which {plan.design} lacks."
-    text = design_file.write(plan, FOUND, design, f"Found by `hoverpilot search`. {conclusion}")
+        adds = f" It adds {listed(added)}, which {plan.design} lacks."
+    text = design_file.write(plan, FOUND, design, f"Found by `hoverpilot search`. {conclusion}{adds}")
     mlflow.log_files([plan.out / FOUND])
 
     found = plan.search.extended(design)
@@ -106,7 +107,7 @@ def _report(plan: Search, book: Journal, finals: list[Train], mlflow: "tracking.
         compared,
         plan.out,
         mlflow,
-        conclusion,
+        headline=conclusion,
         template="search.html.j2",
         start=plan.design,
         design=text,

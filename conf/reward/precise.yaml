@@ -1,0 +1,9 @@
+# `balanced`, with a harder pull to the target. A crash costs little, as it already ends the bonus for staying up.
+defaults: [balanced, _self_]
+
+terms:
+  position_penalty: {weight: 2.1, cap: 4}
+  altitude_penalty: {power: 0.6}
+  terminal_penalty: {weight: -10}
+  alive_bonus: {weight: 5.5}
+  spin_penalty: {weight: 0.5}
