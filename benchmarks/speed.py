@@ -1,6 +1,6 @@
 """`make bench`: speeds side by side, as ratios. The argument is the Python of the peers' venv.
 
-The docs get the comparisons with peers. Those with the latest release are only printed.
+A second argument, `defaults` or `peers`, measures only the table against the latest release, or only the other.
 """
 
 import io
@@ -13,14 +13,15 @@ import tarfile
 import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from statistics import median
+from statistics import mean, median
 from typing import NamedTuple
 
 from common import ROOT, publish, read, scratch, table
 
-RELEASE = "7020eef"
+RELEASE = "e46ffb0"
 NOW, THEN = "now", "release"  # the folders that each works in
 ROUNDS = 3
+SEEDS = range(20, 25)  # no setting was tuned on these
 Rows = Iterator[tuple[str, str, str, str]]
 
 
@@ -58,30 +59,10 @@ def command(who: str, *arguments: str) -> Cost:
     return Cost(time.perf_counter() - began, usage.ru_utime + usage.ru_stime)
 
 
-def both(name: str, *arguments: str, rounds: int = ROUNDS) -> tuple[list[Cost], ...]:
-    """Turn about, with the outputs in folders `name` and a number."""
-    costs = [
-        [command(who, *(one.format(n) for one in arguments), f"out={name}{n}") for who in (NOW, THEN)]
-        for n in range(rounds)
-    ]
+def both(name: str, *arguments: str, seeds: Sequence[int] = SEEDS) -> tuple[list[Cost], ...]:
+    """Turn about, with the outputs in folders `name` and a seed."""
+    costs = [[command(who, *arguments, f"seed={n}", f"out={name}{n}") for who in (NOW, THEN)] for n in seeds]
     return tuple(map(list, zip(*costs, strict=True)))
-
-
-def timed(
-    title: str, costs: tuple[list[Cost], ...], notes: Sequence[str] = ("", "")
-) -> tuple[str, str, str, str]:
-    now, then = ([cost.seconds for cost in own] for own in costs)
-    ours, theirs = (spread(own, "{:.0f} s") + note for own, note in zip((now, then), notes, strict=True))
-    return title, ours, f"{RELEASE}: {theirs}", f"{ratios(then, now)} as fast"
-
-
-def scores(name: str) -> list[str]:
-    results = [[read(Path(who, f"{name}{n}", "metrics.json")) for n in range(ROUNDS)] for who in (NOW, THEN)]
-    return [
-        f"; at worst {min(one['success_rate'] for one in own):.0%}, and "
-        + spread([one["position_rms_m"] for one in own], "{:.3f} m")
-        for own in results
-    ]
 
 
 def envs(peers: str) -> Rows:
@@ -98,20 +79,15 @@ def envs(peers: str) -> Rows:
     )
 
 
-def commands() -> Rows:
-    both("warm", "train", "steps=20000", rounds=1)  # compiles each kernel, and creates each store
-    default = both("default", "train", "seed={}")
-    yield timed("The default run", default, scores("default"))
-    sweep = ("train", "-m", "reward=balanced,aggressive,smooth,classic", "seed=0,1,2,3,4")
-    typed, (release,) = both("typed", *sweep, rounds=1)
-    yield timed("A sweep of 20 runs, as typed", (typed, [release]))
-    now = command(NOW, *sweep, "hydra/launcher=basic", "out=serial")  # so that all its time is counted
-    yield (
-        "That sweep's processor time",
-        f"{now.processor_s:.0f} s",
-        f"{RELEASE}: {release.processor_s:.0f} s",
-        f"{ratios([release.processor_s], [now.processor_s])} as fast",
-    )
+def defaults() -> Iterator[list[str]]:
+    both("warm", "train", "steps=20000", seeds=[0])  # compiles each kernel, and creates each store
+    for algo in ("ppo", "sac"):
+        for who, costs in zip((NOW, THEN), both(algo, "train", f"algo={algo}"), strict=True):
+            results = [read(Path(who, f"{algo}{seed}", "metrics.json")) for seed in SEEDS]
+            scores = [[one[f"{exam}/score"] for one in results] for exam in ("scorecard", "calm", "recovery")]
+            cells = [f"{mean(each):.1f} ({min(each):.0f} to {max(each):.0f})" for each in scores]
+            name = f"`algo={algo}`" + f", release {RELEASE}" * (who == THEN)
+            yield [name, *cells, f"{mean(cost.processor_s for cost in costs):.1f} s"]
 
 
 def learning(peers: str) -> Rows:
@@ -141,7 +117,10 @@ if __name__ == "__main__":
             source.extractall(RELEASE, filter="data")
         for who in (NOW, THEN):
             Path(who).mkdir()
-        for row in commands():
-            print(*row, sep=" | ", flush=True)
+        header = ["`train`", "Scorecard", "`calm`", "`recovery`", "Processor time"]
+        if "peers" not in sys.argv[2:]:
+            publish("defaults", table(header, defaults()))
+        if "defaults" in sys.argv[2:]:
+            sys.exit()
         rows = [*envs(peers), *learning(peers)]
     publish("speed", table(["Measure", "HoverPilot", "Peer", "Ratio"], rows))

@@ -6,6 +6,7 @@ env:
   conditions:
     speed_m_s: 1.0  # the fastest starting speed
     released: 0  # the share of episodes that begin as the aircraft topples in still air, up to tilt_deg
+    released_s: 5  # the length of released, cold and catch episodes; short, so that steady hovering does not drown them
     cold: 0  # the share of episodes that begin at the spawn, with the propeller stopped
     # The share of episodes that begin 100 m up, in any attitude and at up to 15 m/s. Only the ground bounds those.
     catch: 0

@@ -45,7 +45,7 @@ draws: exam  # which random exam episodes to fly: exam, or a search's trial or f
 schedule:
   curve_points: 40  # points in each logged curve
   exams: 4  # short exams during training, for the learning curve
-  exam_episodes: 30  # episodes in each exam during training
+  exam_episodes: 15  # episodes in each exam during training
   # Keep the `last` policy, or the `best` by those exams. null keeps the best, if there are any such exams.
   keep: last
   checkpoint_every_s: 15  # seconds between checkpoints

@@ -103,7 +103,7 @@ def scoring(untrained, monkeypatch):
             marks = {key: value for key, value in read(untrained / "metrics.json").items() if "/" not in key}
             write_json(plan.out / "metrics.json", marks | {"score": score_of(plan), "success_rate": passes})
 
-        monkeypatch.setattr("hoverpilot.tracking.mirror._log_training", lambda _, folder, study: study)
+        monkeypatch.setattr("hoverpilot.tracking.mirror._log_training", lambda _, folder, plan, study: study)
         monkeypatch.setattr(Launcher, "launch", lambda _, jobs, __: [pretend(job.plan) for job in jobs])
         return trained
 

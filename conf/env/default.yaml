@@ -15,7 +15,6 @@ conditions:  # how the twin's episodes vary. Each exam has conditions of its own
   spin_deg_s: 180  # the fastest starting roll rate
   mildest: 0.1  # each episode multiplies the limits on the start by a draw from this to 1
   cold_room_m: 0.64  # the height of the spawn above the floor
-  released_s: 5  # the length of released, cold and catch episodes; short, so that steady hovering does not drown them
   ramp: null  # {from: 0, until: 0.5} grows the wind and the starting errors over the first half of training
   spread: 0.25  # each aircraft parameter varies by up to this share of its value
   trim_spread: 0.12  # the hover throttle and the trims vary by up to this share

@@ -5,4 +5,5 @@ env:
   conditions:
     speed_m_s: 5
     released: 0.5
+    released_s: 9
     disturbance: {wind_m_s: [0.5, 7]}

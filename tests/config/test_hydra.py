@@ -11,7 +11,12 @@ import gymnasium
 import hydra
 import pytest
 import yaml
+from omegaconf import OmegaConf
 from support import QUICK, SHORT_EXAM, copy_store, mlflow_run, read, write
+
+from hoverpilot.config import grid
+from hoverpilot.config.compose import Composer
+from hoverpilot.jobs.train_plan import Train
 
 SPY = """
 from hydra.experimental.callback import Callback
@@ -141,3 +146,20 @@ def test_another_sweeper_is_refused(hoverpilot):
     write("mine/hydra/sweeper/clever.yaml", "_target_: clever.Sweeper")
     line = ("train", "-m", "-cd", "mine", "hydra/sweeper=clever", "seed=0,1")
     assert "use `hoverpilot search`" in hoverpilot(*line, status=2)
+
+
+def test_jobs_that_differ_only_in_numbers_share_one_composition_and_get_what_hydra_would_give(monkeypatch):
+    composer, composed = Composer("train"), []
+    numbers = (("0", "1e-2"), ("10", "1"), ("0.5", "2"))
+    keys = ("reward.terms.spin_penalty.weight", "seed", "++reward.terms.speed_penalty.cap")
+    jobs = [
+        [f"reward={design}", *map("{}={}".format, keys, each)]
+        for design in ("smooth", "tuned")
+        for each in zip(*numbers, strict=True)
+    ]
+    expected = [composer.compose(job).config for job in jobs]
+    monkeypatch.setattr(grid, "compose_for", lambda _, __, job: composed.append(job) or composer.compose(job))
+    shared = grid._Jobs(Train, composer)
+    for job, config in zip(jobs, expected, strict=True):
+        assert OmegaConf.to_container(shared.compose(job).config) == OmegaConf.to_container(config)
+    assert len(composed) == 2

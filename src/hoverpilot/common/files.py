@@ -49,7 +49,7 @@ def write_json(path: Path, data: object) -> None:
 
 
 def write_yaml(path: Path, data: object) -> None:
-    write_atomic(path, yaml.safe_dump(data, sort_keys=False, allow_unicode=True))
+    write_atomic(path, yaml.dump(data, Dumper=yaml.CSafeDumper, sort_keys=False, allow_unicode=True))
 
 
 def write_csv(path: Path, rows: Sequence[Mapping[str, object]], columns: Sequence[str] = ()) -> None:

@@ -79,13 +79,13 @@ def functions(plan: Tree) -> list[str]:
 
 def makers(plan: Tree) -> list[str]:
     """The names of the user's functions that make a pilot or a simulator."""
-    names = [str(flatten(plan).get(key)) for key in ("policy", "simulator.physics")]
+    names = [str(plan.get("policy")), str(plan.get("simulator", {}).get("physics"))]
     return [name for name in names if re.fullmatch(r"[\w.]{2,}:\w+", name)]
 
 
 def code_names(plan: Tree) -> list[str]:
     """Every name that may be of the user's Python."""
-    learner = flatten(plan).get("algo.learner")
+    learner = plan.get("algo", {}).get("learner")
     return [*functions(plan), *([str(learner)] if learner else []), *makers(plan)]
 
 

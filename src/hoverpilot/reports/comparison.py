@@ -230,7 +230,7 @@ class Comparison:
         every = [run for design in self.designs for run in design.runs]
         listed = [place for place in self.places if runs.is_of(place, simulator)]
         if simulator == "twin":  # where `evaluate` may have added more
-            return [one for one in listed if all(one in keys.final_exams(run.config) for run in every)]
+            return [one for one in listed if all(one in run.final_exams for run in every)]
         return listed
 
     @property

@@ -1,7 +1,7 @@
 """The one thing that a verdict tells its reader to do next."""
 
 from hoverpilot.common import run_folder, shell
-from hoverpilot.plans import keys, migrations
+from hoverpilot.plans import migrations
 from hoverpilot.plans.training import MAX_RUNS
 from hoverpilot.reports import axes
 from hoverpilot.reports.comparison import Comparison
@@ -37,7 +37,7 @@ def _more_seeds(compared: Comparison, max_runs: int) -> str:
     if not _began_by(compared):
         return ""
     run = compared.designs[0].runs[0]
-    if next(iter(compared.scorecard_exams), compared.ranked_by) not in keys.final_exams(run.config):
+    if next(iter(compared.scorecard_exams), compared.ranked_by) not in run.final_exams:
         seeds = 2 * max(FIRST_SEEDS // 2, *(len(design.runs) for design in compared.designs))
         command = _resume_command(compared, f"seeds={seeds}")
         return f": {code(command)}, and then the same {code('evaluate runs=')} again"

@@ -33,6 +33,11 @@ class Run:
     def design(self) -> dict[str, Any]:
         return records.training_key(self.folder, self.config)
 
+    @property
+    def final_exams(self) -> list[str]:
+        """The places of the exams that it took after training."""
+        return self.conditions[f"twin/{SCORECARD}"]["scorecard"]
+
     @cached_property
     def weights(self) -> str:
         return run_folder.fingerprint(self.folder)
@@ -158,7 +163,7 @@ def _add_evaluations(found: Found, root: Path) -> None:
 def _add_scorecards(found: Found) -> None:
     """Gives a scorecard to each run and pilot that took all of a simulator's exams, and has none."""
     first = found.runs[0]
-    by_simulator = {"twin": first.conditions[f"twin/{SCORECARD}"]["scorecard"]}
+    by_simulator = {"twin": first.final_exams}
     for simulator in ("emulator", "realflight"):
         by_simulator[simulator] = sorted(
             {one for run in found.runs for one in run.scores if is_of(one, simulator)}

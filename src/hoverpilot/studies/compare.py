@@ -67,7 +67,9 @@ def publish(
     write_atomic(out / markdown.FILE, text := markdown.of(said, compared))
     mlflow.tag("mlflow.note.content", text)
     mlflow.log_files([report, *tables.write_all(out, compared)])
-    designs = {design.name: [run.folder for run in design.runs] for design in compared.as_run.designs}
+    designs = {
+        design.name: {run.folder: run.config for run in design.runs} for design in compared.as_run.designs
+    }
     charts = tracking.log_study(
         tracker or tracking.Tracker(None), mlflow, designs, compared.evaluations, compared.ranked_by
     )

@@ -7,6 +7,8 @@ import contextlib
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from mlflow.entities import RunData
+
 from hoverpilot.common import run_folder
 from hoverpilot.common.files import read_json
 from hoverpilot.common.validation import Tree, flatten, is_under, key_of
@@ -85,47 +87,46 @@ def log_exam(tracker: Tracker, folder: Path, trained: Path | None, study: Run | 
 def log_study(
     tracker: Tracker,
     study: Run,
-    designs: Mapping[str, Sequence[Path]],
+    designs: Mapping[str, Mapping[Path, Tree]],
     evaluations: Sequence[Path],
     ranked_by: str | None,
 ) -> str:
-    """Logs the runs and evaluations that the store lacks. `designs` has each one's runs, the best first.
+    """Logs the runs and evaluations that the store lacks.
 
+    `designs` has the plan of each one's runs by folder, the best design first.
     Returns a link to the charts that compare the designs.
     """
-    folders = [folder for runs in designs.values() for folder in runs]
+    plans = {folder: plan for runs in designs.values() for folder, plan in runs.items()}
     runs: list[Run] = []
     with study.surviving():
         tracker.warn_of_local_files(study)
-        runs += (_log_training(tracker, folder, study) for folder in folders)
-        by_weights = {run_folder.fingerprint(folder): folder for folder in folders} if evaluations else {}
+        runs += (_log_training(tracker, folder, plan, study) for folder, plan in plans.items())
+        by_weights = {run_folder.fingerprint(folder): folder for folder in plans} if evaluations else {}
         for folder in evaluations:
             log_exam(tracker, folder, by_weights.get(records.exam_record(folder)["policy_sha256"]), study)
         _tag_ranks(study, list(designs))
-    curves = dict.fromkeys(key for some in designs.values() for key, _, _ in read_points(some[0]))
+    curves = dict.fromkeys(key for some in designs.values() for key, _, _ in read_points(next(iter(some))))
     experiment = (runs or [study])[0].experiment_id
     score = ranked_by and as_key(f"{ranked_by}/score")
     study.save_view(experiment, links.view([run.id for run in runs], score, [*map(as_key, curves)]))
     return links.to_view(experiment, study.id)
 
 
-def _log_training(tracker: Tracker, folder: Path, study: Run) -> Run:
-    plan, metrics = records.read_plan(folder), read_json(folder / run_folder.METRICS)
-    code = records.kept_code(folder, plan)
-    tags = run_tags(plan, code)
-    run = tracker.run_of(folder)
-    if not (run and _is_whole(run, folder, _by_place(plan, metrics))):
+def _log_training(tracker: Tracker, folder: Path, plan: Tree, study: Run) -> Run:
+    metrics, code = read_json(folder / run_folder.METRICS), records.kept_code(folder, plan)
+    tags, run = run_tags(plan, code), tracker.run_of(folder)
+    logged = run.stored().data if run else None
+    if not (run and logged and _is_whole(logged, folder, _by_place(plan, metrics))):
         with tracker.showing(folder, run_name(plan, code), tags, study.id) as run:
             log_start(run, folder)
             log_results(run, folder, metrics)
-    if run.stored().data.tags.get(links.DESIGN_TAG) != tags[links.DESIGN_TAG]:
+    if logged and logged.tags.get(links.DESIGN_TAG) != tags[links.DESIGN_TAG]:
         run.tag(links.DESIGN_TAG, tags[links.DESIGN_TAG])
     return run
 
 
-def _is_whole(run: Run, folder: Path, by_place: Mapping[str, scores.Metrics]) -> bool:
+def _is_whole(logged: RunData, folder: Path, by_place: Mapping[str, scores.Metrics]) -> bool:
     """Whether a run has the folder's weights, and a score for each of its exams."""
-    logged = run.stored().data
     has_scores = all(as_key(f"{place}/success_rate") in logged.metrics for place in by_place)
     return has_scores and logged.tags.get(_WEIGHTS_TAG) == run_folder.fingerprint(folder)
 
