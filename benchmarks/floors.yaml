@@ -1,5 +1,6 @@
 # The least that each design of pipelines/full.yaml may score over its five seeds: `calm` success at worst and on
 # average, the scorecard's mean score, and at most this mean `calm` error.
+precise: {worst_calm: 0.95, calm: 0.99, score: 71, error_m: 0.03}
 balanced: {worst_calm: 0.95, calm: 0.99, score: 62, error_m: 0.04}
 tuned: {worst_calm: 0.95, calm: 0.99, score: 67, error_m: 0.03}
 aggressive: {worst_calm: 0.95, calm: 0.99, score: 65, error_m: 0.035}
@@ -8,15 +9,9 @@ classic: {worst_calm: 0.9, calm: 0.99, score: 57, error_m: 0.08}
 kernels: {worst_calm: 0.95, score: 62}
 naive: {} # it is meant to fail
 classic-12-values: {calm: 0.9, score: 46, error_m: 0.14}
-balanced-sac: {worst_calm: 0.95, calm: 0.99, score: 58, error_m: 0.05}
-balanced-td3: {worst_calm: 0.95, calm: 0.99, score: 60, error_m: 0.05}
+precise-sac: {worst_calm: 0.95, calm: 0.99, score: 58, error_m: 0.05}
+precise-td3: {worst_calm: 0.95, calm: 0.99, score: 60, error_m: 0.05}
 aggressive-sac: {worst_calm: 0.95, calm: 0.99, score: 59, error_m: 0.045}
-balanced-4M: {worst_calm: 0.99, score: 70}
-tuned-4M: {worst_calm: 0.99, score: 72}
-aggressive-4M: {worst_calm: 0.99, score: 72}
-smooth-4M: {worst_calm: 0.99, score: 61}
 resilient-4M: {worst_calm: 0.99, score: 65}
-classic-4M: {worst_calm: 0.99, score: 66}
-naive-4M: {}
 versatile-4M: {worst_calm: 0.99, score: 63}
 catching-4M: {worst_calm: 0.99, score: 66}

@@ -1,6 +1,6 @@
 """`make bench`: speeds side by side, as ratios. The argument is the Python of the peers' venv.
 
-A second argument, `defaults` or `peers`, measures only the table against the latest release, or only the other.
+A second argument, `defaults` or `peers`, measures only that table.
 """
 
 import io

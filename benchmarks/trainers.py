@@ -10,13 +10,14 @@ from pathlib import Path
 import numpy as np
 from common import run
 
-from hoverpilot import config, factory
+from hoverpilot import config
 from hoverpilot.emulator.trainer import Trainer
 from hoverpilot.envs.recording import as_flight
 from hoverpilot.envs.settings import EnvConfig
 from hoverpilot.envs.target_source import TargetSource
 from hoverpilot.exams import scores
 from hoverpilot.flight import GRAVITY, FlightState
+from hoverpilot.jobs.simulators import make_physics
 from hoverpilot.physics.single import Motion
 from hoverpilot.pilots import Pilot
 from hoverpilot.pilots.pid import PidPilot
@@ -32,7 +33,7 @@ def jsbsim(airframe: str) -> list[str]:
 class Trainers:
     def __init__(self, airframe: str, count: int) -> None:
         self.plan, self.count = config.load_plan("fly", jsbsim(airframe)), count
-        self._physics = [factory.make_physics(self.plan.simulator) for _ in range(count)]
+        self._physics = [make_physics(self.plan.simulator) for _ in range(count)]
         self._throttle_sign, self._seeds = 1, itertools.count()
 
     def take(self, exam_name: str, pilot: Pilot, starts: list[Motion] | None = None) -> list[scores.Score]:

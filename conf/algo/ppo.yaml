@@ -6,7 +6,7 @@ defaults:
 name: ${hydra:runtime.choices.algo}  # the algorithm's name in MLflow and in reports
 learner: stable_baselines3.PPO  # the Stable-Baselines3 class
 envs: 512  # aircraft that fly at once
-steps: 2_200_000  # env steps to train for, summed over all aircraft
+steps: 2_000_000  # env steps to train for, summed over all aircraft
 action_repeat: 6  # env steps for which the learner holds each decision
 threads: 1  # PyTorch's threads
 matmul_precision: highest  # `medium` lets PyTorch multiply in bfloat16

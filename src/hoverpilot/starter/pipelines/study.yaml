@@ -1,5 +1,5 @@
 designs:  # a name, and any overrides of `hoverpilot train`
-  balanced: [reward=balanced]
+  precise: [reward=precise]
   mine: [reward=mine]
 seeds: [0, 1, 2]
 pilots: [pid]  # these need no training, and take the same exams as the designs
