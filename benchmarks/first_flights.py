@@ -1,4 +1,4 @@
-"""The generalist's first flight of each JSBSim airframe, and its second, on four exams.
+"""The generalist's first flight of each JSBSim airframe, and its second, on five exams.
 
 python benchmarks/first_flights.py [POLICY]
 """
@@ -14,7 +14,7 @@ from transfer import KNOWN, UNSEEN
 from hoverpilot.flight import Batch
 from hoverpilot.pilots.policy import GENERALIST, Policy
 
-EXAMS, FLIGHTS = ("calm", "square", "gusts", "latency"), 10
+EXAMS, FLIGHTS = ("calm", "square", "gusts", "latency", "torque_roll"), 10
 
 
 def measure(airframe: str, policy: str) -> Batch:

@@ -15,11 +15,11 @@ from unittest import mock
 from common import publish, read, run, scratch, table
 from joblib import Parallel, delayed
 
-from hoverpilot import factory
 from hoverpilot.__main__ import run as run_command
 from hoverpilot.emulator import Emulator
 from hoverpilot.exams.scores import show
 from hoverpilot.flight.logs import load_flights
+from hoverpilot.jobs import simulators
 
 KNOWN = ("giant", "pattern", "biplane", "profile", "sport", "park", "indoor", "heavy")
 UNSEEN = ("utility", "racer")
@@ -61,7 +61,7 @@ def autotune(out: Path, *overrides: str) -> list[str]:
         emulators.append(Watched(*arguments, **options))
         return emulators[-1]
 
-    with mock.patch.object(factory, "Emulator", watched), contextlib.redirect_stdout(printed):
+    with mock.patch.object(simulators, "Emulator", watched), contextlib.redirect_stdout(printed):
         if run_command("autotune", [*overrides, f"out={out}"]):
             raise RuntimeError(f"autotune {' '.join(overrides)} failed")
     times = [time for flight in load_flights(out / "collect") for time in flight.states.time_s.tolist()]

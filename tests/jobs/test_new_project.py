@@ -12,7 +12,7 @@ def test_a_new_project_runs_under_dvc_and_is_never_overwritten(hoverpilot, monke
     assert "exists already" in hoverpilot("new", "my study", status=2)
     study = Path("my study/pipelines/study.yaml")
     short = (
-        study.read_text("utf-8").replace("[0, 1, 2]", "[0]").replace("  balanced: [reward=balanced]\n", "")
+        study.read_text("utf-8").replace("[0, 1, 2]", "[0]").replace("  precise: [reward=precise]\n", "")
     )
     write(study, short.replace("overrides: []", f"overrides: [{', '.join(QUICK)}]"))
     monkeypatch.chdir("my study")
