@@ -51,10 +51,11 @@ schedule:
   checkpoint_every_s: 15  # seconds between checkpoints
 
 env:
-  conditions:  # regime=twin and some others change these
-    released: 0.85
-    cold: 0.15
-    windy: 0.5
+  conditions:  # a regime may change these
+    released: 0.85  # the share of episodes that begin as the aircraft topples
+    cold: 0.15  # the share that begin with the propeller stopped
+    windy: 0.5  # the share of the others that have wind
+    # The wind and the radio delay in training.
     disturbance: {wind_m_s: [0.5, 2.3], gust_ratio: 0.25, extra_delay_s: [0, 0.05], jitter_s: 0.015}
     catch: null  # the share of episodes that are catches; null is 0.4 if the exam is a catch, and otherwise 0
   readiness:

@@ -41,6 +41,7 @@ SLOW_MOTOR = {"motor_lag_s": 0.28, "aileron_trim": 0.3, "pitch_authority": 7, "y
 QUICK = (
     "steps=2048",
     "algo.envs=16",
+    "algo.action_repeat=4",
     "algo.params.batch_size=64",
     "schedule.exams=1",
     "scorecard=none",

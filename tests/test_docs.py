@@ -23,9 +23,7 @@ def in_every_manual(*pages):
 @in_every_manual("tutorial.md")
 def test_the_tutorial(docs, hoverpilot):
     follow(docs / "tutorial.md", hoverpilot)
-    assert set(read("quiet-report/metrics.json")) == {
-        f"quiet throttle_penalty.weight={w}" for w in (0.0, 5.0)
-    }
+    assert set(read("quiet/metrics.json")) == {f"quiet throttle_penalty.weight={w}" for w in (0, 5)}
     assert "reward/throttle_penalty" in read("quiet/3/curves.json")
     assert "throttle_penalty" in Path("quiet/report.html").read_text("utf-8")
 

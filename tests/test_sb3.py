@@ -30,7 +30,7 @@ def test_evaluate_policy_sees_whole_episodes():
         def predict(self, observation, **_):
             return np.tile(env.first_action, (len(observation), 1)), None
 
-    gentle = ["env.episode_s=0.4", "env.conditions.cold=0", "env.conditions.released=0"]
+    gentle = ["env.episode_s=0.6", "env.conditions.cold=0", "env.conditions.released=0"]
     env = sb3.make_vec_env(16, gentle, seed=0)
     assert set(evaluate_policy(Hanging(), VecMonitor(env), 16, return_episode_rewards=True)[1]) == {5}
 
@@ -90,7 +90,7 @@ def test_a_model_that_would_act_differently_once_saved_is_refused():
 def test_a_policy_that_was_normalised_with_no_limit_loads():
     env = VecNormalize(sb3.make_vec_env(2), clip_obs=np.inf)
     saved = sb3.save_policy(PPO("MlpPolicy", env, n_steps=32).learn(64), "mine")
-    seen = np.full(27, 50.0)
+    seen = np.full(24, 50.0)
     assert Policy.load("mine").predict(seen) == pytest.approx(saved.predict(seen))
 
 

@@ -110,13 +110,13 @@ def test_the_first_regime_that_applies_is_chosen_unless_one_is_named(line, regim
 
 def test_a_recipe_can_name_the_regime_and_a_users_algorithm_can_have_an_overlay():
     write("mine/recipe/long.yaml", "defaults: [override /regime: fit]")
-    assert config.load_plan("train", ["recipe=long"], "mine").steps == 24_000_000
+    assert config.load_plan("train", ["recipe=long"], "mine").steps == 8_000_000
     write("mine/algo/mine.yaml", "defaults: [sac, _self_, optional my_tuned@_here_: '${regime}']\nthreads: 2")
     write("mine/algo/my_tuned/link.yaml", "threads: 3")
     both = [
         config.load_plan("train", ["algo=mine", f"simulator={one}"], "mine") for one in ("twin", "emulator")
     ]
-    assert [(one.algo.threads, one.algo.envs) for one in both] == [(2, 256), (3, 1)]
+    assert [(one.algo.threads, one.algo.envs) for one in both] == [(2, 512), (3, 1)]
 
 
 def test_fine_tuning_takes_the_network_of_its_policy():

@@ -16,7 +16,7 @@ FIT = f"aircraft_file={ROOT / 'tests/releases/cbbfe83/fit/aircraft.yaml'}"
         ("evaluate policy=generalist pid.attitude=1", "only policy=pid"),
         (f"train aircraft=foamy {FIT}", "Leave one out"),
         (f"train aircraft=trainer {FIT}", "Leave one out"),
-        ("fly simulator=emulator simulator.physics=jsbsim aircraft=foamy", "simulator.airframe chooses"),
+        ("fly simulator=emulator simulator.physics=jsbsim aircraft=foamy", "physics or airframe chooses"),
         ("fly aircraft.parameters.delay_s=0.1", "RealFlight chooses"),
         ("fly env.conditions.disturbance.wind_m_s=[1,1]", "only simulator=twin"),
         ("train scorecard.calm.max_position_rms_m=0.05", "under `exam`"),

@@ -5,14 +5,12 @@ from support import SLOW_MOTOR, aircraft_file, emulated, read
 
 from hoverpilot.flight.logs import load_flights
 
-FALL = (0, 0, 0, 0)
-
 
 def starts(env, episodes):
-    """How each episode begins, if the pilot closes the throttle."""
+    """How each episode begins, if the pilot opens the throttle too late."""
     for _ in range(episodes):
         yield env.reset()[1]["episode_start_reason"]
-        while not any(env.step(FALL)[2:4]):
+        while not any(env.step((0, 0, float(env.current.state.altitude_m.item() < 1.55), 0))[2:4]):
             pass
 
 
@@ -50,3 +48,10 @@ def test_collect_gets_its_flights(hoverpilot):
         "out=out",
     )
     assert read("out/metrics.json")["crashes"] <= 2
+
+
+def test_doctor_finds_that_its_resets_work(hoverpilot):
+    printed = hoverpilot(
+        "doctor", "simulator=emulator", "probe=true", f"simulator.airframe={aircraft_file(**SLOW_MOTOR)}"
+    )
+    assert "honoured" in printed

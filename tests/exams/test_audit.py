@@ -61,6 +61,7 @@ FAINT_TILT = "reward.terms.attitude_penalty.function=tilt_deg"
 SILENT = [weight(f"{one}_penalty", 0) for one in ("position", "altitude", "attitude")]
 BROKEN = {
     "the five in a box": ["reward=classic", "env/boundary=box", weight("position_penalty", 1), FAINT_TILT],
+    "clipped flat": ["reward=classic", "reward.at_least=0"],
     "crashing pays": ["reward=naive"],
     "no pull to the target": [weight("position_penalty", 0)],
     "nothing against a spin": [weight("spin_penalty", 0)],
@@ -85,7 +86,8 @@ def test_following_the_advice_once_leaves_no_serious_finding(overrides, capsys):
 
 
 def test_a_design_that_no_weights_can_mend_is_said_to_be(hoverpilot):
-    assert mending.NO_REMEDY in hoverpilot("audit", "reward.at_least=1000", status=1)
+    blind = "reward.terms.position_penalty.cap=1e-9"
+    assert mending.NO_REMEDY in hoverpilot("audit", blind, status=1)
 
 
 def test_a_users_own_flights_can_be_scored(collected, hoverpilot):

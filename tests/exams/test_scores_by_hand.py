@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy import stats
 from support import flight, plan
 
 from hoverpilot.exams import scores
@@ -152,9 +153,11 @@ def test_the_edges_of_each_reading(metric, low, high, margin, reading):
 def test_a_rate_stays_on_its_scale_and_several_designs_are_one_mean():
     rate = Judge(1, 3, "success_rate").read(0, -2, 2, 0.5)
     assert (rate.low, rate.high) == (-1, 1)
-    # Each variance is 1/3, and the pair's count a quarter: 1 / 2 in all, with 4 degrees of freedom.
+    # The unseen seed makes the last [0, 4, 5, 6].
+    # The variances are 1/12, 1/12 and 83/48, with 3.5815 degrees of freedom.
     effect = Judge(1, 3).between([[9, 10, 11], [19, 20, 21]], [[4, 5, 6]])
-    assert (effect.effect, effect.high - effect.effect) == pytest.approx((10, 5.5976 * 0.5**0.5), rel=1e-4)
+    reach = stats.t.ppf(1 - 0.05 / 4 / 2, 3.5815) * (91 / 48) ** 0.5
+    assert (effect.effect, effect.high) == pytest.approx((10, 15 - 3.75 + reach), rel=1e-4)
     few = Judge(1, 3).between([[9, 11]], [[4, 5, 6]])
     assert (few.effect, few.low, few.high, few.margin, few.is_no_loss) == (5, None, None, 3, False)
 
@@ -169,11 +172,11 @@ def test_only_a_few_seeds_far_under_the_rest_are_raised():
 
 
 def test_a_regression_needs_spare_runs_and_heeds_an_unequal_spread():
-    judge, off = Judge(1, 3), np.array([[1.0]] * 2 + [[0.0]] * 6)
-    wild = judge.of_regression(off, np.array([50, 70, 70, 70, 70, 70, 70, 70]), np.ones(1))
-    assert (wild.effect, wild.high - wild.effect) == pytest.approx((-10, 10 * judge.quantile(6, 4)))
+    judge, off = Judge(1, 3), np.array([[1.0]] * 3 + [[0.0]] * 5)
+    wild = judge.of_regression(off, np.array([40, 70, 70, 70, 70, 70, 70, 70]), np.ones(1))
+    assert (wild.effect, wild.high - wild.effect) == pytest.approx((-10, 10 * judge.quantile(6)))
     equal = judge.of_regression(off, np.full(8, 70.0), np.ones(1))
-    assert equal.high == pytest.approx(0.5 * (1 / 2 + 1 / 6) ** 0.5 * judge.quantile(6, 4))
+    assert equal.high == pytest.approx(0.5 * (1 / 3 + 1 / 5) ** 0.5 * judge.quantile(6))
     assert judge.of_regression(off[:4], np.arange(4.0), np.ones(1)).low is None
     assert judge.of_regression(off[:5], np.arange(5.0), np.ones(1)).low is not None
     assert judge.of_regression(np.hstack([off, off]), np.arange(8.0), np.ones(2)).low is None
@@ -201,7 +204,7 @@ def test_only_a_catch_is_marked_on_the_height_that_it_lost(exam):
 
 
 def test_only_a_score_has_failed_seeds_and_any_metric_has_a_regression():
-    ours, theirs = [[30, 70, 71, 72, 73]], [[80, 81, 82]]
+    ours, theirs = [[30, 70, 71, 72, 73]], [[86, 87, 88]]
     assert [Judge(1, 3, one).between(ours, theirs).reading for one in ("score", "limit")] == [
         "worse",
         "unknown",

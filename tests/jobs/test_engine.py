@@ -2,7 +2,6 @@
 
 import csv
 import random
-import re
 import shutil
 from pathlib import Path
 
@@ -11,7 +10,7 @@ from support import QUICK, pasted, read
 
 from hoverpilot import Study
 from hoverpilot.jobs import train
-from hoverpilot.reports import comparison, verdict
+from hoverpilot.reports import comparison, next_step, phrases
 
 RAMP = "reward.terms.spin_penalty.ramp={from:0,until:0.5}"
 ABLATION = ("ablate", *QUICK, "vary=[spin_penalty.weight]", "levels=[2]", "out=out")
@@ -76,7 +75,7 @@ def test_an_ablation_takes_more_steps_keeps_its_seeds_and_sets_aside_a_run_that_
     assert "seeds=2, which can only grow" in hoverpilot("ablate", "resume=out", "seeds=1", status=2)
     hoverpilot("train", "resume=out/runs/baseline/seed0", "steps=3072")
     hoverpilot("ablate", "resume=out", "steps=2048")
-    names = ("balanced", "spin_penalty.weight × 2")
+    names = ("precise", "spin_penalty.weight × 2")
     assert ranked("out") == [(name, seed, 2048) for name in names for seed in (0, 1)]
     assert read("out/earlier/seed0-2/metrics.json")["steps"] == 3072
 
@@ -85,9 +84,9 @@ def test_the_advice_to_train_on_is_a_command_that_works(hoverpilot, monkeypatch)
     monkeypatch.setattr(comparison.Design, "late_gain", 9)
     search = ("search", *QUICK, "steps=1024", "trials=1", "finalists=1", "final_seeds=1", "out=found")
     hoverpilot(*search)
-    (advice,) = verdict.still_improving(comparison.load(Path("found"), [Path("found/finals")]))
-    hoverpilot(*pasted(re.search("`(.*)`", advice)[1])[1:])
-    assert ranked("found") == [("balanced", 2_000_000_000, 4096)]
+    advice = next_step.of(comparison.load(Path("found"), [Path("found/finals")]))
+    hoverpilot(*pasted(advice.split(phrases.CODE)[1])[1:])
+    assert ranked("found") == [("precise", 2_000_000_000, 4096)]
     assert read("found/trials/0/metrics.json")["steps"] == 1024
 
 

@@ -36,7 +36,7 @@ def test_an_export_flies_a_routine_as_its_policy_does_with_no_if_node(policy, un
     if policy == "run":
         assert {one.key: json.loads(one.value) for one in model.metadata_props}["lead_s"] == 0.4
         session = onnxruntime.InferenceSession("export/policy.onnx")
-        env = gymnasium.make("HoverPilot/Twin-v0", overrides=["env/observation=body"])
+        env = gymnasium.make("HoverPilot/Twin-v0", overrides=["env/observation=compact"])
         env.reset(seed=0)
         env.unwrapped.set_target((0, 0, 2), acceleration=(1, 0, 0))
         observation = env.step(HOVER)[0]

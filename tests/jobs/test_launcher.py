@@ -38,7 +38,7 @@ def test_a_failed_job_stops_no_later_batch_and_no_file_of_the_users_is_deleted(h
     )
     assert "1 of the jobs failed" in printed
     assert "Nope" in Path("sweep/0/job.log").read_text("utf-8")
-    assert ranked("sweep") == [("balanced", 0, 2048)]
+    assert ranked("sweep") == [("precise", 0, 2048)]
     assert Path("sweep/notes/error.txt").read_text("utf-8") == "mine"
 
 

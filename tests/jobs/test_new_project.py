@@ -11,9 +11,7 @@ def test_a_new_project_runs_under_dvc_and_is_never_overwritten(hoverpilot, monke
     hoverpilot("new", "my study")
     assert "exists already" in hoverpilot("new", "my study", status=2)
     study = Path("my study/pipelines/study.yaml")
-    short = (
-        study.read_text("utf-8").replace("[0, 1, 2]", "[0]").replace("  precise: [reward=precise]\n", "")
-    )
+    short = study.read_text("utf-8").replace("[0, 1, 2]", "[0]").replace("  precise: [reward=precise]\n", "")
     write(study, short.replace("overrides: []", f"overrides: [{', '.join(QUICK)}]"))
     monkeypatch.chdir("my study")
     dulwich.porcelain.init(".").close()  # DVC's own git, as Windows may have no other

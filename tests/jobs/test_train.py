@@ -95,7 +95,7 @@ def test_a_seed_gives_the_same_policy(untrained, hoverpilot):
 
 
 def test_a_policy_refuses_another_observation_or_algorithm(untrained, hoverpilot):
-    assert "trained with env.observation = body" in hoverpilot(
+    assert "trained with env.observation = compact" in hoverpilot(
         "evaluate", f"policy={untrained}", "env/observation=classic", status=2
     )
     assert "trained with another algo" in hoverpilot("train", f"init={untrained}", "algo=sac", status=2)

@@ -7,7 +7,7 @@ from hoverpilot.errors import ConfigError
 from hoverpilot.learning.adam import FusedAdam
 from hoverpilot.learning.muon import Muon
 from hoverpilot.learning.student import Distillation, Network
-from hoverpilot.pilots import recurrent
+from hoverpilot.pilots import recurrent, teacher
 from hoverpilot.pilots.policy import Policy
 
 SMALL = (
@@ -101,3 +101,15 @@ def test_our_muon_is_pytorchs_in_full_precision():
             optimiser.step()
         results.append(matrix.detach().numpy())
     assert results[0] == pytest.approx(results[1], abs=0.005)
+
+
+def test_a_run_whose_teacher_was_told_fewer_facts_goes_on(hoverpilot, monkeypatch):
+    with monkeypatch.context() as patch:
+        for name in ("elevator_stall", "rudder_stall"):
+            patch.delitem(teacher._CENTRE_AND_SPREAD, name)
+        patch.setattr(teacher, "FACTS", teacher.FACTS - 2)
+        hoverpilot("train", *SMALL, "student.rounds=2", "out=out")
+    hoverpilot("train", "resume=out", "steps=8192")
+    assert (
+        Policy.load("out").weights["teacher.mlp_extractor.policy_net.0.weight"].shape[1] == 37 + teacher.FACTS
+    )

@@ -52,3 +52,11 @@ def test_a_mistake_is_named(right, wrong, message, hoverpilot):
 def test_an_airframe_beside_it_is_refused(hoverpilot):
     write("mine/edited.py", EXAMPLE)
     assert "would have no effect" in hoverpilot("evaluate", *USE, "simulator.airframe=giant", status=2)
+
+
+def test_a_mistake_in_flight_is_named_over_a_socket_too(hoverpilot):
+    write(
+        "mine/edited.py",
+        EXAMPLE.replace("        thrust = ", "        assert not elevator\n        thrust = "),
+    )
+    assert "raised AssertionError" in hoverpilot("fly", *USE, "env.readiness.timeout_s=0.5", status=2)

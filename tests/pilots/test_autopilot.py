@@ -52,7 +52,7 @@ def test_it_flies_to_a_new_target():
 
 def test_a_policy_says_when_its_steps_have_no_past_or_another_rate(untrained):
     policy, now = Policy.load(untrained), step(velocity=(0, 0, 1))
-    assert repr(policy) == "<Policy: PPO, `body` to aileron elevator throttle rudder at 50 Hz>"
+    assert repr(policy) == "<Policy: PPO, `compact` to aileron elevator throttle rudder at 50 Hz>"
     with pytest.warns(UserWarning, match="no past"):
         [policy.act(now) for _ in range(10)]
     with pytest.warns(UserWarning, match="about 100 Hz"):

@@ -21,7 +21,7 @@ def copy(untrained, tmp_path):
 
 
 def test_an_observation_of_another_set_is_refused(untrained):
-    with pytest.raises(ConfigError, match=r"observes 27 values \(`body`\), not 12"):
+    with pytest.raises(ConfigError, match=r"observes 24 values \(`compact`\), not 12"):
         Policy.load(untrained).predict(np.zeros(12))
 
 
@@ -46,7 +46,7 @@ def test_a_policy_flies_alike_whatever_the_env_observes(untrained):
 
 
 def test_a_network_that_overcorrects_its_own_sticks_does_not_buzz(untrained):
-    weight = np.zeros((4, 27))
+    weight = np.zeros((4, 24))
     weight[:, 15:19] = -1.5 * np.eye(4)
     description = replace(Policy.load(untrained).description, layers=("only",))
     policy = Policy(description, {"only.weight": weight, "only.bias": np.zeros(4)})
@@ -59,7 +59,7 @@ def test_a_network_that_overcorrects_its_own_sticks_does_not_buzz(untrained):
 @pytest.mark.parametrize(("asked", "given"), [(0.5, 0.2), (3, 1), (-30, -1)])
 def test_only_a_call_far_past_full_stick_is_met_in_one_step(untrained, asked, given):
     description = replace(Policy.load(untrained).description, layers=("only",))
-    policy = Policy(description, {"only.weight": np.zeros((4, 27)), "only.bias": np.full(4, asked)})
+    policy = Policy(description, {"only.weight": np.zeros((4, 24)), "only.bias": np.full(4, asked)})
     assert policy.act(Step.start(step().state, (0, 0, 2)))[0, 1] == pytest.approx(given)
 
 
@@ -86,11 +86,11 @@ def test_zeros_inside_the_weights_are_found(copy):
 @pytest.mark.parametrize("changes", [{"compress": True}, {"compress": True, "scale": 0.3}, {"scale": 2}])
 def test_the_blend_reads_the_true_sticks_however_they_are_observed(untrained, changes):
     description = Policy.load(untrained).description
-    *others, recent = description.observation.features
-    observation = replace(description.observation, features=(*others, replace(recent, **changes)))
+    *others, recent, last = description.observation.features
+    observation = replace(description.observation, features=(*others, replace(recent, **changes), last))
     policy = Policy(
         replace(description, observation=observation, layers=("only",)),
-        {"only.weight": np.zeros((4, 27)), "only.bias": np.zeros(4)},
+        {"only.weight": np.zeros((4, 24)), "only.bias": np.zeros(4)},
     )
     now = Step.start(step().state, (0, 0, 2), (0.9, 0.9, 0.5, 0.9))
     for sticks in (policy.act(now), policy.predict(observe(now, observation))):

@@ -25,8 +25,8 @@ def test_a_seed_extended_and_a_seed_trained_straight_are_two_designs(hoverpilot)
     shutil.copytree("runs/straight", "runs/twice")
     compared = comparison.load(Path("runs"))
     assert sorted((design.name, len(design.runs)) for design in compared.designs) == [
-        ("balanced extended_from=1024", 1),
-        ("balanced extended_from=None", 1),
+        ("precise extended_from=1024", 1),
+        ("precise extended_from=None", 1),
     ]
     assert compared.notes == ("twice has the design and the seed of straight, and is left out.",)
 
@@ -38,7 +38,7 @@ def test_an_easier_task_is_named_and_never_wins_or_is_pooled(untrained, hoverpil
         hoverpilot("evaluate", "policy=pid", *controls, *SHORT_EXAM, f"out=runs/pid{number}")
     compared = comparison.load(Path("runs"))
     assert compared.notes == ("In twin/calm, the runs differ in env.controls, so some had an easier task.",)
-    assert "name no winner" in verdict.headline(compared)
+    assert "name no winner" in verdict.standing(compared)
     assert [metrics["episodes"] for metrics in compared.others["PID pilot"].values()] == [2, 2]
 
 
@@ -97,7 +97,7 @@ def test_an_edit_to_a_term_makes_another_design_and_a_comment_does_not(hoverpilo
 
 def test_the_number_of_exams_along_the_way_is_part_of_a_design(hoverpilot):
     hoverpilot("train", "-m", *QUICK, "schedule.exams=1,2", "out=runs")
-    assert seeds_by_design() == {"balanced schedule.exams=1": 1, "balanced schedule.exams=2": 1}
+    assert seeds_by_design() == {"precise schedule.exams=1": 1, "precise schedule.exams=2": 1}
 
 
 def test_pid_pilots_with_other_gains_have_a_row_each(untrained, hoverpilot):
@@ -114,7 +114,7 @@ def test_runs_that_begin_from_seeds_of_one_design_are_one_design(untrained, hove
     for seed, first in enumerate((untrained, "same", "other")):
         hoverpilot("train", *QUICK, f"init={first}", f"seed={seed}", f"out=runs/{seed}")
     designs = {name.rpartition("-")[0]: seeds for name, seeds in seeds_by_design().items()}
-    assert designs == {"balanced init=balanced": 2, "balanced init=smooth": 1}
+    assert designs == {"precise init=precise": 2, "precise init=smooth": 1}
 
 
 def test_scores_do_not_pass_to_other_weights(untrained, trained, hoverpilot):

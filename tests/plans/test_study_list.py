@@ -30,7 +30,7 @@ def test_failed_and_missing_runs_are_in_the_verdict(hoverpilot, monkeypatch):
     shutil.rmtree("sweep/3")
     hoverpilot("compare", "runs=sweep", "out=report")
     for said in (Path("report/verdict.md").read_text("utf-8"), Study.open("sweep").verdict):
-        assert "That leaves out 4 runs with no score" in said
+        assert "leaving out 4 runs with no score" in said
         assert (
             "Of the 2 runs of balanced, the one in folder 3 did not finish. Its scores are of the other 1"
             in said
@@ -102,7 +102,7 @@ def test_the_advice_for_more_seeds_keeps_the_ranking_that_it_was_given_under(sco
     settled = len(trained)
     printed = hoverpilot("compare", "runs=sweep", "rank_by=calm", "margin=0.3", "out=report")
     _, *advice = pasted(re.search("More seeds would settle what is open: `(.*)`", printed)[1])
-    hoverpilot(*advice, "max_runs=12")
+    hoverpilot(*advice, f"max_runs={settled + 2}")
     assert len(trained) > settled
     assert comparison.load(Path("sweep")).margin == 0.3
 

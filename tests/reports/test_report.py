@@ -289,6 +289,13 @@ def test_a_sweeps_designs_are_called_what_was_typed(add_run, group, choices):
     assert all(one.label.endswith(f"{group}={choice}") for one, choice in zip(designs, choices, strict=True))
 
 
+def test_two_sweeps_that_differ_in_more_than_was_swept_keep_their_full_names(add_run):
+    for algo, steps in (("ppo", 1000), ("sac", 2000)):
+        add_run(algo, 0, [f"algo={algo}", f"steps={steps}"], calm=steps / 50)
+        edit(f"runs/{algo}/0/config.yaml", name=None, swept=[f"steps={steps}"])
+    assert "algo=sac" in comparison.load(Path("runs")).designs[0].name
+
+
 def test_the_wait_at_each_reset_is_in_the_verdict_and_the_report(study, hoverpilot):
     for name, wait_s in (("bold", 0.02), ("steady", 2.4)):
         edit(f"runs/{name}/0/curves.json", **{"reset/waited_s": {"step": [9], "value": [wait_s]}})

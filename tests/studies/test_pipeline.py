@@ -107,7 +107,7 @@ def test_an_edit_to_any_file_that_the_study_names_changes_only_the_stages_that_r
         yaml.safe_dump(SMALL | {"designs": designs, "emulator": emulator, "train": train}),
     )
     before = planned()
-    assert "1 × ppo for 24,000,000 steps (regime=fit)" in capsys.readouterr().out
+    assert "1 × ppo for 8,000,000 steps (regime=fit)" in capsys.readouterr().out
     aircraft_file(hover_throttle=0.6)
     policy = Policy.load("first")
     policy.weights["action_net.bias"] += 0.1

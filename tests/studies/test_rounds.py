@@ -31,7 +31,10 @@ def test_a_sweep_adds_seeds_only_to_what_is_open(scoring, hoverpilot):
 
 
 def test_a_sweep_stops_at_max_runs_or_when_nothing_learns(scoring, hoverpilot):
-    trained, sweep = scoring(lambda plan: 60 + 20 * (plan.seed % 2)), ("train", "-m", *QUICK, "name=a,b")
+    trained, sweep = (
+        scoring(lambda plan: 60 + 20 * (plan.seed % 2) + (plan.name == "a")),
+        ("train", "-m", *QUICK, "name=a,b"),
+    )
     hoverpilot(*sweep, "seeds=auto", "max_runs=11")
     assert len(trained) == 11
     trained = scoring(lambda plan: 1, passes=0)
@@ -56,8 +59,8 @@ def test_an_ablation_screens_switches_and_writes_the_smallest_design(scoring, ho
         "without terminal_penalty": "better",
         **{f"without {term}_penalty": "same" for term in ("altitude", "attitude", "boundary_proximity")},
     }
-    assert "Needed: position_penalty. Harmful: terminal_penalty. Idle: altitude_penalty, " in printed
-    assert re.search(r"position_penalty is needed: .*\. In calm, ", printed)
+    assert "terminal_penalty is harmful; position_penalty is needed; altitude_penalty, " in printed
+    assert re.search(r"without position_penalty: .* needed\. It loses the points in calm", printed)
     assert "The 3 idle terms can all go at once" in printed
     assert list(config.load_task(["reward=smallest"], "out").reward.terms) == ["position_penalty"]
     assert len(Path("out/runs.csv").read_text("utf-8").splitlines()) - 1 == len(trained) < 45
@@ -73,7 +76,7 @@ def test_a_number_of_seeds_leaves_each_term_out_in_turn(scoring, hoverpilot):
     runs = {(sum(not one.weight for one in plan.reward.terms.values()), plan.seed) for plan in trained}
     assert (len(trained), runs) == (18, {(off, seed) for off in (0, 1) for seed in (5, 6, 7)})
     assert set(effects("out").values()) == {"unknown"}  # as nothing flies
-    assert "makes no difference" not in printed
+    assert "idle" not in printed
     for more in (["seeds=auto"], []):
         hoverpilot("ablate", "resume=out", *more)
         assert len(Path("out/runs.csv").read_text("utf-8").splitlines()) - 1 == 19

@@ -72,7 +72,7 @@ def test_a_search_says_plainly_when_no_trial_met_its_limits(hoverpilot):
     assert "No design that it tried has learnt to hover" in printed
     assert "Next:" not in printed
     easy = ("exam.max_position_rms_m=9", "exam.max_altitude_rms_m=9", "exam.max_spin_rms_deg_s=999")
-    assert "No trial met the limits." in hoverpilot(*search, *easy, "out=out")
+    assert "No trial met the limits;" in hoverpilot(*search, *easy, "out=out")
     assert "the line is the front" in Path("out/report.html").read_text("utf-8")
     assert "from 0 to 1" in hoverpilot(*search, "+search.goal.at_least={calm/success_rate:95}", status=2)
     assert "is not measured" in hoverpilot(*search, "search.goal.minimize=storm/score", status=2)

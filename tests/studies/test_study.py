@@ -53,17 +53,17 @@ def test_an_edited_design_takes_the_old_ones_place_and_the_old_run_is_kept(quick
 
 def test_a_flight_is_the_episode_of_its_number(trained):
     study = Study.open(trained)
-    exam = exam_flights.exam_of(study._run_of("balanced", 0), "twin/recovery")
-    scores = [score(flight, exam).score for flight in study.flights("balanced", "recovery")]
+    exam = exam_flights.exam_of(study._run_of("precise", 0), "twin/recovery")
+    scores = [score(flight, exam).score for flight in study.flights("precise", "recovery")]
     assert scores == pytest.approx(list(study.episodes.query("exam == 'recovery'").score), abs=0.01)
 
 
 def test_what_it_does_not_hold_is_refused_by_name(untrained, quick):
     study = Study.open(untrained)
     for ask, words in (
-        (lambda: study.policy("other"), "none of the designs: balanced"),
-        (lambda: study.policy("balanced", seed=3), "It has 0"),
-        (lambda: study.flights("balanced", "gusts"), "It took twin/calm"),
+        (lambda: study.policy("other"), "none of the designs: precise"),
+        (lambda: study.policy("precise", seed=3), "It has 0"),
+        (lambda: study.flights("precise", "gusts"), "It took twin/calm"),
         (lambda: Study.run({"a": "reward=smooth"}, out="out"), "is a list"),
         (lambda: Study.run({"a": ["out=x"]}, out="out"), "out= is not an override"),
         (lambda: Study.run({"a": []}, out=untrained), "already holds"),

@@ -138,16 +138,17 @@ def test_a_key_that_only_the_swept_designs_have_can_be_set(scoring, hoverpilot):
     assert "reward=one,two" in Path("out/multirun.yaml").read_text("utf-8")
 
 
+@sends_signals
 @pytest.mark.parametrize("sweep", [(), ("-m", "seed=0,1")])
 def test_the_advice_after_a_stop_can_be_pasted(sweep, hoverpilot, monkeypatch):
     def stop(*_, **__):
-        raise KeyboardInterrupt
+        signal.raise_signal(signal.SIGTERM)
 
     write("my conf/reward/mine.yaml", "defaults: [classic]\n")
     with monkeypatch.context() as patch:
         patch.setattr("hoverpilot.learning.learner.Learner.diagnostics", stop)
         words = (*sweep, *QUICK, "reward=mine", "out=my runs", "--config-dir", "my conf")
-        printed = hoverpilot("train", *words, status=130)
+        printed = hoverpilot("train", *words, status=143)
     _, _, module, *words = pasted(printed.strip().rpartition("To go on: ")[2].splitlines()[0])
     assert (module, words) == ("hoverpilot.train", ["resume=my runs", "--config-dir", "my conf"])
     hoverpilot("train", *words)

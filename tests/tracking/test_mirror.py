@@ -87,7 +87,7 @@ def test_the_ranks_follow_a_resume(scoring, hoverpilot):
 def test_runs_are_named_by_what_was_swept(hoverpilot):
     hoverpilot("train", "-m", *QUICK, "env/observation=body,classic", "out=sweep")
     names = [mlflow_run(f"sweep/{job}")[1].info.run_name.partition(" #")[0] for job in (0, 1)]
-    assert names == [f"env/observation={one} seed0-balanced-ppo" for one in ("body", "classic")]
+    assert names == [f"env/observation={one} seed0-precise-ppo" for one in ("body", "classic")]
 
 
 def test_an_odd_key_loses_no_other_parameter(hoverpilot):

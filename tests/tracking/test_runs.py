@@ -94,13 +94,13 @@ def test_runs_of_different_designs_have_different_names_in_mlflow(hoverpilot):
     hoverpilot("train", "-m", *QUICK, weights, rates, "seed=2000000000", "out=sweep")
     names = [mlflow_run(f"sweep/{job}")[1].info.run_name for job in range(4)]
     assert len(set(names)) == 4
-    assert names[0].startswith("spin_penalty.weight=1 algo.params.learning_rate=0.001 balanced-ppo-seed2")
+    assert names[0].startswith("spin_penalty.weight=1 algo.params.learning_rate=0.001 precise-ppo-seed2")
 
 
 def test_mlflow_holds_the_run(trained):
     client, run = mlflow_run(trained)
-    assert (run.info.run_name.split(" #")[0], run.info.status) == ("seed0-balanced-ppo", "FINISHED")
-    assert (run.data.params["seed"], run.data.params["reward.terms.alive_bonus.weight"]) == ("0", "4.0")
+    assert (run.info.run_name.split(" #")[0], run.info.status) == ("seed0-precise-ppo", "FINISHED")
+    assert (run.data.params["seed"], run.data.params["reward.terms.alive_bonus.weight"]) == ("0", "5.5")
     for term in task().reward.terms:
         assert len(client.get_metric_history(run.info.run_id, f"reward/{term}")) > 20
     assert {"termination/altitude_too_low", "exam/success_rate", "twin/calm/success_rate"} <= set(

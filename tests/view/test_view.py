@@ -97,7 +97,7 @@ def test_a_replay_numbers_episodes_as_the_exam_does_and_says_who_flies(trained):
     assert plan("replay", f"flights={files[1]}").reward.terms == plan("train").reward.terms
 
 
-def test_only_the_views_own_page_has_the_sticks():
+def test_only_the_views_own_page_has_the_sticks(monkeypatch):
     with contextlib.closing(BrowserRadio((0, 0, 0, 0))) as radio:
         radio.let_in("http://127.0.0.1:8080")
         address = f"ws://127.0.0.1:{radio.port}"
@@ -109,6 +109,7 @@ def test_only_the_views_own_page_has_the_sticks():
             page.send('{"seconds": 1, "sticks": [9, 0, 1, 0]}')
             with pytest.raises(ConnectionClosed):
                 page.recv()
+        monkeypatch.setattr("hoverpilot.view.radio.SILENT_S", 0)
         assert (radio().sticks, radio.is_away) == ((0.5, 0, 1, 0), True)
 
 

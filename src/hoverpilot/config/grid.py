@@ -49,6 +49,8 @@ class _Jobs:
         self._firsts: dict[tuple[str, ...], tuple[Sequence[str], bytes]] = {}
 
     def compose(self, job: Sequence[str]) -> Composed:
+        if self._composer.command == "autotune":  # whose numbers choose the policy that it starts from
+            return compose_for(self._kind, self._composer, job)
         shape = tuple(key_of(one) if _only_sets_a_number(one, job) else one for one in job)
         if shape not in self._firsts:
             self._firsts[shape] = job, pickle.dumps(compose_for(self._kind, self._composer, job))

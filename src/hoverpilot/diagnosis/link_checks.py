@@ -1,5 +1,6 @@
 """Checks a Link by listening to it and by flying over it. Each fault comes with its remedy."""
 
+import itertools
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -9,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from hoverpilot.diagnosis.channel_probe import ChannelProbe
+from hoverpilot.envs.lifecycle import Event, classify
 from hoverpilot.envs.pacer import POLL_S, too_slow
 from hoverpilot.envs.realflight import RETRY_S, NotReady, RealFlightEnv
 from hoverpilot.envs.settings import Task
@@ -189,13 +191,16 @@ def _check_channels(
 
 
 def _restart(env: RealFlightEnv, client: _Tapped) -> tuple[Sequence[FlightAxisState], bool]:
-    """Resets the env, and returns the states seen meanwhile and whether the trainer reset the aircraft."""
+    """Resets the env, and returns the states up to the spawn, and whether the trainer reset the aircraft."""
     first = len(client.states)
     try:
-        repositioned = env.reset()[1]["episode_start_reason"] == "trainer_reset"
+        repositioned = env.reset()[1]["episode_start_reason"] in ("trainer_reset", "took_off")
     except NotReady:
         repositioned = False
-    return client.states[first:], repositioned
+    states = client.states[first:]
+    events = [classify(*pair, env.task.env.readiness) for pair in itertools.pairwise(states)]
+    spawns = [row for row, event in enumerate(events, 1) if event is Event.REPOSITION]
+    return states[: spawns[-1] + 1] if spawns else states, repositioned
 
 
 def _duration_s(states: Sequence[FlightAxisState]) -> float:

@@ -32,7 +32,8 @@ class LinkServer:
         self._selector.register(self._listener, selectors.EVENT_READ)
         self._received: dict[socket.socket, bytes] = {}
         self._stopping = threading.Event()
-        self._thread = threading.Thread(target=self.serve, name="link-emulator", daemon=True)
+        self._error: HoverPilotError | None = None
+        self._thread = threading.Thread(target=self._serve_until_an_error, name="link-emulator", daemon=True)
 
     def __enter__(self) -> Self:
         self._thread.start()
@@ -41,6 +42,14 @@ class LinkServer:
     def __exit__(self, *_: object) -> None:
         self._stopping.set()
         self._thread.join()
+        if self._error:  # such as a mistake in a user's physics, which says more than the dead Link does
+            raise self._error from None
+
+    def _serve_until_an_error(self) -> None:
+        try:
+            self.serve()
+        except HoverPilotError as error:
+            self._error = error
 
     def serve(self) -> None:
         with self._listener, self._selector:

@@ -16,6 +16,7 @@ SETTLES_M = 0.5  # how far the ground itself may shift an aircraft in one frame
 AT_REST_S = 0.3
 HOME_M, HOME_M_S = 0.2, 0.4  # near and slow enough to hand over, after a climb or a descent
 SANK_WITHIN_S = 1.5  # an episode that meets the floor so soon after its spawn may have had no chance
+MANY_SINKINGS = 4
 TAKE_OFF_S = 6.0  # from the spawn, for the motor to start and the aircraft to fly back up
 TAKEN_OFF_M = 0.45  # under the spawn; nobody steers a take-off, so the pilot gets the aircraft early
 
@@ -124,7 +125,7 @@ class Lifecycle:
         self._ground_flag_works = False
         self._spawn: FlightAxisState | None = None  # the latest, until an episode has used it
         self._spawned_after_s = 0.0  # its own frame may have been missed
-        self._started_s = 0.0
+        self._sinkings = 0  # in a row
         self._sank = False  # an episode went straight from its spawn to the floor
         # Whether full throttle still lets a spawn sink to the floor. None until it has been tried.
         self._motor_is_slow: bool | None = None
@@ -148,7 +149,8 @@ class Lifecycle:
         if self._event is Event.REPEAT:
             return self._event
         if self._event is not Event.FRAME:
-            if self._taking_off and self._motor_is_slow is None:  # the floor has wrecked it
+            if self._event is Event.REPOSITION and self._met_the_floor and self._motor_is_slow is None:
+                # The floor has wrecked the first take-off, so there is none to be had.
                 self._motor_is_slow = False
             self._spawn = state if self._event is Event.REPOSITION else None
             self.never_repositions &= self._event is Event.GAP
@@ -156,12 +158,17 @@ class Lifecycle:
             self._begin_wait()
         if self._event is Event.RESTART:  # it may be another airfield
             self.home, self.ground = None, GroundWatch(LOWEST_SPAWN_M)
+            self._sank, self._motor_is_slow = False, None
         self._ground_flag_works |= not state.m_isTouchingGround
         self.sample = as_sample(state, throttle)
         self.ground.see(self.sample, touching=state.m_isTouchingGround and self._ground_flag_works)
-        if self.ground.on_ground and self.start_reason == "trainer_reset":
-            self._sank |= state.m_currentPhysicsTime_SEC - self._started_s < SANK_WITHIN_S
         return self._event
+
+    def episode_ended(self, flown_s: float, *, throttle_open: bool) -> None:
+        """The throttle may be reversed without our knowing, so several sinkings count whatever it was."""
+        sank = self.start_reason == "trainer_reset" and self.ground.on_ground and flown_s < SANK_WITHIN_S
+        self._sinkings = self._sinkings + 1 if sank else 0
+        self._sank |= sank and (throttle_open or self._sinkings >= MANY_SINKINGS)
 
     def advise(self) -> Advice:
         state, limits = self.state, self._limits
@@ -214,7 +221,7 @@ class Lifecycle:
             return Advice.FLY_HOME if self._met_the_floor else Advice.OPEN_THROTTLE
         if state.m_altitudeAGL_MTR < spawn[2] - TAKEN_OFF_M:
             return Advice.FLY_HOME
-        is_slow = self._met_the_floor
+        is_slow = self._met_the_floor or bool(self._motor_is_slow)
         if not self._ready(state, spawn, "took_off", vertical_m_s=sink_m_s):
             return Advice.FLY_HOME
         self._motor_is_slow = is_slow
@@ -269,9 +276,7 @@ class Lifecycle:
         return True
 
     def _start(self, reason: str, home: tuple[float, float, float]) -> None:
-        assert self.state is not None
         self.start_reason, self.home, self._spawn = reason, home, None
-        self._started_s = self.state.m_currentPhysicsTime_SEC
         self._begin_wait()
 
     def _unmet(

@@ -20,6 +20,7 @@ from hoverpilot.envs.settings import Task
 from hoverpilot.envs.target_source import Command, TargetSource
 from hoverpilot.errors import HoverPilotError
 from hoverpilot.flight import Batch, FlightState
+from hoverpilot.flight.state import throttle_stick
 from hoverpilot.link import (
     FlightAxisState,
     LinkDown,
@@ -34,6 +35,7 @@ from hoverpilot.task.controls import clip_action
 
 log = logging.getLogger(__name__)
 
+OPEN_THROTTLE = 0.75
 RETRY_S = 0.05
 REMIND_S = 10.0
 LANDING_S = 4.0  # long enough to fall from far above the boundary
@@ -139,6 +141,9 @@ class RealFlightEnv(HoverEnv):
         if self._battery.share is not None:
             info["battery"] = self._battery.share
         self._flying, self._lifecycle.has_crashed = not (terminated or truncated), terminated
+        if not self._flying:
+            power = throttle_stick(self._sticks.throttle, self._reset_pilot.throttle_sign)
+            self._lifecycle.episode_ended(now - self._started_s, throttle_open=power > OPEN_THROTTLE)
         return observation, reward, terminated, truncated, info
 
     def _judge_timing(self, took_s: float) -> None:

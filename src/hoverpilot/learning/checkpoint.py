@@ -1,6 +1,7 @@
 """All that a learner needs to go on, in one safetensors file: networks, optimisers and replay buffer."""
 
 import json
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ import torch
 from hoverpilot.common.files import read_tensors, write_tensors
 from hoverpilot.errors import Diverged, FormatError, require_version
 
+Tensors = dict[str, np.ndarray]
 FORMAT_VERSION = 1
 LARGEST_WEIGHT = 1e6  # a trained one is near 1
 _BUFFER = ("observations", "next_observations", "actions", "rewards", "dones", "timeouts")
@@ -33,18 +35,29 @@ def save(path: Path, model: Any, notes: dict[str, Any]) -> None:
     write_tensors(path, tensors, {"hoverpilot": json.dumps(header | {"notes": notes})})
 
 
-def restore(path: Path, model: Any) -> dict[str, Any]:
+def restore(path: Path, model: Any, migrated: Callable[[Tensors], Tensors] = dict) -> dict[str, Any]:
     """Load a checkpoint into a freshly built model, and return the notes saved with it."""
     tensors, stored = read_tensors(path)
     try:
         header = json.loads(stored["hoverpilot"])
         require_version(header["format_version"], FORMAT_VERSION, path)
-        _load(model, header, tensors)
+        _load(model, header, migrated(tensors))
     except FormatError:
         raise
     except (KeyError, TypeError, ValueError, RuntimeError) as error:
         raise FormatError(f"{path} is damaged, or is not this run's checkpoint: {error}") from None
     return header["notes"]
+
+
+def widened(tensors: Tensors, axis: int, earlier: int, now: int) -> Tensors:
+    """The tensors, with zeros added to each whose `axis` still has the `earlier` length."""
+
+    def padded(values: np.ndarray) -> np.ndarray:
+        if values.ndim <= axis or values.shape[axis] != earlier:
+            return values
+        return np.pad(values, [(0, (now - earlier) * (one == axis)) for one in range(values.ndim)])
+
+    return {name: padded(values) for name, values in tensors.items()}
 
 
 def drop_last(buffer: Any) -> None:

@@ -4,6 +4,7 @@ import inspect
 import math
 import pkgutil
 from collections.abc import Callable, Iterable
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -51,6 +52,10 @@ class Learner:
 
     def policy(self) -> Policy:
         return convert.to_policy(self.model, self.env)
+
+    def restore(self, file: Path) -> dict[str, Any]:
+        """Goes on from a checkpoint, and returns its notes."""
+        return checkpoint.restore(file, self.model)
 
     def start_from(self, policy: Policy) -> None:
         """Take over a policy's weights."""

@@ -16,7 +16,7 @@ from hoverpilot.common import run_folder
 from hoverpilot.common.files import read_tensors, write_tensors
 from hoverpilot.errors import ConfigError, Diverged
 from hoverpilot.learning.algorithm import Student
-from hoverpilot.learning.checkpoint import load_optimiser, optimiser_tensors
+from hoverpilot.learning.checkpoint import load_optimiser, optimiser_tensors, widened
 from hoverpilot.learning.curves import Point, write_curves
 from hoverpilot.learning.dagger import LabelledRollout, RolloutCollector
 from hoverpilot.learning.muon import Muon
@@ -163,6 +163,9 @@ class Distillation:
 
     def _restore(self) -> None:
         tensors, stored = read_tensors(self._out / run_folder.CHECKPOINT)
+        tensors = widened(
+            tensors, 0, len(tensors["student/guess.bias"]), teacher.FACTS
+        )  # of an earlier release
         weights = {name: torch.tensor(tensors[f"student/{name}"]) for name in self.network.state_dict()}
         self.network.load_state_dict(weights)
         for name, optimiser in self._optimisers.items():

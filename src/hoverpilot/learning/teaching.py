@@ -1,5 +1,6 @@
 """Trains the generalist's teacher with Stable-Baselines3, on aircraft that it is told about."""
 
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -7,11 +8,12 @@ from gymnasium.spaces import Box
 
 from hoverpilot.envs.base import Observation
 from hoverpilot.envs.settings import Task
+from hoverpilot.learning import checkpoint
 from hoverpilot.learning.learner import Learner
 from hoverpilot.learning.vec_env import TwinVecEnv
 from hoverpilot.physics.aircraft import NAMES, as_records
 from hoverpilot.pilots.policy import Policy
-from hoverpilot.pilots.teacher import TeacherInputs, Weights, specialise
+from hoverpilot.pilots.teacher import FACTS, TeacherInputs, Weights, specialise
 from hoverpilot.task import features
 
 MOST_ACTION = 8.0  # past full stick on any aircraft
@@ -56,6 +58,16 @@ class TeacherVecEnv(TwinVecEnv):
 
 
 class Teacher(Learner):
+    def restore(self, file: Path) -> dict[str, Any]:
+        """A teacher of an earlier release was told fewer facts, and begins by ignoring the new ones."""
+        now = self.description.observation.size + FACTS
+
+        def migrated(tensors: checkpoint.Tensors) -> checkpoint.Tensors:
+            earlier = tensors["policy/mlp_extractor.policy_net.0.weight"].shape[1]
+            return checkpoint.widened(tensors, 1, earlier, now)
+
+        return checkpoint.restore(file, self.model, migrated)
+
     @property
     def weights(self) -> Weights:
         return super().policy().weights

@@ -50,7 +50,7 @@ class Training:
         self._ramp_steps = ramp_steps or steps or 1
         run_folder.require_resumable(out)
         if (out / run_folder.CHECKPOINT).exists():
-            notes = checkpoint.restore(out / run_folder.CHECKPOINT, learner.model)
+            notes = learner.restore(out / run_folder.CHECKPOINT)
             self.points = [tuple(point) for point in notes["points"]]
             self._ground = notes.get("ground", self._ground)
             if isinstance(learner.env, LinkVecEnv):

@@ -13,6 +13,7 @@ from hoverpilot.physics.family import Family
 FORMAT_VERSION = 1
 MAX_DELAY_S = 0.25
 IfSet = Annotated[float, IF_SET]
+Stall = Annotated[NonNegative, IF_SET]
 
 
 @dataclass(frozen=True)
@@ -56,9 +57,9 @@ class Parameters:
     damping_lever_m: float = 0.0  # as tail_lever_m, for the tail's damping
     fin_roll: IfSet = 0.0  # rad/s² of right roll for each rad/s² that the fin yaws it to the right
     aileron_yaw: IfSet = 0.0  # rad/s² of right yaw for each rad/s² that the ailerons roll it to the right
-    # A tail that stalls gives its deflection d the effect d / (1 + this × d²). At 4, half is the strongest.
-    elevator_stall: Annotated[NonNegative, IF_SET] = 0.0
-    rudder_stall: Annotated[NonNegative, IF_SET] = 0.0
+    # A deflection d has the effect d / (1 + stall × d²).
+    elevator_stall: Stall = 0.0  # at 4, the elevator is strongest at half its deflection
+    rudder_stall: Stall = 0.0  # as elevator_stall, for the rudder
     # These matter in forward flight, at a speed u along the nose. A hover cannot show them.
     aileron_airspeed_gain: IfSet = 0.0  # s²/m²; u² times this adds to the slipstream's 1
     tail_airspeed_gain: IfSet = 0.0  # as aileron_airspeed_gain, for the tail

@@ -218,7 +218,7 @@ class Comparison:
             return None
         effect = replace(self.judge, metric=metric).between(values, reference)
         if all(one.has_the_policies_of(other) for one, other in zip(ours, theirs, strict=True)):
-            return Effect(0.0, 0.0, 0.0, effect.margin, "same")
+            effect = Effect(0.0, 0.0, 0.0, effect.margin, "same")
         return if_any_has_learnt(effect, [*ours, *theirs])
 
     @cached_property

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from hoverpilot.common.validation import Tree, is_under
+from hoverpilot.common.validation import Tree, is_under, key_of
 from hoverpilot.plans.keys import differing
 
 SHORT = 28  # characters, past which a name is too long for a sentence or a legend
@@ -30,7 +30,9 @@ def as_typed(designs: Sequence[Tree], plans: Sequence[Tree]) -> Sequence[Tree]:
         words = (one.lstrip("+").partition("=") for one in plan.get("swept", ()))
         swept = {key: value for key, _, value in words if key not in ("name", "reward")}
         typed.append({"name": design["name"], "reward.name": design["reward.name"]} | swept)
-    is_one_sweep = all(plan.get("swept") for plan in plans) and len({tuple(one) for one in typed}) == 1
+    varying = {"seed", "reward", *typed[0]}
+    shared = {tuple(one for one in plan["overrides"] if key_of(one) not in varying) for plan in plans}
+    is_one_sweep = all(plan.get("swept") for plan in plans) and len(shared) == len({*map(tuple, typed)}) == 1
     return typed if is_one_sweep and len({*map(str, typed)}) == len(typed) else designs
 
 

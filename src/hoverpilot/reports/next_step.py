@@ -57,10 +57,11 @@ def _began_by(compared: Comparison) -> str:
 def _resume_command(compared: Comparison, *words: str) -> str:
     """The command that goes on with these runs, or "" if none does."""
     root = compared.root
-    if not (_began_by(compared) or (root / run_folder.CHECKPOINT).is_file()):
+    command = _began_by(compared) or ("search" if (root / run_folder.plan_file("search")).is_file() else "")
+    if not (command or (root / run_folder.CHECKPOINT).is_file()):
         return ""
     words = (*words, f"resume={root}")
     if any(design.settings["code"] for design in compared.designs):
         kept = migrations.source_of(root)
         words += ("--config-dir", str(kept if kept.is_dir() else "DIR"))
-    return shell.join("hoverpilot", _began_by(compared) or "train", *words)
+    return shell.join("hoverpilot", command or "train", *words)

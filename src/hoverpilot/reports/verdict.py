@@ -165,8 +165,10 @@ def _about(compared: Comparison, design: Design) -> list[tuple[str, str]]:
         mean = show(compared.metric, sum(rest) / len(rest))
         findings.append((f"{failed} of its {len(scores)} seeds failed, and the rest score {mean}.", ""))
     if design.flaws:
-        overrides = (design.audit or {}).get("overrides")
-        to_try = phrases.code(shell.join(*overrides)) if overrides else phrases.code("hoverpilot audit")
+        audit = design.audit or {}
+        to_try = audit.get("advice") or f"Give its overrides to {phrases.code('hoverpilot audit')}"
+        if audit.get("overrides"):
+            to_try = phrases.code(shell.join(*audit["overrides"]))
         findings.append((f"It fails its audit: {design.flaws[0]['message']}", to_try))
     elif design.is_still_improving and not compared.has_one_policy:
         findings.append((f"It gained {design.late_gain:.0f} points in its last quarter.", "More steps"))

@@ -19,6 +19,7 @@ from hoverpilot.task import RewardConfig, Step, compute_reward, terms
 DROWNING = 0.85
 NO_EFFECT = 0.005
 FAINT_PULL = 0.02
+MOSTLY_CLIPPED = 0.9  # of the steps
 REACTION_S = 0.25
 Check = Literal["crashing", "ranking", "balance", "boundary"]
 TIE = 0.01  # two returns tie if they differ by less than this share
@@ -170,6 +171,11 @@ class _Audit:
             hint = hints.caring_more(self.whole, hints.POSITION, 0)
             yield _fault("balance", "No term varies in flight, so only crashes teach", hint, serious=True)
             return
+        if (floor := self.design.at_least) is not None:
+            clipped = float(np.mean(np.concatenate([one.running for one in self.learning]) <= floor + 1e-9))
+            if clipped > MOSTLY_CLIPPED:
+                text = f"reward.at_least hides {clipped:.0%} of the steps that learning starts from"
+                yield _fault("balance", text, replace(self.whole, at_least=None), serious=True)
         shares = {name: swing / self.swing for name, swing in self.swings.items()}
         largest = max(shares, key=lambda name: shares[name])
         if shares[largest] > DROWNING:

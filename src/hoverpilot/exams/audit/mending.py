@@ -38,6 +38,8 @@ def _faults(report: Report) -> tuple[int, int]:
 
 
 def _overrides(design: RewardConfig, mended: RewardConfig) -> Iterator[str]:
+    if mended.at_least != design.at_least:
+        yield "reward.at_least=null"
     for name, term in mended.terms.items():
         key, before = f"reward.terms.{name}", design.terms.get(name)
         if before is None:
