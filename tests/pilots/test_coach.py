@@ -76,7 +76,9 @@ def test_it_catches_the_spawn_warns_and_then_leaves_a_good_pilot_alone():
 def test_it_saves_a_mistake_names_it_and_hands_back(stick, value, named):
     coach, _, _, warnings = coached(pushes(stick, value))
     assert f"Most often after: {named} (" in coach.record.lines()[-1]
-    assert any(re.fullmatch(f"The coach has it: it was .*, after {named}", one) for one in warnings)
+    told = [one for one in warnings if re.fullmatch(f"The coach has it: it was .*, after {named}", one)]
+    assert len(told) > 50
+    assert ("sinking" in told[0]) == (stick == 2)
     assert (warnings[245], warnings[-1]) == ("You have it", "You have it")
 
 

@@ -150,6 +150,7 @@ def test_the_advice_after_a_stop_can_be_pasted(sweep, hoverpilot, monkeypatch):
         words = (*sweep, *QUICK, "reward=mine", "out=my runs", "--config-dir", "my conf")
         printed = hoverpilot("train", *words, status=143)
     _, _, module, *words = pasted(printed.strip().rpartition("To go on: ")[2].splitlines()[0])
-    assert (module, words) == ("hoverpilot.train", ["resume=my runs", "--config-dir", "my conf"])
+    assert (module, words[1:]) == ("hoverpilot.train", ["--config-dir", "my conf"])
+    assert Path(words[0].removeprefix("resume=")).samefile("my runs")
     hoverpilot("train", *words)
     assert list(Path("my runs").rglob("metrics.json"))

@@ -34,6 +34,7 @@ class DangerWatch:
         self._boundary, self._floor_m = boundary, floor_m
         self._turning = np.zeros((count, 2))  # the nose's angular acceleration, in pitch and yaw
         self.tail = np.full((count, 2), WEAKEST_TAIL_RAD_S2)
+        self.is_sinking = np.zeros(count, dtype=bool)  # the danger in height is the floor, and not the top
 
     def see(self, step: Step, thrust_asked: Batch) -> Dangers:
         """`thrust_asked` is what the throttle stick asks for, over the weight."""
@@ -64,5 +65,6 @@ class DangerWatch:
         sink_m_s = state.velocity[:, 2] + THROTTLE_LAG_S * GRAVITY * (1 - thrust_asked * state.nose_up)
         under_m = step.position_error[:, 2] + THROTTLE_LAG_S * (state.velocity[:, 2] + sink_m_s) / 2
         under_m += sink_m_s * np.abs(sink_m_s) / (2 * BRAKE_M_S2)
+        self.is_sinking = under_m > 0
         over_m = self._boundary.max_altitude_m - step.target[:, 2]
         return np.maximum(under_m / self._floor_m, -under_m / over_m) / ROOM_USED

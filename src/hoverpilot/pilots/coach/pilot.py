@@ -25,6 +25,7 @@ NEARLY, WARNING_S, HAND_BACK_S = 3, 1.0, 1.0  # the warning begins at this many 
 # How near the hover's each of a person's sticks must be. A surface may also be anywhere towards its centre.
 AILERON_MATCH, THROTTLE_MATCH, TAIL_MATCH = 0.45, 0.07, (0.3, 0.6)  # a weak tail allows the most
 TAIL_MATCH_RAD_S2 = 1.5
+TELLING_S = 1.5  # to read why it stepped in
 HINT_AFTER_S = 0.4  # a person's stick may be off for a moment
 MISTAKE_S, TRIM_S = 0.4, 0.4  # how far back it looks for the cause of a save, and for the hover's sticks
 # How far each stick must have been off, to get the blame. If it does not bear on the danger, further.
@@ -99,6 +100,7 @@ class Coach:
         self._steady_s, self._hovered_s = np.zeros((2, count))
         self._off_s: Batch = np.zeros(count)  # for which a stick has stood between them and their turn
         self._warned_s: Batch = np.zeros(count)
+        self._telling_s: Batch = np.zeros(count)
         self._hover: Batch = step.action.copy()  # the sticks that hold it
         self._mistake, self._integral = np.zeros((count, 4)), np.zeros((count, 3))
         self._danger = DangerWatch(count, self._env.boundary, self._env.conditions.cold_room_m)
@@ -135,12 +137,13 @@ class Coach:
         found = self._danger.see(step, thrust_asked)
         in_danger = np.max(found, axis=0) > LATENESS[self._settings.level]
         for row in np.flatnonzero(in_danger & ~self._saving).tolist():
-            self._count_save(step, found, row, persons)
+            self._count_save(found, row, persons)
         self._catching = self._catching | (in_danger & ~self._saving)
+        self._telling_s = np.where(in_danger & ~self._saving, TELLING_S, self._telling_s - step.dt)
         is_steady = self._steady_s >= STEADY_S
         self._off_s = (self._off_s + step.dt) * (is_steady & (self._mismatch(persons).max(axis=1) > 1))
         is_nearly = (self._unsteadiness(step) < NEARLY) | ~self._catching  # a spawn's catch is brief
-        may_go_back = is_nearly & (self._off_s < HINT_AFTER_S) & (not self.is_away)
+        may_go_back = is_nearly & (self._telling_s <= 0) & (self._off_s < HINT_AFTER_S) & (not self.is_away)
         self._warned_s = (self._warned_s + step.dt) * (self._saving & may_go_back)
         ready = is_steady & (self._off_s == 0) & (self._warned_s > WARNING_S)
         self._saving = (self._saving & ~ready) | in_danger | self.is_away
@@ -177,7 +180,7 @@ class Coach:
         is_wrong = (held - hover) * (held - advised) > 0
         return (held - hover) * is_wrong * ~self._its_sticks
 
-    def _count_save(self, step: Step, found: Dangers, row: int, persons: Batch) -> None:
+    def _count_save(self, found: Dangers, row: int, persons: Batch) -> None:
         """It blames the stick that the person has lately held furthest off, or none."""
         self.record.saves += 1
         danger, mistake = int(np.argmax([one[row] for one in found])), None
@@ -188,7 +191,7 @@ class Coach:
             mistake = words.mistake(stick, self._mistake[row, stick], self._in_its_sense(persons)[row, stick])
             self.record.mistakes[mistake] += 1
         if row == 0:
-            self._why = words.why_it_stepped_in(danger, step.state.velocity[0, 2] > 0, mistake)
+            self._why = words.why_it_stepped_in(danger, self._danger.is_sinking[0], mistake)
 
     def _report(self, step: Step, persons: Batch) -> None:
         alone = self._share == 0
@@ -207,7 +210,7 @@ class Coach:
         if self._saving[0] and not self._warned_s[0]:
             if self._settings.switch or self.is_away:
                 return "The coach has it"
-            if self._off_s[0] < HINT_AFTER_S:
+            if self._off_s[0] < HINT_AFTER_S or self._telling_s[0] > 0:
                 return f"The coach has it{self._why}"
             stick = int(self._mismatch(persons)[0].argmax())
             return words.to_move(stick, held[stick], hover[stick])
