@@ -12,13 +12,13 @@ FIRST_FLYING = 3000  # steps, for runs that have only learnt from recorded fligh
 
 
 def of(compared: Comparison, max_runs: int = MAX_RUNS) -> str:
-    """More seeds only tell designs apart, so more steps come first while a pilot beats them all."""
+    """More seeds only tell designs apart, so more steps come first while every other pilot beats them all."""
     best = compared.designs[0]
     if not compared.has_learnt:
         return (
             f"No run passes an episode, so it needs more steps, and not more seeds: {_more_steps(compared)}."
         )
-    if any(score > compared.mean(best) for score in compared.pilots_scores.values()):
+    if min(compared.pilots_scores.values(), default=0) > compared.mean(best):
         return f"To close that gap, train for longer before you change the reward: {_more_steps(compared)}."
     if axes.open_designs(compared):
         return f"More seeds would settle what is open{_more_seeds(compared, max_runs)}."

@@ -105,7 +105,7 @@ def failures(compared: Comparison, design: Design | None = None) -> str:
         return ""
     failed, most = statistics.failed(scores), statistics.failure_rate_at_most(scores)
     return (
-        f"That is about seeds that learn: {failed or 'none'} of the {len(scores)} seeds of {design.label} "
+        f"This holds for seeds that learn: {failed or 'none'} of the {len(scores)} seeds of {design.label} "
         f"failed, and up to {most:.0%} of all its seeds might."
     )
 
