@@ -93,9 +93,12 @@ def _rounded(value: float) -> float:
 
 def ranking(compared: Comparison, places: Sequence[str] = ()) -> tuple[str, list[str], list[list[str]]]:
     """The ranking's title, its header, and a row for each design and each other pilot."""
-    places = places or compared.places
+    places, shows_all = places or compared.places, len(compared.scored) == len(compared.designs)
     rows = [
-        [f"{compared.rank(design)}. {design.label}", *(_cell(design.means(place)) for place in places)]
+        [
+            f"{compared.rank(design)}. " * shows_all + design.label,
+            *(_cell(design.means(place)) for place in places),
+        ]
         for design in compared.scored
     ]
     rows += [[one.design, *("no run" for _ in places)] for one in compared.shortfalls if not one.finished]
