@@ -52,7 +52,8 @@ class LevelFlight:
         elevator = -0.15 - nose_down - 0.08 * state.velocity[:, 2]
         sticks = directions * np.stack([aileron, elevator, 0 * aileron, 0 * aileron], axis=1)
         sticks[:, 2] = aircraft.hover_throttle - 0.05 * aircraft.throttle_sign
-        channels = np.tile((state.time_s >= LEARN_S)[:, None], 8).astype(float)
+        channels = np.full((len(state), 8), 0.5)
+        channels[:, 4] = state.time_s >= LEARN_S
         sticks = (sticks + self._tremor).clip((-1, -1, 0, -1), 1)
         return self._coach.act(replace(step, transmitter=sticks, channels=channels))
 
