@@ -106,4 +106,4 @@ def test_the_reference_is_current_and_explains_every_key():
 
 def test_the_readme_shows_the_ranking_that_dvc_last_wrote():
     verdict = (ROOT / "results/report/verdict.md").read_text("utf-8")
-    assert verdict[verdict.index("| Design") :] in (ROOT / "README.md").read_text("utf-8")
+    assert verdict[verdict.rindex("| Design") :] in (ROOT / "README.md").read_text("utf-8")

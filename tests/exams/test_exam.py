@@ -96,7 +96,8 @@ def test_in_a_batch_the_pid_pilot_learns_nothing_while_it_is_held():
 
 
 def test_snapshots_that_fly_together_fly_as_each_would_alone(trained, untrained):
-    policies = [Policy.load(folder) for folder in (untrained, trained)]
+    last = Policy.load(trained)
+    policies = [Policy(last.description, Policy.load(untrained).weights), last]
     short = ("exam.duration_s=1", "exam.window_s=1")
     asked = plan("train", *short)
     exams = [asked.exam, plan("train", "exam=gusts", *short).exam]

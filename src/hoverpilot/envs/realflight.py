@@ -98,6 +98,7 @@ class RealFlightEnv(HoverEnv):
         self._started_s = self._due_s = state.m_currentPhysicsTime_SEC
         self._damage_flag_stuck = state.m_hasLostComponents
         self.late_steps = 0
+        self._has_opened = False  # the throttle, in this episode
         dt = 1 / self.task.env.rate_hz
         held = self.task.controls.hold_inactive(np.array(astuple(self._sticks)))
         in_open_air = self._lifecycle.start_reason == OPEN_AIR
@@ -141,9 +142,11 @@ class RealFlightEnv(HoverEnv):
         if self._battery.share is not None:
             info["battery"] = self._battery.share
         self._flying, self._lifecycle.has_crashed = not (terminated or truncated), terminated
+        self._has_opened |= (
+            throttle_stick(self._sticks.throttle, self._reset_pilot.throttle_sign) > OPEN_THROTTLE
+        )
         if not self._flying:
-            power = throttle_stick(self._sticks.throttle, self._reset_pilot.throttle_sign)
-            self._lifecycle.episode_ended(now - self._started_s, throttle_open=power > OPEN_THROTTLE)
+            self._lifecycle.episode_ended(now - self._started_s, throttle_open=self._has_opened)
         return observation, reward, terminated, truncated, info
 
     def _judge_timing(self, took_s: float) -> None:

@@ -30,7 +30,7 @@ def as_typed(designs: Sequence[Tree], plans: Sequence[Tree]) -> Sequence[Tree]:
         words = (one.lstrip("+").partition("=") for one in plan.get("swept", ()))
         swept = {key: value for key, _, value in words if key not in ("name", "reward")}
         typed.append({"name": design["name"], "reward.name": design["reward.name"]} | swept)
-    varying = {"seed", "reward", *typed[0]}
+    varying = {"seed", "reward", *map(key_of, typed[0])}
     shared = {tuple(one for one in plan["overrides"] if key_of(one) not in varying) for plan in plans}
     is_one_sweep = all(plan.get("swept") for plan in plans) and len(shared) == len({*map(tuple, typed)}) == 1
     return typed if is_one_sweep and len({*map(str, typed)}) == len(typed) else designs
