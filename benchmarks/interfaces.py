@@ -172,7 +172,7 @@ def measure(name: str) -> list[str]:
         unit,
         f"{small:,}: {seconds[1]:.2f} s",
         f"{large:,}: {seconds[2]:.1f} s",
-        f"{each_ms:.2g} ms",
+        f"{float(f'{each_ms:.2g}'):,g} ms",
     ]
 
 
