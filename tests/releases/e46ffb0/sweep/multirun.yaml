@@ -128,7 +128,7 @@ hydra:
     - path: /somewhere/conf
       schema: hoverpilot
       provider: hoverpilot
-    - path: /work/main/.venv/lib/python3.11/site-packages/hydra/conf
+    - path: /site-packages/hydra/conf
       schema: hoverpilot
       provider: hydra
     - path: hydra.conf
