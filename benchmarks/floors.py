@@ -6,13 +6,13 @@ from pathlib import Path
 
 import yaml
 
-from hoverpilot.reports import comparison
+from hoverpilot.reports import leaderboard
 
 FLOORS = yaml.safe_load(Path(__file__).with_name("floors.yaml").read_bytes())
 
 
 def misses(study: Path) -> Iterator[str]:
-    designs = {design.name: design for design in comparison.load(study).designs}
+    designs = {design.name: design for design in leaderboard.load(study).designs}
     yield from (
         f"{name} is in only one of the study and floors.yaml" for name in designs.keys() ^ FLOORS.keys()
     )

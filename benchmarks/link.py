@@ -21,7 +21,7 @@ from joblib import Parallel, delayed
 
 from hoverpilot.exams.scores import show
 from hoverpilot.jobs.process import prepare_process
-from hoverpilot.reports import comparison, drawing, verdict
+from hoverpilot.reports import drawing, leaderboard, verdict
 from hoverpilot.studies.stages import Pipeline
 
 JSBSIM = ("simulator=emulator", "simulator.physics=jsbsim")
@@ -121,7 +121,7 @@ def designs(folder: Path) -> None:
 def study(folder: Path) -> None:
     from_nothing(folder, "sport", SEEDS[0])
     each(three_ways, folder, STUDY.designs, STUDY.seeds)
-    ways = [comparison.load(folder / way, rank_by="calm") for way in ("given", "alone", "twin")]
+    ways = [leaderboard.load(folder / way, rank_by="calm") for way in ("given", "alone", "twin")]
     scores = [{one.name: one.seeds(way.ranked_by, "score") for one in way.designs} for way in ways]
     rows = [
         [

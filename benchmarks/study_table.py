@@ -6,10 +6,10 @@ from pathlib import Path
 from common import publish, table
 
 from hoverpilot.exams.scores import show
-from hoverpilot.reports import comparison
+from hoverpilot.reports import leaderboard
 
 if __name__ == "__main__":
-    compared = comparison.load(Path(sys.argv[1]))
+    compared = leaderboard.load(Path(sys.argv[1]))
     columns = {
         "Score": ("twin/scorecard", "score"),
         **{

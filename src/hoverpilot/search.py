@@ -10,13 +10,13 @@ report.html and reward/found.yaml, for `train --config-dir better reward=found`.
 """
 
 from hoverpilot import cli
-from hoverpilot.reports import comparison
+from hoverpilot.reports import leaderboard
 from hoverpilot.studies.search import searching
 from hoverpilot.studies.search.plan import Search
 
 
 def next_command(plan: Search) -> list[str] | None:
-    if not comparison.load(plan.out).has_learnt:
+    if not leaderboard.load(plan.out).has_learnt:
         return None
     return ["train", "reward=found", "--config-dir", str(plan.out)]
 

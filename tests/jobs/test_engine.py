@@ -10,7 +10,8 @@ from support import QUICK, pasted, read
 
 from hoverpilot import Study
 from hoverpilot.jobs import train
-from hoverpilot.reports import comparison, next_step, phrases
+from hoverpilot.reports import leaderboard, next_step, phrases
+from hoverpilot.reports.design import Design
 
 RAMP = "reward.terms.spin_penalty.ramp={from:0,until:0.5}"
 ABLATION = ("ablate", *QUICK, "vary=[spin_penalty.weight]", "levels=[2]", "out=out")
@@ -81,10 +82,10 @@ def test_an_ablation_takes_more_steps_keeps_its_seeds_and_sets_aside_a_run_that_
 
 
 def test_the_advice_to_train_on_is_a_command_that_works(hoverpilot, monkeypatch):
-    monkeypatch.setattr(comparison.Design, "late_gain", 9)
+    monkeypatch.setattr(Design, "late_gain", 9)
     search = ("search", *QUICK, "steps=1024", "trials=1", "finalists=1", "final_seeds=1", "out=found")
     hoverpilot(*search)
-    advice = next_step.of(comparison.load(Path("found"), [Path("found/finals")]))
+    advice = next_step.of(leaderboard.load(Path("found"), [Path("found/finals")]))
     hoverpilot(*pasted(advice.split(phrases.CODE)[1])[1:])
     assert ranked("found") == [("precise", 2_000_000_000, 4096)]
     assert read("found/trials/0/metrics.json")["steps"] == 1024

@@ -11,7 +11,7 @@ from hoverpilot import config, pipeline
 from hoverpilot.errors import ConfigError
 from hoverpilot.flight.logs import load_flights
 from hoverpilot.jobs.launcher import Launcher
-from hoverpilot.reports import comparison
+from hoverpilot.reports import leaderboard
 
 BRIEF = ("algo=sac", "algo.ground_updates=8", "algo.moved_targets_m=[1]")
 
@@ -35,7 +35,7 @@ def test_the_flights_content_is_part_of_the_design_and_the_verdict_says_what_was
     link = (*BRIEF, "simulator=emulator", *SHORT_EXAM, "+algo.params.min_gradient_steps=1", "steps=8")
     for seed, given in enumerate(([f"flights={collected}"], ["flights=copy"], [])):
         hoverpilot("train", *link, *given, f"seed={seed}", f"out=runs/{seed}")
-    compared = comparison.load(Path("runs"))
+    compared = leaderboard.load(Path("runs"))
     assert sorted(len(design.runs) for design in compared.designs) == [1, 2]
     assert "not whether a learner can find that alone, and a design's seeds share" in compared.notes[-1]
     max(Path("copy/flights").iterdir()).unlink()

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from support import SHORT_EXAM, read, write
 
-from hoverpilot.reports import comparison
+from hoverpilot.reports import leaderboard
 
 
 @pytest.mark.parametrize(
@@ -29,4 +29,4 @@ def test_the_users_pilot_scores_as_ours_does_and_is_named_in_a_ranking(untrained
         short = ("exam=recovery", "exam.duration_s=4", "exam.window_s=1", "episodes=5")
         hoverpilot("evaluate", f"policy={policy}", *short, f"out=all/{number}")
     assert read("all/1/metrics.json") == read("all/0/metrics.json")
-    assert {"same:make", "PID pilot"} == set(comparison.load(Path("all")).others)
+    assert {"same:make", "PID pilot"} == set(leaderboard.load(Path("all")).others)

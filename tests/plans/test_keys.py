@@ -10,11 +10,11 @@ from hoverpilot import config
 from hoverpilot.common.marks import MAY_CHANGE, marked
 from hoverpilot.jobs.train_plan import Train
 from hoverpilot.plans import keys
-from hoverpilot.reports import comparison, verdict
+from hoverpilot.reports import leaderboard, verdict
 
 
 def seeds_by_design(folder="runs"):
-    return {design.name: len(design.runs) for design in comparison.load(Path(folder)).designs}
+    return {design.name: len(design.runs) for design in leaderboard.load(Path(folder)).designs}
 
 
 def test_a_seed_extended_and_a_seed_trained_straight_are_two_designs(hoverpilot):
@@ -23,7 +23,7 @@ def test_a_seed_extended_and_a_seed_trained_straight_are_two_designs(hoverpilot)
     hoverpilot("train", *QUICK, "out=runs/straight")
     assert config.load_plan("train", ["rerun=runs/extended"]).extended_from is None
     shutil.copytree("runs/straight", "runs/twice")
-    compared = comparison.load(Path("runs"))
+    compared = leaderboard.load(Path("runs"))
     assert sorted((design.name, len(design.runs)) for design in compared.designs) == [
         ("precise extended_from=1024", 1),
         ("precise extended_from=None", 1),
@@ -36,7 +36,7 @@ def test_an_easier_task_is_named_and_never_wins_or_is_pooled(untrained, hoverpil
     hoverpilot("train", *QUICK, "env.controls=[throttle]", "out=runs/throttle")
     for number, controls in enumerate(([], ["env.controls=[throttle]"])):
         hoverpilot("evaluate", "policy=pid", *controls, *SHORT_EXAM, f"out=runs/pid{number}")
-    compared = comparison.load(Path("runs"))
+    compared = leaderboard.load(Path("runs"))
     assert compared.notes == ("In twin/calm, the runs differ in env.controls, so some had an easier task.",)
     assert "name no winner" in verdict.standing(compared)
     assert [metrics["episodes"] for metrics in compared.others["PID pilot"].values()] == [2, 2]
@@ -104,7 +104,7 @@ def test_pid_pilots_with_other_gains_have_a_row_each(untrained, hoverpilot):
     shutil.copytree(untrained, "runs/run")
     for gain in (3.5, 2):
         hoverpilot("evaluate", "policy=pid", f"pid.attitude={gain}", *SHORT_EXAM, f"out=runs/{gain}")
-    pilots = comparison.load(Path("runs")).others
+    pilots = leaderboard.load(Path("runs")).others
     assert set(pilots) == {"PID pilot pid.attitude=3.5", "PID pilot pid.attitude=2.0"}
 
 
@@ -121,7 +121,7 @@ def test_scores_do_not_pass_to_other_weights(untrained, trained, hoverpilot):
     shutil.copytree(untrained, "runs/poor")
     shutil.copytree(trained, "runs/good")
     shutil.copy(untrained / "policy.safetensors", "runs/good")
-    compared = comparison.load(Path("runs"))
+    compared = leaderboard.load(Path("runs"))
     assert [run.folder.name for design in compared.designs for run in design.runs] == ["poor"]
     assert "good holds other weights" in compared.notes[0]
     hoverpilot("evaluate", "policy=runs/good", "exam=gusts", "seed=77", *SHORT_EXAM)

@@ -13,7 +13,7 @@ from support import QUICK, SHORT_EXAM, pasted, read, write
 from hoverpilot import Study
 from hoverpilot.errors import ConfigError, Diverged
 from hoverpilot.jobs import train
-from hoverpilot.reports import comparison
+from hoverpilot.reports import leaderboard
 
 
 def test_failed_and_missing_runs_are_in_the_verdict(hoverpilot, monkeypatch):
@@ -104,14 +104,14 @@ def test_the_advice_for_more_seeds_keeps_the_ranking_that_it_was_given_under(sco
     _, *advice = pasted(re.search("More seeds would settle what is open: `(.*)`", printed)[1])
     hoverpilot(*advice, f"max_runs={settled + 2}")
     assert len(trained) > settled
-    assert comparison.load(Path("sweep")).margin == 0.3
+    assert leaderboard.load(Path("sweep")).margin == 0.3
 
 
 def test_an_exam_for_every_run_becomes_the_studys_ranking_and_is_not_taken_twice(hoverpilot):
     hoverpilot("train", "-m", *QUICK, "out=sweep")
     exam = ("evaluate", "runs=sweep", "exam=gusts", "rank_by=gusts", *SHORT_EXAM)
     hoverpilot(*exam)
-    assert comparison.load(Path("sweep")).ranked_by == "twin/gusts"
+    assert leaderboard.load(Path("sweep")).ranked_by == "twin/gusts"
     assert "not every run has taken that yet" in hoverpilot("train", "resume=sweep", "seeds=2")
     assert "1 jobs, beside 1 that are finished" in hoverpilot(*exam)
     assert "gusts in the twin" in Study.open("sweep").verdict
@@ -124,4 +124,4 @@ def test_other_files_in_a_runs_source_do_not_split_its_design(hoverpilot):
     hoverpilot("train", "-m", "-cd", "mine", term, *QUICK, "seeds=2", "out=sweep")
     for stray in (".ipynb_checkpoints/split-checkpoint.py", "Untitled.py"):
         write(f"sweep/0/source/{stray}", "x = 1")
-    assert [len(design.runs) for design in comparison.load(Path("sweep")).designs] == [2]
+    assert [len(design.runs) for design in leaderboard.load(Path("sweep")).designs] == [2]

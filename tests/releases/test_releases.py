@@ -14,7 +14,7 @@ from hoverpilot.flight.logs import load_flights
 from hoverpilot.jobs.train_plan import Train
 from hoverpilot.pilots.policy import Policy
 from hoverpilot.plans import keys, records
-from hoverpilot.reports import comparison
+from hoverpilot.reports import leaderboard
 
 RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/policy"))
 
@@ -107,7 +107,7 @@ def test_a_search_and_an_autotune_go_on(hoverpilot):
 @stored_by("cbbfe83")
 def test_a_rerun_is_another_seed_of_the_same_design(hoverpilot):
     hoverpilot("train", "rerun=sweep/0", "seed=1", "out=sweep/2")
-    assert sorted(len(design.runs) for design in comparison.load(Path("sweep")).designs) == [1, 2]
+    assert sorted(len(design.runs) for design in leaderboard.load(Path("sweep")).designs) == [1, 2]
 
 
 def test_a_stored_plan_has_the_keys_that_it_would_have_today():
@@ -128,17 +128,17 @@ def test_an_ablation_and_a_search_with_a_goal_go_on(hoverpilot):
 
 @stored_by("7020eef")
 def test_a_ramped_run_that_was_extended_stays_apart():
-    designs = comparison.load(Path("ramped")).designs
+    designs = leaderboard.load(Path("ramped")).designs
     assert {one.settings.get("extended_from"): len(one.runs) for one in designs} == {None: 1, 2048: 1}
 
 
 @stored_by("e46ffb0")
 def test_an_extended_sweep_is_finished_and_more_steps_train_it_afresh(hoverpilot):
     assert "0 jobs, beside 2 that are finished" in hoverpilot("train", "resume=extended")
-    (design,) = comparison.load(Path("extended")).designs
+    (design,) = leaderboard.load(Path("extended")).designs
     assert (design.settings["extended_from"], len(design.runs)) == (2048, 2)
     hoverpilot("train", "resume=extended", "steps=4096")
-    (design,) = comparison.load(Path("extended")).designs
+    (design,) = leaderboard.load(Path("extended")).designs
     assert (design.settings.get("extended_from"), design.settings["steps"]) == (None, 4096)
 
 

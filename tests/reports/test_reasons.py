@@ -10,7 +10,7 @@ import yaml
 from support import assert_reads_well, plan, read, write
 
 from hoverpilot import Study, config
-from hoverpilot.reports import comparison, flight_charts, reasons
+from hoverpilot.reports import flight_charts, leaderboard, reasons
 from hoverpilot.reports.drawing import colour
 
 BRIEF = ("exam=recovery", "scorecard=none", "exam.duration_s=15", "exam.window_s=2")
@@ -66,7 +66,7 @@ def test_equal_flights_get_no_reason(add_design):
     assert "loses" not in Study.open("runs").verdict
     for file in Path("runs/twin").glob("*/metrics.json"):
         write(file, json.dumps(read(file) | {"score": read(file)["score"] - 30}))
-    (reason,) = reasons.find(comparison.load(Path("runs"))).values()
+    (reason,) = reasons.find(leaderboard.load(Path("runs"))).values()
     assert (reason.sentence, reason.unscored) == ("", "")
 
 
@@ -88,7 +88,7 @@ def test_a_term_of_the_users_scores_flights_only_once_its_folder_is_named(
 @pytest.mark.pictures
 def test_the_report_shows_a_start_that_only_the_loser_fails(add_design, hoverpilot, browser):
     add_design("loser", flies=False)
-    (reason,) = reasons.find(comparison.load(Path("runs"))).values()
+    (reason,) = reasons.find(leaderboard.load(Path("runs"))).values()
     designs = [reason.winner, reason.loser]
     episode, how, panels = flight_charts.side_by_side(reason, designs)
     assert re.fullmatch(r"ends by \w+ after [\d.]+ s", how)

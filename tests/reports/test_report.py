@@ -16,7 +16,7 @@ from support import SHORT_EXAM, assert_reads_well, plan, read
 from hoverpilot.common import run_folder, shell
 from hoverpilot.errors import ConfigError
 from hoverpilot.exams.scores import scorecard_of, with_exam_names
-from hoverpilot.reports import comparison, drawing, markdown, phrases, verdict
+from hoverpilot.reports import drawing, leaderboard, markdown, phrases, verdict
 
 
 @pytest.fixture
@@ -53,14 +53,14 @@ def study(add_run):
 
 
 def said(root, **options):
-    compared = comparison.load(Path(root), **options)
+    compared = leaderboard.load(Path(root), **options)
     assert len(verdict.of(compared).sentences) <= 5
     return markdown.as_plain_text(verdict.of(compared))
 
 
 def test_the_scorecard_ranks_unless_an_exam_is_named(study):
     def ranking(rank_by):
-        return [design.name for design in comparison.load(study, rank_by=rank_by).designs]
+        return [design.name for design in leaderboard.load(study, rank_by=rank_by).designs]
 
     assert [ranking(one) for one in (None, "calm", "twin/recovery")] == [
         ["bold", "steady"],
@@ -190,12 +190,12 @@ def test_a_weight_sweep_is_labelled_by_what_differs_and_reads_on_a_phone(add_run
         stored = Path(f"runs/{number}/0/config.yaml")
         stored.write_text(yaml.safe_dump(yaml.safe_load(stored.read_bytes()) | {"name": None}), "utf-8")
     hoverpilot("compare", "runs=runs", "out=report")
-    assert all(len(design.label) < 40 for design in comparison.load(Path("runs")).designs)
+    assert all(len(design.label) < 40 for design in leaderboard.load(Path("runs")).designs)
     assert_reads_well(browser, "report/report.html")
 
 
 def test_only_the_settings_that_differ_are_shown(study):
-    rows = comparison.load(study).differences
+    rows = leaderboard.load(study).differences
     assert rows["position_penalty.weight"] == [2, 1.4]
     assert not {"spin_penalty.weight", "seed", "name", "algo"} & rows.keys()
 
@@ -237,7 +237,7 @@ def test_designs_with_different_tasks_name_no_winner(add_run):
     for seed in range(3):
         add_run("hard", seed)
         add_run("easy", seed, ["exam.max_position_rms_m=5"], calm=99, recovery=99)
-    (note,) = comparison.load(Path("runs")).notes
+    (note,) = leaderboard.load(Path("runs")).notes
     assert "exam.max_position_rms_m, so some had an easier task" in note
     assert "name no winner" in said("runs")
 
@@ -248,7 +248,7 @@ def edit(path, **changes):
 
 
 def test_behind_a_pilot_the_advice_is_more_steps_and_not_more_seeds(study):
-    compared = comparison.load(study)
+    compared = leaderboard.load(study)
     assert "train for longer" not in said(study)
     pilots = {
         "PID pilot": {compared.ranked_by: {"score": 91.0}},
@@ -286,7 +286,7 @@ def test_a_sweeps_designs_are_called_what_was_typed(add_run, group, choices):
     for number, choice in enumerate(choices):
         add_run(choice, 0, ["simulator=emulator", "reward=smooth", f"{group}={choice}"], calm=80 - number)
         edit(f"runs/{choice}/0/config.yaml", name=None, swept=[f"{group}={choice}"])
-    designs = comparison.load(Path("runs")).designs
+    designs = leaderboard.load(Path("runs")).designs
     assert [one.name for one in designs] == [f"smooth {group}={choice}" for choice in choices]
     assert all(one.label.endswith(f"{group}={choice}") for one, choice in zip(designs, choices, strict=True))
 
@@ -295,7 +295,7 @@ def test_two_sweeps_that_differ_in_more_than_was_swept_keep_their_full_names(add
     for algo, steps in (("ppo", 1000), ("sac", 2000)):
         add_run(algo, 0, [f"algo={algo}", f"steps={steps}"], calm=steps / 50)
         edit(f"runs/{algo}/0/config.yaml", name=None, swept=[f"steps={steps}"])
-    assert "algo=sac" in comparison.load(Path("runs")).designs[0].name
+    assert "algo=sac" in leaderboard.load(Path("runs")).designs[0].name
 
 
 def test_the_wait_at_each_reset_is_in_the_verdict_and_the_report(study, hoverpilot):

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hoverpilot.reports.comparison import Comparison, Design
+from hoverpilot.reports.comparison import Comparison
+from hoverpilot.reports.design import Design
 from hoverpilot.reports.statistics import Effect
 
 

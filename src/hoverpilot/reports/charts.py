@@ -13,7 +13,8 @@ from matplotlib.ticker import EngFormatter, LogLocator
 
 from hoverpilot.exams.scores import LABELS
 from hoverpilot.reports import phrases
-from hoverpilot.reports.comparison import Comparison, Design
+from hoverpilot.reports.comparison import Comparison
+from hoverpilot.reports.design import Design
 from hoverpilot.reports.drawing import FONT_PT, PANEL_IN, colour, panel, tidy
 
 ROW_IN, LABEL_CHARACTERS, MOST_NUMBERED = 0.36, 46, 12

@@ -11,7 +11,7 @@ from hoverpilot.exams.scores import errors, score, spin_errors_deg_s
 from hoverpilot.flight import Batch
 from hoverpilot.flight.flight import Flight
 from hoverpilot.reports.charts import log_scale
-from hoverpilot.reports.comparison import Design
+from hoverpilot.reports.design import Design
 from hoverpilot.reports.drawing import colour, panel
 from hoverpilot.reports.reasons import Reason
 from hoverpilot.task import RewardConfig

@@ -3,7 +3,8 @@
 from collections import Counter, defaultdict
 
 from hoverpilot.exams.scores import ENDED, LABELS, MISSED
-from hoverpilot.reports.comparison import Comparison, Design
+from hoverpilot.reports.comparison import Comparison
+from hoverpilot.reports.design import Design
 from hoverpilot.reports.names import listed
 
 MOST_OF_THE_LOSS, MOST_EXAMS = 2 / 3, 3

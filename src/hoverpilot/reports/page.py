@@ -13,7 +13,8 @@ from hoverpilot.exams.scores import LABELS, show
 from hoverpilot.flight.flight import Flight
 from hoverpilot.flight.logs import load_flights
 from hoverpilot.reports import charts, drawing, flight_charts, losses, names, phrases
-from hoverpilot.reports.comparison import Comparison, Design
+from hoverpilot.reports.comparison import Comparison
+from hoverpilot.reports.design import Design
 from hoverpilot.reports.reasons import Reason
 from hoverpilot.reports.verdict import Verdict
 

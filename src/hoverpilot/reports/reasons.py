@@ -14,7 +14,8 @@ from hoverpilot.exams.audit.returns import Earnings
 from hoverpilot.exams.rules import Exam
 from hoverpilot.flight.flight import Flight
 from hoverpilot.reports import exam_flights, losses
-from hoverpilot.reports.comparison import Comparison, Design
+from hoverpilot.reports.comparison import Comparison
+from hoverpilot.reports.design import Design
 from hoverpilot.reports.phrases import code
 from hoverpilot.reports.statistics import CONFIDENCE
 from hoverpilot.task import RewardConfig

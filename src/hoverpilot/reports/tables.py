@@ -10,7 +10,8 @@ from hoverpilot.common.files import write_csv, write_json
 from hoverpilot.common.validation import Tree
 from hoverpilot.exams.scores import Metrics, show
 from hoverpilot.reports import phrases
-from hoverpilot.reports.comparison import METRICS, Comparison, Design
+from hoverpilot.reports.comparison import Comparison
+from hoverpilot.reports.design import METRICS, Design
 
 RUNS, EFFECTS = "runs.csv", "effects.csv"
 EFFECT_COLUMNS = ("design", "score", "effect", "low", "high", "reading")

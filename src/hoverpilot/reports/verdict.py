@@ -7,7 +7,8 @@ from typing import NamedTuple
 from hoverpilot.common import shell
 from hoverpilot.exams.scores import show
 from hoverpilot.reports import axes, losses, next_step, phrases, statistics
-from hoverpilot.reports.comparison import Comparison, Design
+from hoverpilot.reports.comparison import Comparison
+from hoverpilot.reports.design import Design
 from hoverpilot.reports.names import listed
 from hoverpilot.reports.reasons import Reason
 from hoverpilot.reports.statistics import MIN_SEEDS, Effect

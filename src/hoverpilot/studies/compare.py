@@ -10,7 +10,7 @@ from hoverpilot.common.files import write_atomic
 from hoverpilot.common.validation import Positive
 from hoverpilot.errors import ConfigError
 from hoverpilot.plans.base import Plan
-from hoverpilot.reports import comparison, markdown, page, reasons, tables, terminal, verdict
+from hoverpilot.reports import leaderboard, markdown, page, reasons, tables, terminal, verdict
 from hoverpilot.reports.comparison import Comparison
 from hoverpilot.reports.verdict import Verdict
 from hoverpilot.tracking import links
@@ -29,7 +29,7 @@ class Compare(Plan):
 def run(plan: Compare) -> None:
     if not plan.runs.is_dir():
         raise ConfigError(f"runs={plan.runs} is not a folder.")
-    compared = comparison.load(plan.runs, (), plan.rank_by, plan.baseline, plan.margin)
+    compared = leaderboard.load(plan.runs, (), plan.rank_by, plan.baseline, plan.margin)
     is_moved = "experiment" in plan.typed  # which then gets every run, whatever other experiments hold
     is_changed = plan.rank_by or plan.baseline or plan.margin or is_moved
     is_an_ablation = (plan.runs / run_folder.plan_file("ablate")).is_file()  # which has a verdict of its own

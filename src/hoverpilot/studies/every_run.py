@@ -10,7 +10,7 @@ from hoverpilot.jobs.examine import Evaluate
 from hoverpilot.jobs.launcher import Launcher
 from hoverpilot.plans import keys, study_list
 from hoverpilot.plans.study_list import Ranking
-from hoverpilot.reports import comparison
+from hoverpilot.reports import leaderboard
 from hoverpilot.studies import compare
 
 
@@ -30,7 +30,7 @@ def examine_and_rank(plan: Evaluate, launcher: Launcher) -> None:
     engine.run(plans, examine.examine, launcher.into(out))
 
     ranking, is_inside = Ranking(plan.rank_by, plan.baseline, plan.margin), out.is_relative_to(runs)
-    compared = comparison.load(runs, [runs] if is_inside else [runs, out], **vars(ranking))
+    compared = leaderboard.load(runs, [runs] if is_inside else [runs, out], **vars(ranking))
     if is_inside and (runs / run_folder.SWEEP).is_file():
         study_list.set_ranking(runs, ranking)
         compare.report(compared, runs, tracking.Tracker(plan.experiment), is_the_studys=True)

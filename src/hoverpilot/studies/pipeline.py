@@ -20,7 +20,7 @@ from hoverpilot.jobs import collect, engine, examine, identify, train
 from hoverpilot.jobs.launcher import Launcher
 from hoverpilot.plans import estimate, migrations, records, study_list
 from hoverpilot.plans.study_list import Ranking, StudyList
-from hoverpilot.reports import comparison
+from hoverpilot.reports import leaderboard
 from hoverpilot.studies import compare
 from hoverpilot.studies.stage_plans import Planner, flies_in_realflight
 from hoverpilot.studies.stages import Pipeline, StageJob, jobs_by_stage
@@ -93,7 +93,7 @@ def _plan(pipeline: Pipeline, out: Path, planner: Planner) -> Stages:
     listed = {out / job.folder: planner.listed(job) for jobs in stages.values() for job in jobs}
     ranking = Ranking(pipeline.rank_by or (pipeline.evaluate.simulator if pipeline.evaluate else None))
     if (ranking.rank_by or "").count("/") < 2:  # a column that names an aircraft is known only afterwards
-        comparison.require_possible(ranking, list(listed.values()))
+        leaderboard.require_possible(ranking, list(listed.values()))
 
     migrations.bring_flights_home(out)
     StudyList(out, listed, ranking, tuple(out / name for name in (*_KINDS, UNFINISHED))).save()

@@ -18,7 +18,7 @@ from hoverpilot.flight.flight import Flight
 from hoverpilot.jobs.launcher import Launcher
 from hoverpilot.jobs.train_plan import Train
 from hoverpilot.pilots.policy import Policy
-from hoverpilot.reports import comparison, exam_flights, markdown, reasons, tables, verdict
+from hoverpilot.reports import exam_flights, leaderboard, markdown, reasons, tables, verdict
 from hoverpilot.reports.comparison import Comparison
 from hoverpilot.reports.runs import Run
 from hoverpilot.studies import sweep
@@ -58,7 +58,7 @@ class Study:
         is_ours = (folder / run_folder.SWEEP).is_file()
         with run_folder.claim(folder, [] if is_ours else [*Train.WRITES, run_folder.PLANS]):
             sweep.train(plans, launcher)
-        return cls(comparison.load(folder))
+        return cls(leaderboard.load(folder))
 
     @classmethod
     def open(cls, folder: Path | str, config_dir: Path | str | None = None) -> "Study":
@@ -66,7 +66,7 @@ class Study:
         folder = Path(folder).expanduser()
         if config_dir is not None:
             user_code.trust(Path(config_dir).expanduser().resolve())
-        return cls(comparison.load(folder))
+        return cls(leaderboard.load(folder))
 
     @cached_property
     def runs(self) -> pd.DataFrame:

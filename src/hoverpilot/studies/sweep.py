@@ -17,7 +17,7 @@ from hoverpilot.jobs.train import run as train_one
 from hoverpilot.jobs.train_plan import Train
 from hoverpilot.plans import keys, records, study_list
 from hoverpilot.plans.study_list import Ranking
-from hoverpilot.reports import comparison
+from hoverpilot.reports import leaderboard
 from hoverpilot.studies import compare, rounds
 
 
@@ -40,7 +40,7 @@ def train(asked: list[Train], launcher: Launcher) -> None:
     until = ["seeds=auto", f"max_runs={first.max_runs}"] if first.seeds == "auto" else []
     advice = f"To go on: {replace(first, out=out).to_resume(*until)}"
     ranking = Ranking(first.rank_by, first.baseline, first.margin)
-    comparison.require_possible(ranking, [study_list.Job.of(plan) for plan in plans])
+    leaderboard.require_possible(ranking, [study_list.Job.of(plan) for plan in plans])
     if not first.resume:
         launcher.save()
 
@@ -49,11 +49,11 @@ def train(asked: list[Train], launcher: Launcher) -> None:
         plans = [replace(plan, parent_run=mlflow.id) for plan in plans]
         train_missing = partial(engine.run, work=train_one, launcher=launcher, advice=advice)
         try:
-            rounds.until_settled(first, plans, folder, train_missing, lambda _: comparison.load(out))
+            rounds.until_settled(first, plans, folder, train_missing, lambda _: leaderboard.load(out))
         except JobsFailed:
-            compare.publish(comparison.load(out), out, mlflow)
+            compare.publish(leaderboard.load(out), out, mlflow)
             raise
-        compare.publish(comparison.load(out), out, mlflow)
+        compare.publish(leaderboard.load(out), out, mlflow)
 
 
 def _with_listed_seeds(asked: Sequence[Train], out: Path) -> list[Train]:

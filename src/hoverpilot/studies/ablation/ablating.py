@@ -13,7 +13,8 @@ from hoverpilot.jobs.train_plan import Train
 from hoverpilot.plans import records, study_list
 from hoverpilot.plans.study_list import Ranking
 from hoverpilot.plans.training import TrainingPlan
-from hoverpilot.reports import charts, comparison, next_step, paper, phrases, verdict
+from hoverpilot.reports import charts, leaderboard, next_step, paper, phrases, verdict
+from hoverpilot.reports.comparison import Comparison
 from hoverpilot.reports.names import listed
 from hoverpilot.reports.runs import Run
 from hoverpilot.studies import compare, design_file, rounds
@@ -97,7 +98,7 @@ class _Ablation:
     @contextlib.contextmanager
     def _begun(self) -> Iterator["tracking.Run"]:
         plan = self._plan
-        comparison.require_possible(Ranking(plan.rank_by), [study_list.Job.of(plan.changed({}))])
+        leaderboard.require_possible(Ranking(plan.rank_by), [study_list.Job.of(plan.changed({}))])
         run_folder.update_record(plan.out, seeds=self._seeds)
         plan.save()
         study_list.set_ranking(plan.out, Ranking(plan.rank_by, plan.design, plan.margin))
@@ -109,12 +110,12 @@ class _Ablation:
         runs = [replace(one, parent_run=self._parent_run) for one in runs]
         engine.run(runs, train.train_briefly, self._launcher, f"To go on: {self._plan.to_resume()}")
 
-    def _compare(self, runs: list[Train]) -> comparison.Comparison:
-        return comparison.load(self._plan.out, [one.out for one in runs])
+    def _compare(self, runs: list[Train]) -> Comparison:
+        return leaderboard.load(self._plan.out, [one.out for one in runs])
 
     def _report(
         self,
-        compared: comparison.Comparison,
+        compared: Comparison,
         tried: list[Variant],
         mlflow: "tracking.Run",
         notes: list[str],

@@ -10,7 +10,8 @@ from matplotlib.figure import Figure
 
 from hoverpilot.common import shell
 from hoverpilot.reports import losses, phrases
-from hoverpilot.reports.comparison import Comparison, Design
+from hoverpilot.reports.comparison import Comparison
+from hoverpilot.reports.design import Design
 from hoverpilot.reports.drawing import colour, panel
 from hoverpilot.reports.names import listed
 from hoverpilot.reports.statistics import Effect, Reading

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, fields, replace
 
 from hoverpilot.reports import phrases
-from hoverpilot.reports.comparison import Comparison, Design, if_any_has_learnt
+from hoverpilot.reports.comparison import Comparison, if_any_has_learnt
+from hoverpilot.reports.design import Design
 from hoverpilot.reports.names import listed
 from hoverpilot.reports.runs import Run
 from hoverpilot.reports.statistics import Effect

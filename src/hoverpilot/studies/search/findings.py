@@ -9,7 +9,8 @@ from matplotlib.figure import Figure
 from hoverpilot.exams.scores import Metrics
 from hoverpilot.reports import phrases
 from hoverpilot.reports.charts import log_scale
-from hoverpilot.reports.comparison import Comparison, Design
+from hoverpilot.reports.comparison import Comparison
+from hoverpilot.reports.design import Design
 from hoverpilot.reports.drawing import colour, panel
 from hoverpilot.studies.search.goal import Goal
 from hoverpilot.studies.search.journal import Trial

@@ -16,7 +16,7 @@ from hoverpilot.jobs.launcher import Job, Launcher
 from hoverpilot.jobs.train_plan import Train
 from hoverpilot.plans import estimate, study_list
 from hoverpilot.plans.study_list import Ranking
-from hoverpilot.reports import comparison
+from hoverpilot.reports import leaderboard
 from hoverpilot.reports.names import listed
 from hoverpilot.studies import compare, design_file
 from hoverpilot.studies.search import findings, journal, space
@@ -85,7 +85,7 @@ def _worker_job(plan: Search, number: int) -> Job:
 
 
 def _report(plan: Search, book: Journal, finals: list[Train], mlflow: "tracking.Run") -> None:
-    compared = comparison.load(plan.out.resolve(), [final.out for final in finals])
+    compared = leaderboard.load(plan.out.resolve(), [final.out for final in finals])
     goal, winner = plan.search.goal, compared.designs[0]
     if not compared.has_learnt:
         winner = compared.reference
