@@ -110,7 +110,12 @@ def learn_with_sb3(decisions: int) -> Work:
 
 def open_a_study(runs: int) -> Work:
     root = study_of(runs)
-    return lambda: [getattr(Study.open(root), part) for part in ("runs", "episodes", "curves", "verdict")]
+
+    def work() -> object:
+        study = Study.open(root)
+        return study.runs, study.episodes, study.curves, study.verdict
+
+    return work
 
 
 def run_a_study(designs: int) -> Work:

@@ -59,4 +59,6 @@ def test_a_mistake_in_flight_is_named_over_a_socket_too(hoverpilot):
         "mine/edited.py",
         EXAMPLE.replace("        thrust = ", "        assert not elevator\n        thrust = "),
     )
-    assert "raised AssertionError" in hoverpilot("fly", *USE, "env.readiness.timeout_s=0.5", status=2)
+    printed = hoverpilot("fly", *USE, status=2)
+    assert "raised AssertionError" in printed
+    assert "Waiting for the Link" not in printed

@@ -6,6 +6,7 @@ import selectors
 import socket
 import threading
 import time
+from collections.abc import Iterator
 from typing import Self
 
 from hoverpilot.emulator.realflight import Emulator
@@ -33,7 +34,7 @@ class LinkServer:
         self._received: dict[socket.socket, bytes] = {}
         self._stopping = threading.Event()
         self._error: HoverPilotError | None = None
-        self._thread = threading.Thread(target=self._serve_until_an_error, name="link-emulator", daemon=True)
+        self._thread = threading.Thread(target=self._serve_in_the_background, name="link-emulator", daemon=True)
 
     def __enter__(self) -> Self:
         self._thread.start()
@@ -42,29 +43,41 @@ class LinkServer:
     def __exit__(self, *_: object) -> None:
         self._stopping.set()
         self._thread.join()
-        if self._error:  # such as a mistake in a user's physics, which says more than the dead Link does
+        if self._error:  # such as a mistake in a user's physics, which says more than the Link's fault does
             raise self._error from None
 
-    def _serve_until_an_error(self) -> None:
-        try:
-            self.serve()
-        except HoverPilotError as error:
-            self._error = error
-
     def serve(self) -> None:
+        with self._closing():
+            while not self._stopping.is_set():
+                self._tick()
+
+    def _serve_in_the_background(self) -> None:
+        """After an error it answers with faults, as a client would wait for a dead Link to come back."""
+        with self._closing():
+            while not self._stopping.is_set():
+                try:
+                    self._tick()
+                except HoverPilotError as error:
+                    self._error = error
+
+    @contextlib.contextmanager
+    def _closing(self) -> Iterator[None]:
         with self._listener, self._selector:
             try:
-                while not self._stopping.is_set():
-                    ready = self._selector.select(TICK_S)
-                    self.emulator.catch_up()
-                    for key, _ in ready:
-                        if key.fileobj is self._listener:
-                            self._accept()
-                        elif isinstance(key.fileobj, socket.socket) and key.fileobj in self._received:
-                            self._read(key.fileobj)
+                yield
             finally:
                 for connection in list(self._received):
                     self._close(connection)
+
+    def _tick(self) -> None:
+        ready = self._selector.select(TICK_S)
+        if not self._error:
+            self.emulator.catch_up()
+        for key, _ in ready:
+            if key.fileobj is self._listener:
+                self._accept()
+            elif isinstance(key.fileobj, socket.socket) and key.fileobj in self._received:
+                self._read(key.fileobj)
 
     def _accept(self) -> None:
         try:
@@ -87,7 +100,7 @@ class LinkServer:
                     return
                 if outage not in ("drop", "restart"):
                     _, body = request
-                    self._send(connection, http.response(*self.emulator.answer(body)))
+                    self._send(connection, http.response(*self._answer(body)))
         except ProtocolError as error:
             with contextlib.suppress(OSError):
                 fault = soap.encode_fault("Bad request", str(error))
@@ -95,6 +108,11 @@ class LinkServer:
         except OSError:
             pass  # a client that vanishes is its own problem
         self._close(connection)
+
+    def _answer(self, body: bytes) -> tuple[str, bytes]:
+        if self._error:
+            return "500 Internal Server Error", soap.encode_fault("The emulator failed", str(self._error))
+        return self.emulator.answer(body)
 
     def _send(self, connection: socket.socket, reply: bytes) -> None:
         quirks = self.emulator.quirks
