@@ -29,7 +29,7 @@ from hoverpilot.pilots.policy import Policy
 GOAL, SEEDS, TUNING_SEED = 0.95, range(20, 25), 10
 # Changes to our own defaults, of which SBX gets the best. Its updates are cheap, so some take more.
 TUNINGS = {
-    "ppo": [{}, {"n_epochs": 6}, {"learning_rate": 2e-3, "n_epochs": 6, "batch_size": 512}],
+    "ppo": [{"n_epochs": 3}, {"n_epochs": 6}, {"learning_rate": 2e-3, "n_epochs": 6, "batch_size": 512}],
     "sac": [
         {},
         {"gradient_steps": 4, "tau": 0.05},

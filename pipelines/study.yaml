@@ -4,7 +4,7 @@ designs:  # a name, and any overrides of `train`
   balanced: [reward=balanced]
   aggressive: [reward=aggressive]
   naive: [reward=naive]
-seeds: [0, 1, 2, 3]
+seeds: [0, 1, 2, 3, 4]
 pilots: [pid, generalist]  # these need no training, and take the designs' exams: those of `evaluate`, or else those after training
 rank_by: null              # as `compare` takes it; null ranks by the exams of `evaluate`
 

@@ -6,18 +6,19 @@ defaults:
 name: ${hydra:runtime.choices.algo}
 learner: stable_baselines3.SAC
 envs: 512
-steps: 4_400_000
+steps: 4_000_000
 action_repeat: 6
 threads: 1
 normalize_reward: true
 reward_scale: 0.01
 final_learning_rate_ratio: 0.02
+muon_rate_ratio: 4
 action_noise: 0
 params:
   gamma: 0.95
   learning_rate: 6e-3
   buffer_size: 60_000
-  learning_starts: 3000
+  learning_starts: 1000
   batch_size: 512
   tau: 0.3
   train_freq: 1

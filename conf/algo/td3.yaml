@@ -5,26 +5,27 @@ defaults:
 
 name: ${hydra:runtime.choices.algo}
 learner: stable_baselines3.TD3
-envs: 64
-steps: 1_800_000
-action_repeat: 4
+envs: 512
+steps: 2_500_000
+action_repeat: 6
 threads: 1
 normalize_reward: true
-reward_scale: 0.1
+reward_scale: 0.01
 final_learning_rate_ratio: 0.02
+muon_rate_ratio: 4
 action_noise: 0.35
 
 params:
-  gamma: 0.94
-  learning_rate: 3e-3
-  buffer_size: 150_000
+  gamma: 0.95
+  learning_rate: 5e-3
+  buffer_size: 60_000
   learning_starts: 3000
-  batch_size: 256
-  tau: 0.2
+  batch_size: 512
+  tau: 0.3
   target_policy_noise: 0.25
   train_freq: 1
   gradient_steps: 2
-  n_steps: 3
+  n_steps: 2
   policy_kwargs:
     net_arch: [64, 64]
     activation_fn: ReLU

@@ -3,7 +3,7 @@ defaults: [balanced, _self_]
 
 terms:
   position_penalty: {weight: 2.1, cap: 4}
-  altitude_penalty: {power: 0.6}
+  altitude_penalty: {weight: 1.5, power: 0.6}
   terminal_penalty: {weight: -10}
-  alive_bonus: {weight: 5.5}
-  spin_penalty: {weight: 0.5}
+  alive_bonus: {weight: 6}
+  spin_penalty: {weight: 0.8}

@@ -109,8 +109,8 @@ def test_jobs_run_side_by_side_unless_told_otherwise(launcher, hoverpilot, monke
     assert Path("sweep/0/job.log").exists()  # which only a worker writes
     assert not Path("sweep/0/flight.gif").exists()
     assert [mlflow_run(f"sweep/{job}")[1].info.run_name.split(" #")[0] for job in (0, 1)] == [
-        "seed0-balanced-ppo",
-        "seed1-balanced-ppo",
+        "seed0-precise-ppo",
+        "seed1-precise-ppo",
     ]
-    assert list(read("sweep/metrics.json")) == ["balanced"]
+    assert list(read("sweep/metrics.json")) == ["precise"]
     assert re.search(r" batch_size: '1'|timeout_min: 30", Path("sweep/multirun.yaml").read_text("utf-8"))

@@ -41,7 +41,7 @@ def test_an_experiment_reaches_a_new_projects_boundary_and_observation(hoverpilo
     overrides = 'pipelines/study.yaml:designs.mine=["reward=mine","algo.params.gamma=0.9"]'
     dvc("exp", "run", "-S", "conf/env/boundary/cylinder.yaml:limit_m=4", "-S", scale, "-S", overrides)
     changed = dvc("params", "diff")
-    assert re.search(r"designs.mine.algo.params.gamma +0.965 +0.9", changed)
+    assert re.search(r"designs.mine.algo.params.gamma +0.94 +0.9", changed)
     assert re.search(r"designs.mine.env.boundary.limit_m +6.0 +4", changed)
     assert re.search(r"designs.mine.env.observation.features.gravity_body.scale +0.3 +0.2", changed)
 

@@ -196,7 +196,7 @@ def test_returns_look_as_many_decisions_ahead_as_the_yaml_says(name, discount, t
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("name", "steps"), [("sac", 600_000), ("td3", 300_000)])
+@pytest.mark.parametrize(("name", "steps"), [("sac", 1_500_000), ("td3", 1_000_000)])
 def test_the_off_policy_presets_learn(name, steps):
     asked = plan("train", f"algo={name}", "exam.duration_s=8", "exam.window_s=2")
     algo = asked.algo

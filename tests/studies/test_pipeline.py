@@ -7,7 +7,18 @@ from pathlib import Path
 
 import pytest
 import yaml
-from support import QUICK, SHORT_EXAM, aircraft_file, commit, dvc, posix_only, project, read, write
+from support import (
+    QUICK,
+    SHORT_EXAM,
+    aircraft_file,
+    commit,
+    dvc,
+    mlflow_run,
+    posix_only,
+    project,
+    read,
+    write,
+)
 
 from hoverpilot import factory, pipeline
 from hoverpilot.__main__ import run as run_command
@@ -126,6 +137,8 @@ def test_a_study_ranks_by_the_emulators_exams_beside_pilots_that_need_no_trainin
     assert set(row) == {"rank", "emulator/scorecard", "emulator/calm", "emulator/gusts", "twin/calm"}
     mean = (row["emulator/calm"]["score"] + row["emulator/gusts"]["score"]) / 2
     assert row["emulator/scorecard"]["score"] == pytest.approx(mean, abs=1e-3)
+    logged = mlflow_run("results/train/aggressive/seed0")[1].data.metrics  # for the chart of the ranking
+    assert logged["emulator/scorecard/score"] == pytest.approx(mean, abs=1e-3)
     verdict = Path("results/report/verdict.md").read_text("utf-8")
     assert "on the exams in the emulator" in verdict
     assert "| PID pilot | " in verdict

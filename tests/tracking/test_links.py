@@ -43,6 +43,7 @@ def server(monkeypatch, untrained, shared):
 def test_a_sweeps_links_open_its_report_its_charts_and_each_jobs_curves(server, hoverpilot, browser):
     printed = hoverpilot("train", *SWEEP, "experiment=links")
     browser.set_default_timeout(120_000)
+    browser.set_viewport_size({"width": 1600, "height": 3000})  # MLflow draws only the charts in view
     browser.goto(re.findall(r"The report: (\S+)", printed)[-1])
     browser.frame_locator("iframe").get_by_text("Reward designs compared").last.wait_for()
     browser.goto(re.findall(r"The charts: (\S+)", printed)[-1])

@@ -1,6 +1,6 @@
-envs: 1024
 steps: 8_000_000
 action_repeat: 4
+muon_rate_ratio: 3
 params:
   gamma: 0.965
   gae_lambda: 0.87

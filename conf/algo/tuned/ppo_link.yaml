@@ -1,6 +1,7 @@
 envs: 1
 steps: 60_000
 action_repeat: 4
+muon_rate_ratio: 0
 params:
   gamma: 0.965
   gae_lambda: 0.87

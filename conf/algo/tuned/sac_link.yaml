@@ -2,6 +2,7 @@ learner: hoverpilot.learning.link_sac.SAC  # it also learns to predict the fligh
 envs: 1
 steps: 9000
 action_repeat: 4
+muon_rate_ratio: 0
 final_learning_rate_ratio: 0.05
 moved_targets_m: [0.5, 1]  # it learns from each flight again, with its target moved this far
 ground_updates: 4000  # gradient steps with no flying, once it has all of its flights

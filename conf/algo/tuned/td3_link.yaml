@@ -1,3 +1,5 @@
+defaults: [td3_fit, _self_]
+
 envs: 1
 steps: 30_000
 params:

@@ -1,1 +1,1 @@
-steps: 2_400_000
+defaults: [td3_fit]

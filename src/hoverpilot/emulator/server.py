@@ -34,7 +34,9 @@ class LinkServer:
         self._received: dict[socket.socket, bytes] = {}
         self._stopping = threading.Event()
         self._error: HoverPilotError | None = None
-        self._thread = threading.Thread(target=self._serve_in_the_background, name="link-emulator", daemon=True)
+        self._thread = threading.Thread(
+            target=self._serve_in_the_background, name="link-emulator", daemon=True
+        )
 
     def __enter__(self) -> Self:
         self._thread.start()

@@ -33,6 +33,7 @@ class Algorithm:
     params: dict[str, Any]  # the class's keyword arguments
     matmul_precision: Precision = "highest"
     normalize_reward: bool = True
+    muon_rate_ratio: Annotated[NonNegative, IF_SET] = 0.0
     moved_targets_m: Annotated[tuple[Positive, ...], MaxLen(16), IF_SET] = ()
     ground_updates: Annotated[int, Ge(0), IF_SET] = 0
 

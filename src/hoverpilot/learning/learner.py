@@ -4,6 +4,7 @@ import inspect
 import math
 import pkgutil
 from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +25,7 @@ from hoverpilot.learning import checkpoint, convert, decisions, link_sac
 from hoverpilot.learning.adam import FusedAdam
 from hoverpilot.learning.algorithm import Algorithm
 from hoverpilot.learning.link_env import LinkVecEnv
+from hoverpilot.learning.muon import MuonAndAdam
 from hoverpilot.learning.vec_env import HoverVecEnv
 from hoverpilot.pilots.policy import Policy
 
@@ -154,7 +156,9 @@ def build(algorithm: Algorithm, env: HoverVecEnv, seed: int, network: dict[str, 
         policy_kwargs.pop("log_std_init", None)
     if "activation_fn" in policy_kwargs:
         policy_kwargs["activation_fn"] = getattr(nn, policy_kwargs["activation_fn"])
-    if policy_kwargs.get("optimizer_kwargs", {}) | {"eps": None} == {"eps": None, "fused": True}:
+    if algorithm.muon_rate_ratio:
+        policy_kwargs["optimizer_class"] = partial(MuonAndAdam, rate_ratio=algorithm.muon_rate_ratio)
+    elif policy_kwargs.get("optimizer_kwargs", {}) | {"eps": None} == {"eps": None, "fused": True}:
         policy_kwargs.setdefault("optimizer_class", FusedAdam)
     policy_kwargs |= network
     if rate := params.get("learning_rate"):

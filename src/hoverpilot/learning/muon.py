@@ -9,9 +9,12 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from hoverpilot.learning.adam import FusedAdam
+
 MOMENTUM, WEIGHT_DECAY = 0.9, 0.02
 ADAMS_STEP = 0.2  # the rms size of Adam's steps, so that both optimisers can share a learning rate
 NEWTON_SCHULZ, ITERATIONS = (3.4445, -4.7750, 2.0315), 5
+MOST_OUTPUTS = 4  # of a network: one for each control
 
 
 class Muon(torch.optim.Optimizer):
@@ -22,11 +25,32 @@ class Muon(torch.optim.Optimizer):
     def step(self, closure: Any = None) -> Any:
         for group in self.param_groups:
             for matrix in group["params"]:
-                momentum = self.state[matrix].setdefault("momentum_buffer", torch.zeros_like(matrix))
-                momentum.lerp_(matrix.grad, 1 - MOMENTUM)
-                direction = _orthogonalised(matrix.grad.lerp(momentum, MOMENTUM))
                 matrix *= 1 - group["lr"] * WEIGHT_DECAY
-                matrix -= group["lr"] * ADAMS_STEP * max(matrix.shape) ** 0.5 * direction
+                _descend(matrix, self.state[matrix], group["lr"])
+
+
+class MuonAndAdam(FusedAdam):
+    """Muon for the hidden layers' weights, at `rate_ratio` times the learning rate. Adam moves the rest."""
+
+    def __init__(self, params: Iterable[Tensor], lr: float, rate_ratio: float, **adams: Any) -> None:
+        super().__init__(params, lr, **adams)
+        self._rate_ratio = rate_ratio
+
+    @torch.no_grad()
+    def step(self) -> None:
+        rate = self._rate_ratio * self.param_groups[0]["lr"]
+        for index, one in enumerate(self._params):
+            if one.grad is not None and one.ndim == 2 and min(one.shape) > MOST_OUTPUTS:
+                _descend(one, self._state.setdefault(index, {}), rate)
+                one.grad = None  # so that Adam leaves it alone
+        super().step()
+
+
+def _descend(matrix: Any, state: dict[str, Tensor], rate: float) -> None:
+    momentum = state.setdefault("momentum_buffer", torch.zeros_like(matrix))
+    momentum.lerp_(matrix.grad, 1 - MOMENTUM)
+    direction = _orthogonalised(matrix.grad.lerp(momentum, MOMENTUM))
+    matrix -= rate * ADAMS_STEP * max(matrix.shape) ** 0.5 * direction
 
 
 def _orthogonalised(matrix: Tensor) -> Tensor:
@@ -36,5 +60,6 @@ def _orthogonalised(matrix: Tensor) -> Tensor:
     matrix = matrix / matrix.norm().clamp(min=1e-7)
     for _ in range(ITERATIONS):
         gram = matrix @ matrix.T
-        matrix = linear * matrix + (cubic * gram + quintic * gram @ gram) @ matrix
+        polynomial = torch.addmm(gram, gram, gram, beta=cubic, alpha=quintic)
+        matrix = torch.addmm(matrix, polynomial, matrix, beta=linear)
     return matrix

@@ -70,9 +70,13 @@ def publish(
     designs = {
         design.name: {run.folder: run.config for run in design.runs} for design in compared.as_run.designs
     }
-    charts = tracking.log_study(
-        tracker or tracking.Tracker(None), mlflow, designs, compared.evaluations, compared.ranked_by
-    )
+    tracker, place = tracker or tracking.Tracker(None), compared.ranked_by
+    charts = tracking.log_study(tracker, mlflow, designs, compared.evaluations, place)
+    if place and compared.scorecard_exams and compared.evaluations:
+        with mlflow.surviving():
+            for design in compared.as_run.designs:
+                for one in design.runs:
+                    tracking.log_scorecard(tracker, one.folder, place, one.scores[place].get("score"))
     mlflow.log_scores("rank1", {compared.metric: compared.mean(compared.as_run.designs[0])})
     terminal.table(*tables.ranking(compared))
     print(markdown.as_plain_text(said))

@@ -5,7 +5,15 @@ import os
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from hoverpilot.tracking.mirror import log_exam, log_results, log_start, log_study, run_name, run_tags
+    from hoverpilot.tracking.mirror import (
+        log_exam,
+        log_results,
+        log_scorecard,
+        log_start,
+        log_study,
+        run_name,
+        run_tags,
+    )
     from hoverpilot.tracking.models import fetch_model
     from hoverpilot.tracking.run import Run
     from hoverpilot.tracking.store import store_uri
@@ -18,6 +26,7 @@ __all__ = [
     "fetch_sources",
     "log_exam",
     "log_results",
+    "log_scorecard",
     "log_start",
     "log_study",
     "run_name",

@@ -112,6 +112,12 @@ def log_study(
     return links.to_view(experiment, study.id)
 
 
+def log_scorecard(tracker: Tracker, folder: Path, place: str, score: float | None) -> None:
+    """Logs the mean of a run's evaluations, which is in no job's folder."""
+    if (run := tracker.run_of(folder)) and not run.has_value(f"{place}/score", score):
+        run.log_scores(place, {"score": score}, run_folder.steps_trained(folder))
+
+
 def _log_training(tracker: Tracker, folder: Path, plan: Tree, study: Run) -> Run:
     metrics, code = read_json(folder / run_folder.METRICS), records.kept_code(folder, plan)
     tags, run = run_tags(plan, code), tracker.run_of(folder)
