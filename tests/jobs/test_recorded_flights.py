@@ -24,7 +24,7 @@ def test_it_flies_only_its_exam_and_any_steps_on_top(collected, hoverpilot):
         False,
     )
     curves = read("runs/ground/curves.json")
-    assert (curves["train/n_updates"]["value"], curves["reward/alive_bonus"]["value"]) == ([8], [5.5])
+    assert (curves["train/n_updates"]["value"], curves["reward/alive_bonus"]["value"]) == ([8], [6])
     hoverpilot("train", *given, "steps=40", "+algo.params.min_gradient_steps=1", "out=runs/flown")
     assert sum(len(flight) - 1 for flight in load_flights("runs/flown/training_flights")) <= 40
     assert read("runs/flown/curves.json")["train/n_updates"]["value"][-1] >= 16

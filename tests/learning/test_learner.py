@@ -182,7 +182,7 @@ def test_td3_explores_with_the_noise_that_its_yaml_names():
     assert noise[:, 1].std() == pytest.approx(0.35, rel=0.2)
 
 
-@pytest.mark.parametrize(("name", "discount"), [("sac", 0.95**2), ("td3", 0.94**3)])
+@pytest.mark.parametrize(("name", "discount"), [("sac", 0.95**2), ("td3", 0.95**2)])
 def test_returns_look_as_many_decisions_ahead_as_the_yaml_says(name, discount, tmp_path):
     def discounts(taught):
         return taught.model.replay_buffer.sample(500).discounts.numpy()

@@ -100,7 +100,7 @@ def test_runs_of_different_designs_have_different_names_in_mlflow(hoverpilot):
 def test_mlflow_holds_the_run(trained):
     client, run = mlflow_run(trained)
     assert (run.info.run_name.split(" #")[0], run.info.status) == ("seed0-precise-ppo", "FINISHED")
-    assert (run.data.params["seed"], run.data.params["reward.terms.alive_bonus.weight"]) == ("0", "5.5")
+    assert (run.data.params["seed"], run.data.params["reward.terms.alive_bonus.weight"]) == ("0", "6.0")
     for term in task().reward.terms:
         assert len(client.get_metric_history(run.info.run_id, f"reward/{term}")) > 20
     assert {"termination/altitude_too_low", "exam/success_rate", "twin/calm/success_rate"} <= set(

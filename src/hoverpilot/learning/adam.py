@@ -49,7 +49,7 @@ class FusedAdam:
             self._state[index] = dict(zip(_STATE, zeros, strict=True))
         means, squares, steps = ([self._state[index][name] for index in moved] for name in _STATE)
         gradients: list[Any] = [one.grad for one in moved.values()]
-        settings = self.param_groups[0] | {"amsgrad": False, "maximize": False}
+        settings: dict[str, Any] = self.param_groups[0] | {"amsgrad": False, "maximize": False}
         adam([*moved.values()], gradients, means, squares, [], steps, **settings)
 
     def state_dict(self) -> dict[str, Any]:
