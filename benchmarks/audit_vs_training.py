@@ -11,6 +11,7 @@ from scipy.stats import trim_mean
 
 from hoverpilot.__main__ import run as run_command
 
+ONLY_CALM = ("scorecard=none", "schedule.exams=0")
 SEEDS = range(5)  # a poor design passes on one seed and fails on the next
 
 
@@ -19,6 +20,7 @@ def weights(**values: float) -> list[str]:
 
 
 DESIGNS = {
+    "`precise`": ["reward=precise"],
     "`balanced`": [],
     "`aggressive`": ["reward=aggressive"],
     "`smooth`": ["reward=smooth"],
@@ -44,12 +46,15 @@ DESIGNS = {
 
 
 def judge(out: Path, name: str) -> list[str]:
+    design = DESIGNS[name]
+    if not any(word.startswith("reward=") for word in design):
+        design = ["reward=balanced", *design]
     with contextlib.redirect_stdout(io.StringIO()):
-        passed = run_command("audit", [*DESIGNS[name], f"out={out / 'audit'}"]) == 0
+        passed = run_command("audit", [*design, f"out={out / 'audit'}"]) == 0
     serious = {
         one["check"] for one in read(out / "audit/audit.json")["findings"] if one["severity"] == "serious"
     }
-    runs = [run("train", out / str(seed), *DESIGNS[name], f"seed={seed}") for seed in SEEDS]
+    runs = [run("train", out / str(seed), *design, *ONLY_CALM, f"seed={seed}") for seed in SEEDS]
     success = np.array([scores["success_rate"] for scores in runs])
     survival = np.array([scores["survival_rate"] for scores in runs])
     verdict = "passes" if passed else f"fails: {', '.join(sorted(serious))}"
