@@ -30,6 +30,7 @@ def test_a_design_from_notepad_is_the_same_design(tmp_path):
         (DESIGN.replace("0.001", "0,5").encode(), r"position_penalty\.weight.*decimal point"),
         (DESIGN.replace("\n    weight: 0.001", " {weight: 0,5}").encode(), "position_penalty.*decimal comma"),
         (DESIGN.replace("    weight", "\tweight").encode(), r"mine\.yaml, line 4.*tabs"),
+        (DESIGN.replace("terms:", "terms:\xa0").encode(), r"mine\.yaml, line \d.*no-break space"),
         (DESIGN.replace("position", "positon").encode(), "positon_penalty.*spelling"),
         (DESIGN.encode("utf-16"), r"mine\.yaml is not UTF-8"),
         (b"terms: " + b"[" * 5000 + b"]" * 5000, "nested"),

@@ -57,6 +57,8 @@ def parse_yaml(text: str, path: Path) -> Any:
     except yaml.MarkedYAMLError as error:
         where = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         hint = ". YAML takes spaces, not tabs" if "'\\t'" in str(error.problem) else ""
+        if "\N{NO-BREAK SPACE}" in text:  # which looks like any other
+            hint += ". It holds a no-break space, as text from a web page may. Type a plain space there"
         raise ConfigError(f"{path}{where}: {error.problem}{hint}.") from None
     except (OSError, yaml.YAMLError, OmegaConfBaseException) as error:
         raise ConfigError(f"Cannot read {path}: {error}") from None
