@@ -44,7 +44,7 @@ def test_a_design_from_notepad_is_the_same_design(tmp_path):
             "mine.*decimal point",
         ),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_a_mistyped_design_names_the_place(content, message, tmp_path):
     with pytest.raises(ConfigError, match=message):
