@@ -98,7 +98,7 @@ def learning(peers: str) -> Rows:
             others["rl-tools"] = json.loads(script(peers, "rl_tools_time.py"))
         for peer, theirs in others.items():
             ratio = median(theirs["seconds"]) / median(ours["seconds"])
-            verdict = f"{ratio:.1f}× faster" if ratio >= 1 else f"{1 / ratio:.1f}× slower"
+            verdict = f"{ratio:.1f}× as fast"
             compiling = f"after {theirs['compiled_s']:.0f} s of compiling"
             yield (
                 f"{name.upper()}, learning to 95% of `calm`",

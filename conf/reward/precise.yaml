@@ -1,4 +1,5 @@
-# `balanced`, with a harder pull to the target. A crash costs little, as it already ends the bonus for staying up.
+# `balanced`, with a harder pull to the target and against a spin.
+# A crash costs little, as it already ends the bonus for staying up.
 defaults: [balanced, _self_]
 
 terms:

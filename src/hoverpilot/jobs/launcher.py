@@ -6,6 +6,7 @@ import os
 import pickle
 import sys
 import traceback
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor
 from dataclasses import dataclass, field, replace
@@ -33,6 +34,9 @@ from hoverpilot.plans.base import Flying, Plan, in_real_time
 CLUSTER_WIDTH = 8
 BATCH = 1000  # jobs a launch: each job is sent its whole batch, and Slurm's arrays hold no more by default
 LOG, STOP = "job.log", ".stop"
+
+# Between two jobs, joblib replaces a worker whose memory has grown. No job is lost.
+warnings.filterwarnings("ignore", "A worker stopped while some jobs were given to the executor")
 
 
 class Job(NamedTuple):
