@@ -91,6 +91,15 @@ def test_the_advice_to_train_on_is_a_command_that_works(hoverpilot, monkeypatch)
     assert read("found/trials/0/metrics.json")["steps"] == 1024
 
 
+def test_a_searchs_advice_to_add_seeds_is_a_command_that_works(hoverpilot, monkeypatch):
+    monkeypatch.setattr(Design, "has_learnt", True)
+    narrow = ("trials=2", "search.factor=1.2", "finalists=1", "final_seeds=1")
+    hoverpilot("search", *QUICK, "steps=1024", *narrow, "out=found")
+    advice = next_step.of(leaderboard.load(Path("found"), [Path("found/finals")]))
+    hoverpilot(*pasted(advice.split(phrases.CODE)[1])[1:])
+    assert len(ranked("found")) == 2 * 4
+
+
 def test_a_new_seed_is_refused_if_its_init_policy_has_changed(untrained, trained, hoverpilot):
     shutil.copytree(untrained, "base")
     hoverpilot("train", "-m", *QUICK, "init=base", "out=sweep")

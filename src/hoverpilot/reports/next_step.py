@@ -34,12 +34,14 @@ def _more_steps(compared: Comparison) -> str:
 
 
 def _more_seeds(compared: Comparison, max_runs: int) -> str:
+    twice = 2 * max(FIRST_SEEDS // 2, *(len(design.runs) for design in compared.designs))
+    if _is_a_search(compared):
+        return f": {code(_resume_command(compared, f'final_seeds={twice}'))}"
     if not _began_by(compared):
         return ""
     run = compared.designs[0].runs[0]
     if next(iter(compared.scorecard_exams), compared.ranked_by) not in run.final_exams:
-        seeds = 2 * max(FIRST_SEEDS // 2, *(len(design.runs) for design in compared.designs))
-        command = _resume_command(compared, f"seeds={seeds}")
+        command = _resume_command(compared, f"seeds={twice}")
         return f": {code(command)}, and then the same {code('evaluate runs=')} again"
     runs = len({run.folder for design in compared.designs for run in design.runs})
     enough = max(max_runs, 2 * runs, 2 * FIRST_SEEDS * len(compared.designs))
@@ -54,10 +56,14 @@ def _began_by(compared: Comparison) -> str:
     return next((command for command, file in began.items() if (compared.root / file).is_file()), "")
 
 
+def _is_a_search(compared: Comparison) -> bool:
+    return (compared.root / run_folder.plan_file("search")).is_file()
+
+
 def _resume_command(compared: Comparison, *words: str) -> str:
     """The command that goes on with these runs, or "" if none does."""
     root = compared.root
-    command = _began_by(compared) or ("search" if (root / run_folder.plan_file("search")).is_file() else "")
+    command = _began_by(compared) or ("search" if _is_a_search(compared) else "")
     if not (command or (root / run_folder.CHECKPOINT).is_file()):
         return ""
     words = (*words, f"resume={root}")

@@ -28,7 +28,7 @@ class Search(Train):
     search: space.Space
     trials: Annotated[limits.Jobs, MAY_CHANGE]
     finalists: limits.Repeats
-    final_seeds: limits.Repeats
+    final_seeds: Annotated[limits.Repeats, MAY_CHANGE]
     workers: limits.Repeats | None
     rank_by: str
 
@@ -88,5 +88,5 @@ class Search(Train):
         self.stage(Train, resume=None).check()
         if self.resume:
             resuming.require_same_run(self)
-            resuming.require_no_less(self, "steps")
-            resuming.require_more(self, "trials", "steps")
+            resuming.require_no_less(self, "steps", "final_seeds")
+            resuming.require_more(self, "trials", "steps", "final_seeds")
