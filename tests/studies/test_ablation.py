@@ -46,7 +46,11 @@ def test_each_term_goes_off_in_turn_and_any_number_can_vary(hoverpilot):
     assert [one.steps for one in plan("ablate", "vary=[steps]", "levels=[0.5]").variants.values()] == [
         plan("train").steps / 2
     ]
-    typed = ("algo.params.learning_rate=1", "vary=[algo.params.learning_rate,algo.params.n_epochs]")
+    typed = (
+        "algo.params.learning_rate=1",
+        "algo.params.n_epochs=4",
+        "vary=[algo.params.learning_rate,algo.params.n_epochs]",
+    )
     levels = plan("ablate", *typed, "levels=[0.25,0.5]").variants
     assert [one.algo.params["learning_rate"] for one in levels.values()] == [0.25, 0.5, 1, 1]
     assert [variant.name for variant in levels][2:] == ["algo.n_epochs = 1", "algo.n_epochs = 2"]

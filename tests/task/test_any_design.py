@@ -56,7 +56,7 @@ def test_a_potentials_discounted_sum_is_its_closed_form(overrides, design, hover
     flight = load_flights("out")[0]
     assert flight.terminated == ("env.boundary.max_altitude_m=2.01" in overrides)
     design = config.load_plan("train", ["reward=own", *overrides[1:2] * flight.terminated], "mine").reward
-    steps, gamma = Step.replay(flight), 0.95 ** (1 / 6)
+    steps, gamma = Step.replay(flight), 0.94 ** (1 / 6)
     paid, error = compute_reward(steps, design).progress[1:], terms.horizontal_error_m(steps)
     at_the_end = 0 if flight.terminated else -error[-1] * gamma ** len(paid)
     assert paid @ gamma ** np.arange(len(paid)) == pytest.approx(at_the_end + error[0])
