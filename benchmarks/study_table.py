@@ -5,6 +5,7 @@ from pathlib import Path
 
 from common import publish, table
 
+from hoverpilot import Study
 from hoverpilot.exams.scores import show
 from hoverpilot.reports import leaderboard
 
@@ -24,4 +25,10 @@ if __name__ == "__main__":
         [f"`{design.name}`", *(show(name, design.means(place)[name]) for place, name in columns.values())]
         for design in compared.designs
     ]
-    publish("study", table(["Design", *columns], rows))
+    recovery = Study(compared).episodes.query("exam == 'recovery'")
+    by_run, by_start = (recovery.groupby(key).succeeded.sum() for key in (["design", "seed"], "episode"))
+    ceiling = (
+        f"In `recovery`, the best run passes {by_run.max()} of the {len(by_start)} starts. "
+        f"No run passes {(by_start == 0).sum()} of them."
+    )
+    publish("study", f"{table(['Design', *columns], rows)}\n\n{ceiling}")

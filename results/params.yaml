@@ -186,7 +186,7 @@ designs.precise:
   reward.terms.position_penalty.kind: penalty
   reward.terms.position_penalty.power: 0.5
   reward.terms.position_penalty.cap: 4.0
-  reward.terms.altitude_penalty.weight: 0.6
+  reward.terms.altitude_penalty.weight: 1.5
   reward.terms.altitude_penalty.function: altitude_error_m
   reward.terms.altitude_penalty.kind: penalty
   reward.terms.altitude_penalty.power: 0.6
@@ -206,12 +206,12 @@ designs.precise:
   reward.terms.terminal_penalty.kind: terminal
   reward.terms.terminal_penalty.power: 1.0
   reward.terms.terminal_penalty.cap: null
-  reward.terms.alive_bonus.weight: 5.5
+  reward.terms.alive_bonus.weight: 6.0
   reward.terms.alive_bonus.function: alive
   reward.terms.alive_bonus.kind: bonus
   reward.terms.alive_bonus.power: 1.0
   reward.terms.alive_bonus.cap: null
-  reward.terms.spin_penalty.weight: 0.5
+  reward.terms.spin_penalty.weight: 0.8
   reward.terms.spin_penalty.function: spin_rad_s
   reward.terms.spin_penalty.kind: penalty
   reward.terms.spin_penalty.power: 1.0
@@ -240,7 +240,7 @@ designs.precise:
   algo.params.learning_rate: 0.004
   algo.params.n_steps: 16
   algo.params.batch_size: 2048
-  algo.params.n_epochs: 3
+  algo.params.n_epochs: 2
   algo.params.ent_coef: 0.001
   algo.params.policy_kwargs.net_arch: [64, 64]
   algo.params.policy_kwargs.activation_fn: ReLU
@@ -249,6 +249,7 @@ designs.precise:
   algo.params.policy_kwargs.optimizer_kwargs.fused: true
   algo.matmul_precision: highest
   algo.normalize_reward: true
+  algo.muon_rate_ratio: 3.0
   steps: 8000000
   schedule.curve_points: 40
   schedule.exams: 4
@@ -631,7 +632,7 @@ designs.balanced:
   algo.params.learning_rate: 0.004
   algo.params.n_steps: 16
   algo.params.batch_size: 2048
-  algo.params.n_epochs: 3
+  algo.params.n_epochs: 2
   algo.params.ent_coef: 0.001
   algo.params.policy_kwargs.net_arch: [64, 64]
   algo.params.policy_kwargs.activation_fn: ReLU
@@ -640,6 +641,7 @@ designs.balanced:
   algo.params.policy_kwargs.optimizer_kwargs.fused: true
   algo.matmul_precision: highest
   algo.normalize_reward: true
+  algo.muon_rate_ratio: 3.0
   steps: 8000000
   schedule.curve_points: 40
   schedule.exams: 4
@@ -1022,7 +1024,7 @@ designs.aggressive:
   algo.params.learning_rate: 0.004
   algo.params.n_steps: 16
   algo.params.batch_size: 2048
-  algo.params.n_epochs: 3
+  algo.params.n_epochs: 2
   algo.params.ent_coef: 0.001
   algo.params.policy_kwargs.net_arch: [64, 64]
   algo.params.policy_kwargs.activation_fn: ReLU
@@ -1031,6 +1033,7 @@ designs.aggressive:
   algo.params.policy_kwargs.optimizer_kwargs.fused: true
   algo.matmul_precision: highest
   algo.normalize_reward: true
+  algo.muon_rate_ratio: 3.0
   steps: 8000000
   schedule.curve_points: 40
   schedule.exams: 4
@@ -1393,7 +1396,7 @@ designs.naive:
   algo.params.learning_rate: 0.004
   algo.params.n_steps: 16
   algo.params.batch_size: 2048
-  algo.params.n_epochs: 3
+  algo.params.n_epochs: 2
   algo.params.ent_coef: 0.001
   algo.params.policy_kwargs.net_arch: [64, 64]
   algo.params.policy_kwargs.activation_fn: ReLU
@@ -1402,6 +1405,7 @@ designs.naive:
   algo.params.policy_kwargs.optimizer_kwargs.fused: true
   algo.matmul_precision: highest
   algo.normalize_reward: true
+  algo.muon_rate_ratio: 3.0
   steps: 8000000
   schedule.curve_points: 40
   schedule.exams: 4
