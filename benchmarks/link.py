@@ -21,6 +21,7 @@ from joblib import Parallel, delayed
 
 from hoverpilot.exams.scores import show
 from hoverpilot.jobs.process import prepare_process
+from hoverpilot.plans import records
 from hoverpilot.reports import drawing, leaderboard, verdict
 from hoverpilot.studies.stages import Pipeline
 
@@ -96,7 +97,8 @@ def draw(runs: list[Path]) -> None:
             linewidth=0.8,
             alpha=0.7,
         )
-    axes.axhline(5.5, color="#8a95a3", linewidth=0.8, linestyle="--")
+    perfect = records.read_plan(runs[0])["reward"]["terms"]["alive_bonus"]["weight"]
+    axes.axhline(perfect, color="#8a95a3", linewidth=0.8, linestyle="--")
     (ROOT / "docs/figures/link.svg").write_text(drawing.svg(figure), "utf-8")
 
 
