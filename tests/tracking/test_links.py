@@ -51,7 +51,7 @@ def test_a_sweeps_links_open_its_report_its_charts_and_each_jobs_curves(server, 
     assert browser.get_by_text("Reward terms, in each").count()
     assert browser.get_by_text("smooth-ppo #").count()
     browser.goto(re.findall(r"Its curves: (\S+)", printed)[-1])
-    browser.get_by_text("reward (").first.wait_for(state="attached")
+    browser.get_by_text("(reward/alive_bonus)").first.wait_for(state="attached")
 
 
 @pytest.mark.slow
