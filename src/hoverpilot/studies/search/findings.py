@@ -59,7 +59,8 @@ def scatter(
         if key and 0 < 8 * dimensions[key].sizes[0] < dimensions[key].sizes[1]:
             axes.set_xscale("symlog", linthresh=dimensions[key].sizes[0] / 2)  # a weight may be negative
             axes.set_xlim(*sorted(dimensions[key].sign * np.array(dimensions[key].sizes) * (0.8, 1.25)))
-            ticks = dimensions[key].sign * np.geomspace(*dimensions[key].sizes, 3)
+            least, most = dimensions[key].sizes
+            ticks = dimensions[key].sign * np.geomspace(least, most, 3)
             axes.set_xticks(ticks, [f"{float(f'{one:.2g}'):g}" for one in ticks])
         yield figure
 
