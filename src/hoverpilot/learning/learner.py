@@ -156,10 +156,14 @@ def build(algorithm: Algorithm, env: HoverVecEnv, seed: int, network: dict[str, 
         policy_kwargs.pop("log_std_init", None)
     if "activation_fn" in policy_kwargs:
         policy_kwargs["activation_fn"] = getattr(nn, policy_kwargs["activation_fn"])
+    if "optimizer_class" in policy_kwargs:
+        raise ValueError(
+            "optimizer_class cannot be set. Choose between Adam and Muon with algo.muon_rate_ratio"
+        )
     if algorithm.muon_rate_ratio:
         policy_kwargs["optimizer_class"] = partial(MuonAndAdam, rate_ratio=algorithm.muon_rate_ratio)
     elif policy_kwargs.get("optimizer_kwargs", {}) | {"eps": None} == {"eps": None, "fused": True}:
-        policy_kwargs.setdefault("optimizer_class", FusedAdam)
+        policy_kwargs["optimizer_class"] = FusedAdam
     policy_kwargs |= network
     if rate := params.get("learning_rate"):
         params["learning_rate"] = LinearSchedule(rate, rate * algorithm.final_learning_rate_ratio, 1.0)

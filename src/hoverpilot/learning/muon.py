@@ -38,9 +38,11 @@ class MuonAndAdam(FusedAdam):
 
     @torch.no_grad()
     def step(self) -> None:
-        rate = self._rate_ratio * self.param_groups[0]["lr"]
+        [group] = self.param_groups
+        rate = self._rate_ratio * group["lr"]
         for index, one in enumerate(self._params):
             if one.grad is not None and one.ndim == 2 and min(one.shape) > MOST_OUTPUTS:
+                one.grad.add_(one, alpha=group["weight_decay"])  # as Adam does
                 _descend(one, self._state.setdefault(index, {}), rate)
                 one.grad = None  # so that Adam leaves it alone
         super().step()
