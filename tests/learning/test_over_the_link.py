@@ -66,6 +66,17 @@ def test_it_begins_with_centred_sticks_as_any_control_may_be_reversed():
     assert not model.actor.mu.bias.any()
 
 
+def test_the_warm_up_has_flights_at_low_and_at_full_throttle():
+    with emulated(env=(BODY, "env.episode_s=1")) as (link, _, _):
+        learner = Learner(plan("train", *SAC).algo, LinkVecEnv(link, action_repeat=4), seed=0)
+        learner.learn(780, lambda: None)
+    buffer = learner.model.replay_buffer
+    throttle, ends = buffer.actions[: buffer.size(), 0, 2], np.flatnonzero(buffer.dones)
+    means = [flight.mean() for flight in np.split(throttle, ends[:-1] + 1) if len(flight) >= 5]
+    assert min(means) < -0.7
+    assert max(means) > 0.7
+
+
 @pytest.mark.parametrize("direction", [1, -1])
 def test_the_actor_finds_which_way_a_control_works(direction, monkeypatch, tmp_path):
     """The first stick moves the first value, and the reward is for keeping that near 0."""

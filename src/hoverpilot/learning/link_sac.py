@@ -25,6 +25,7 @@ HALF_LOG_TWO_PI = math.log(2 * math.pi) / 2
 WIDTH = 128  # of the predictor's layers
 ACTOR_EVERY = 4  # gradient steps, as an update of the actor costs as much as several
 ACTOR_WAITS = 200  # gradient steps, until the predictions mean something
+WARM_UP_SPREAD = 0.5  # of the random sticks about their flight's centre
 
 
 class Transitions(NamedTuple):
@@ -137,6 +138,22 @@ class SAC(stable_baselines3.SAC):
         """
         self._current_progress_remaining = 1 - share_done
         self._update(gradient_steps, self.batch_size)
+
+    def collect_rollouts(self, *given: Any, **more: Any) -> Any:
+        """One flight. In the warm-up, its sticks are random about a centre of its own.
+
+        Plain random sticks average half throttle, at which a heavy aircraft only falls. A learner that has
+        never seen a climb then settles for closing the throttle.
+        """
+        self._centre = self.policy.scale_action(self.action_space.sample())
+        return super().collect_rollouts(*given, **more)
+
+    def _sample_action(self, learning_starts: int, *given: Any, **more: Any) -> tuple[np.ndarray, np.ndarray]:
+        action, scaled = super()._sample_action(learning_starts, *given, **more)
+        if self.num_timesteps >= learning_starts:
+            return action, scaled
+        scaled = np.clip(self._centre + WARM_UP_SPREAD * scaled, -1, 1)
+        return self.policy.unscale_action(scaled), scaled
 
     def _get_torch_save_params(self) -> tuple[list[str], list[str]]:
         state_dicts, variables = super()._get_torch_save_params()
