@@ -19,9 +19,9 @@ INTRODUCTION = """\
 # Reference
 
 This lists every command and its keys. It is made from `conf/` and the code by `docs/make_reference.py`.
-Set a key as `key=value`, and choose a file of a group as `group=name`. The defaults for training are those of
-`regime=twin`, and [other regimes](training.md#regimes) change some.
-`train` and `fly` change a few of the env's defaults too.
+Set a key as `key=value`, and choose a file of a group as `group=name`.
+The algorithm's defaults are those of `regime=twin`.
+`train`, `fly` and [each regime](training.md#regimes) change some defaults, such as the env's wind and starts.
 Add `--cfg` to a command to print the values that it would run with."""
 # For each group: the key under which it lands, and the file whose comments explain its keys.
 GROUPS = {

@@ -1,2 +1,2 @@
 # @package _global_
-# From the generalist's teacher, in the twin. Only the algorithm differs.
+# From the generalist's teacher, in the twin. It keeps the gentler wind and starts of conf/train.yaml.

@@ -1,4 +1,4 @@
-# `resilient`, for aircraft from twitchy to marginal, and a floor close under the target. The generalist has it.
+# `resilient`, for aircraft from twitchy to marginal, and a floor close under the target.
 defaults: [resilient, _self_]
 
 terms:

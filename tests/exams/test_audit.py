@@ -85,6 +85,12 @@ def test_following_the_advice_once_leaves_no_serious_finding(overrides, capsys):
     assert run_command("audit", [*overrides, *pasted(first["advice"].partition("you add: ")[2])]) == 0
 
 
+def test_a_dive_that_only_ties_with_flying_on_is_not_said_to_pay():
+    findings = examine(*BROKEN["clipped flat"], weight("terminal_penalty", 0)).findings
+    (found,) = [one for one in findings if one.check == "crashing"]
+    assert (found.severity, found.message.partition(":")[0]) == ("serious", "Crashing costs almost nothing")
+
+
 def test_a_design_that_no_weights_can_mend_is_said_to_be(hoverpilot):
     blind = "reward.terms.position_penalty.cap=1e-9"
     assert mending.NO_REMEDY in hoverpilot("audit", blind, status=1)

@@ -16,14 +16,14 @@ from support import SHORT_EXAM, assert_reads_well, plan, read
 from hoverpilot.common import run_folder, shell
 from hoverpilot.errors import ConfigError
 from hoverpilot.exams.scores import scorecard_of, with_exam_names
-from hoverpilot.reports import drawing, leaderboard, markdown, phrases, verdict
+from hoverpilot.reports import drawing, leaderboard, markdown, paper, phrases, verdict
 
 
 @pytest.fixture
 def add_run(untrained):
     """A finished run with these scores in calm air and in recovery."""
 
-    def add(name, seed, overrides=(), calm=90, recovery=60, movement=0.1, curve=(50, 70, 70, 70)):
+    def add(name, seed, overrides=(), calm=90, recovery=60, movement=0.1, curve=(50, 70, 70, 70), passes=1):
         folder = Path(shutil.copytree(untrained, f"runs/{name}/{seed}", dirs_exist_ok=True))
         stored = plan("train", *overrides).to_tree() | {"name": name, "seed": seed}
         (folder / "config.yaml").write_text(yaml.safe_dump(stored), "utf-8")
@@ -31,7 +31,7 @@ def add_run(untrained):
         base = {key: first[key] for key in first if not re.search("/|^ended_|^missed_", key)}
         base |= {"survival_rate": 1, "stick_movement": movement, "position_rms_m": 0.02, "episodes": 100}
         exams = {
-            "calm": base | {"score": calm, "success_rate": 1},
+            "calm": base | {"score": calm, "success_rate": passes},
             "recovery": base | {"score": recovery, "success_rate": recovery / 100, "ended_out_of_bounds": 7},
         }
         exams["scorecard"] = scorecard_of([*exams.values()])
@@ -75,7 +75,7 @@ def test_the_verdict_says_who_wins_how_and_at_what_price(study):
     for words in (
         "bold beats steady on the scorecard.",
         "- bold: +12.5 (+",
-        "none of the 4 seeds of bold failed, and up to 53% of all its seeds might.",
+        "none of the 4 seeds of bold failed, and its true failure rate may be up to 53%.",
         "steady loses most of the points in recovery. There, 32% of its episodes miss a limit, against 2%",
         "The price is 49% more stick movement",
     ):
@@ -162,8 +162,40 @@ def test_a_design_against_itself_names_no_winner_and_no_price(add_run):
 def test_a_design_that_is_still_improving_is_said_to_be(add_run):
     add_run("slow", 0, curve=(10, 30, 50, 70))
     assert re.search(r"slow was still improving.*steps=\d+", said("runs"))
+    assert "Try: More steps" in said("runs")
     add_run("quick", 0, ["reward=smooth"], calm=89)
-    assert "- slow: reference. It gained 20 points in its last quarter. Try: More steps" in said("runs")
+    assert "- slow: reference. It gained 20 points in its last quarter.\n" in said("runs")
+    assert "More steps" not in said("runs")  # as the verdict now asks for seeds
+
+
+def test_designs_that_pass_only_a_few_episodes_need_steps_and_every_row_says_so(add_run):
+    for seed in range(4):
+        add_run("one", seed, calm=9 * seed, recovery=2, passes=0.08)
+        add_run("other", seed, ["reward=smooth"], calm=2, recovery=1, passes=0)
+    assert "it needs more steps, and not more seeds" in said("runs")
+    assert "Try: More steps" in said("runs")
+    assert not re.search("More seeds|failed", said("runs"))
+
+
+def test_designs_that_all_fail_their_audit_and_do_not_hover_need_another_reward(add_run):
+    flaw = {"check": "crashing", "severity": "serious", "message": "Crashing pays."}
+    for name in ("naive", "classic"):
+        add_run(name, 0, [f"reward={name}"], calm=len(name), recovery=0, passes=0)
+    edit("runs/naive/0/audit.json", findings=[flaw])
+    assert "it needs more steps" in said("runs")
+    edit("runs/classic/0/audit.json", findings=[flaw])
+    assert "mend the reward first" in said("runs")
+    assert not re.search("[Mm]ore s", said("runs"))
+
+
+def test_an_interval_that_the_verdict_leaves_out_is_not_in_the_papers_table(add_run):
+    for seed in range(3):
+        add_run("one", seed, recovery=40 * seed)
+        add_run("other", seed, ["reward=smooth"], recovery=30 * seed)
+    assert "-5.0 (too uncertain for an interval)" in said("runs")
+    assert "$-5.0$ &  & unknown" in paper.write_table(Path(), leaderboard.load(Path("runs"))).read_text(
+        "utf-8"
+    )
 
 
 def test_a_crashed_seed_counts_in_every_table(study, add_run, hoverpilot):

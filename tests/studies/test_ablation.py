@@ -103,6 +103,8 @@ def test_the_verdict_and_the_papers_table_agree_on_a_small_harmful_term(scoring,
         [float(re.search(r"[-+.\d]+", cell)[0]) for cell in (whole, *row[2:4])] for row in rows if row[2]
     ]
     assert [base + effect for base, _, effect in scored] == [pytest.approx(scored[0][1], abs=0.11)]
+    table = Path("out/report.html").read_text("utf-8").partition("<h2>Scores")[2].partition("</table>")[0]
+    assert re.findall(r"(\d)\. (?:classic|without)", table.partition("<tbody>")[2]) == ["1", "2"]
 
 
 def test_an_ablation_that_runs_out_of_runs_claims_only_what_it_made(scoring, hoverpilot):

@@ -55,6 +55,11 @@ class Design:
     def has_learnt(self) -> bool:
         return any(run.has_learnt for run in self.runs)
 
+    @property
+    def passes_an_exam(self) -> bool:
+        """Whether any seed passes at least half of the episodes of any exam."""
+        return any((one.get("success_rate") or 0) >= 0.5 for run in self.runs for one in run.scores.values())
+
     @cached_property
     def late_gain(self) -> float | None:
         """The points that its score gained over the last quarter of training."""

@@ -12,19 +12,38 @@ FIRST_FLYING = 3000  # steps, for runs that have only learnt from recorded fligh
 
 
 def of(compared: Comparison, max_runs: int = MAX_RUNS) -> str:
-    """More seeds only tell designs apart, so more steps come first while every other pilot beats them all."""
+    """More seeds only tell designs apart, so more steps come first while the best design flies badly."""
     best = compared.designs[0]
-    if not compared.has_learnt:
-        return (
-            f"No run passes an episode, so it needs more steps, and not more seeds: {_more_steps(compared)}."
-        )
-    if min(compared.pilots_scores.values(), default=0) > compared.mean(best):
+    if _needs_another_reward(compared):
+        return f"No design passes its audit, so mend the reward first, as {code('hoverpilot audit')} advises."
+    if _mostly_fails(compared):
+        return f"Most episodes fail, so it needs more steps, and not more seeds: {_more_steps(compared)}."
+    if _trails_every_pilot(compared):
         return f"To close that gap, train for longer before you change the reward: {_more_steps(compared)}."
     if axes.open_designs(compared):
         return f"More seeds would settle what is open{_more_seeds(compared, max_runs)}."
     if best.is_still_improving and not compared.has_one_policy:
         return f"{best.label} was still improving, so train for longer: {_more_steps(compared)}."
     return ""
+
+
+def for_an_open_row(compared: Comparison) -> str:
+    """What to try for an effect that is not settled. It agrees with the verdict's next step."""
+    if _needs_another_reward(compared):
+        return ""
+    return "More steps" if _mostly_fails(compared) or _trails_every_pilot(compared) else "More seeds"
+
+
+def _needs_another_reward(compared: Comparison) -> bool:
+    return _mostly_fails(compared) and all(design.flaws for design in compared.designs)
+
+
+def _mostly_fails(compared: Comparison) -> bool:
+    return not any(design.passes_an_exam for design in compared.designs)
+
+
+def _trails_every_pilot(compared: Comparison) -> bool:
+    return min(compared.pilots_scores.values(), default=0) > compared.mean(compared.designs[0])
 
 
 def _more_steps(compared: Comparison) -> str:

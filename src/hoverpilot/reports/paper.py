@@ -41,8 +41,7 @@ def write_table(out: Path, compared: Comparison) -> Path:
         name = rf"\raggedright {{{_escaped(design.name)}}}"
         cells = [name, str(len(seeds)), score, "", "", "baseline"]
         if effect := compared.effects.get(design):
-            known = [end for end in (effect.low, effect.high) if end is not None]
-            ends = [f"{phrases.points(compared, end):+z.1f}" for end in known]
+            ends = phrases.interval(compared, effect)
             interval = f"$[{', '.join(ends)}]$" if ends else ""
             cells[3:] = (
                 f"${phrases.points(compared, effect.effect):+z.1f}$",

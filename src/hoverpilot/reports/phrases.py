@@ -41,9 +41,14 @@ def points(compared: Comparison, value: float) -> float:
 def effect(compared: Comparison, found: Effect) -> str:
     """An effect and its interval, in points of the score that ranks."""
     size = f"{points(compared, found.effect):+z.1f}"
-    if found.low is None or found.high is None:
+    if found.low is None:
         return f"{size} (an interval needs {MIN_SEEDS} runs)"
+    return f"{size} ({' to '.join(interval(compared, found)) or 'too uncertain for an interval'})"
+
+
+def interval(compared: Comparison, found: Effect) -> list[str]:
+    """The two ends of an effect's interval, or none if it is not worth showing."""
+    if found.low is None or found.high is None:
+        return []
     low, high = (points(compared, value) for value in (found.low, found.high))
-    if found.reading == "unknown" and high - low > WIDEST:
-        return f"{size} (too uncertain for an interval)"
-    return f"{size} ({low:+z.1f} to {high:+z.1f})"
+    return [] if found.reading == "unknown" and high - low > WIDEST else [f"{low:+z.1f}", f"{high:+z.1f}"]

@@ -102,12 +102,12 @@ def failures(compared: Comparison, design: Design | None = None) -> str:
     """What the seeds of the best design, or of this one, say about how often it fails to learn."""
     design = design or compared.designs[0]
     scores = _scores_with_failures(compared, design)
-    if len(scores) < MIN_SEEDS or not design.has_learnt:
+    if len(scores) < MIN_SEEDS or not design.passes_an_exam:
         return ""
     failed, most = statistics.failed(scores), statistics.failure_rate_at_most(scores)
     return (
-        f"This holds for seeds that learn: {failed or 'none'} of the {len(scores)} seeds of {design.label} "
-        f"failed, and up to {most:.0%} of all its seeds might."
+        f"The intervals are for seeds that learn: {failed or 'none'} of the {len(scores)} seeds of "
+        f"{design.label} failed, and its true failure rate may be up to {most:.0%}."
     )
 
 
@@ -154,14 +154,14 @@ def _row(compared: Comparison, design: Design, reason: Reason | None) -> Row:
         findings.append((reason.sentence, reason.to_try if reason.loser is design else ""))
     findings += _about(compared, design)
     if effect.reading == "unknown":
-        findings.append(("", "More seeds"))
+        findings.append(("", next_step.for_an_open_row(compared)))
     return Row(design.label, phrases.effect(compared, effect), effect.reading, *_said(findings))
 
 
 def _about(compared: Comparison, design: Design) -> list[tuple[str, str]]:
     """What is worth knowing of a design, whatever its effect. Each finding comes with what to try."""
     findings, scores = [], _scores_with_failures(compared, design)
-    if design.has_learnt and (failed := statistics.failed(scores)):
+    if design.passes_an_exam and (failed := statistics.failed(scores)):
         rest = sorted(scores)[failed:]
         mean = show(compared.metric, sum(rest) / len(rest))
         findings.append((f"{failed} of its {len(scores)} seeds failed, and the rest score {mean}.", ""))
@@ -172,7 +172,8 @@ def _about(compared: Comparison, design: Design) -> list[tuple[str, str]]:
             to_try = phrases.code(shell.join(*audit["overrides"]))
         findings.append((f"It fails its audit: {design.flaws[0]['message']}", to_try))
     elif design.is_still_improving and not compared.has_one_policy:
-        findings.append((f"It gained {design.late_gain:.0f} points in its last quarter.", "More steps"))
+        to_try = "" if design in axes.open_designs(compared) else "More steps"
+        findings.append((f"It gained {design.late_gain:.0f} points in its last quarter.", to_try))
     waits_s = [one.reset_wait_s for one in compared.designs if one.reset_wait_s is not None]
     if design.reset_wait_s is not None and max(waits_s) - min(waits_s) > LONGER_WAIT_S:
         findings.append((f"It waits {design.reset_wait_s:.2g} s at each reset.", ""))

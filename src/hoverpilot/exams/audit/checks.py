@@ -119,7 +119,7 @@ class _Audit:
         lead = worst.discounted_return - worst.return_if_it_dived
         if paying or lead < TIE * abs(worst.discounted_return):
             hint = hints.crash_costing_more(self.whole, 1.5 * self._terminal_shortfall(worst))
-            text = "Crashing pays" if paying else "Crashing costs almost nothing"
+            text = "Crashing pays" if lead < 0 else "Crashing costs almost nothing"
             yield _fault("crashing", f"{text}: {numbers}", hint, serious=len(paying) >= len(rows) / 2)
         yield Finding("crashing", "ok", f"Crashing does not pay: {numbers}.")
 

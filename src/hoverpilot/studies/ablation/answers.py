@@ -9,7 +9,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from hoverpilot.common import shell
-from hoverpilot.reports import losses, phrases
+from hoverpilot.reports import losses, next_step, phrases
 from hoverpilot.reports.comparison import Comparison
 from hoverpilot.reports.design import Design
 from hoverpilot.reports.drawing import colour, panel
@@ -72,7 +72,7 @@ class Answers:
             designs.sort(key=lambda design: compared.effects[design].effect)
         for design in designs:
             variant, effect = self._variants[design], compared.effects[design]
-            to_try = "More runs" if effect.reading == "unknown" else ""
+            to_try = next_step.for_an_open_row(compared) if effect.reading == "unknown" else ""
             if effect.reading == "better":
                 to_try = phrases.code(shell.join(*variant.overrides(compared.reference.settings)))
             why = self._why(design) if compared.is_telling(design) else ""

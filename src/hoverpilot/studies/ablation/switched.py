@@ -77,7 +77,8 @@ def by_term(compared: Comparison, screening: Screening, runs: dict[Trial, Run]) 
         without = tuple(runs[trial] for trial in screening.trials_of(term) if term in trial.off)
         terms[replace(named[f"without {term}"], label=f"without {term}", runs=without)] = term
     whole = replace(compared.reference, label=compared.reference.name)
-    ranked = sorted([whole, *terms], key=lambda one: -compared.mean(one))
+    switched = [design for design, term in terms.items() if term not in screening.alone]  # they have no score
+    ranked = sorted([whole, *terms], key=lambda one: (one in switched, -compared.mean(one)))
     shared = {one.name: getattr(compared, one.name) for one in fields(Comparison)}
     shared |= {"designs": tuple(ranked), "baseline": whole}
     return ByTerm(**shared, screening=screening, runs=runs, terms=terms, original=compared)
