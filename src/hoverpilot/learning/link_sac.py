@@ -23,6 +23,7 @@ from hoverpilot.learning.decisions import Decisions
 
 HALF_LOG_TWO_PI = math.log(2 * math.pi) / 2
 WIDTH = 128  # of the predictor's layers
+PREDICTOR_STEPS = 2  # in each gradient step, as a predictor that fits loosely leaves a steady error
 ACTOR_EVERY = 4  # gradient steps, as an update of the actor costs as much as several
 ACTOR_WAITS = 200  # gradient steps, until the predictions mean something
 WARM_UP_SPREAD = 0.5  # of the random sticks about their flight's centre
@@ -171,10 +172,11 @@ class SAC(stable_baselines3.SAC):
         self._update_learning_rate([*optimisers, *filter(None, [self.ent_coef_optimizer])])
         least, most = every.features.aminmax(dim=0)
         for _ in range(gradient_steps):
-            batch = every.sample(batch_size)
-            _descend(self.critic.optimizer, critic_loss := self._critic_loss(batch))
+            _descend(self.critic.optimizer, critic_loss := self._critic_loss(every.sample(batch_size)))
             polyak_update(self.critic.parameters(), self.critic_target.parameters(), self.tau)
-            _descend(policy.predictor_optimizer, predictor_loss := policy.predictor.loss(batch))
+            for _ in range(PREDICTOR_STEPS):
+                predictor_loss = policy.predictor.loss(every.sample(batch_size))
+                _descend(policy.predictor_optimizer, predictor_loss)
             self._n_updates += 1
             if self._n_updates >= ACTOR_WAITS and self._n_updates % ACTOR_EVERY == 0:
                 self._update_actor(every.sample(max(batch_size // 2, 1)), least, most)
