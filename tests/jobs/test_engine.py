@@ -93,6 +93,7 @@ def test_the_advice_to_train_on_is_a_command_that_works(hoverpilot, monkeypatch)
 
 def test_a_searchs_advice_to_add_seeds_is_a_command_that_works(hoverpilot, monkeypatch):
     monkeypatch.setattr(Design, "has_learnt", True)
+    monkeypatch.setattr(Design, "passes_an_exam", True)
     narrow = ("trials=2", "search.factor=1.2", "finalists=1", "final_seeds=1")
     hoverpilot("search", *QUICK, "steps=1024", *narrow, "out=found")
     advice = next_step.of(leaderboard.load(Path("found"), [Path("found/finals")]))

@@ -72,6 +72,7 @@ def test_a_colleague_gets_each_run_once_with_its_curves_and_its_model(hoverpilot
     assert sum(run.data.tags["command"] == "train" for run in runs_in(uri)) == 4
 
 
+@pytest.mark.filterwarnings("error::RuntimeWarning")  # it also explains a loss with one seed
 def test_the_ranks_follow_a_resume(scoring, hoverpilot):
     scoring(lambda plan: 60 if plan.design == "a" else 50 + 40 * plan.seed)
     hoverpilot("train", "-m", *QUICK, "name=a,b", "out=sweep")

@@ -118,6 +118,8 @@ def _returns(flights: list[Flight], reward: RewardConfig, exam: Exam) -> np.ndar
 
 
 def _is_higher(returns: np.ndarray, than: np.ndarray) -> bool:
+    if min(len(returns), len(than)) < 2:  # one seed has no spread
+        return False
     ours, theirs = ((one.mean(), one.std(ddof=1) or 1e-9, len(one)) for one in (returns, than))
     test = scipy.stats.ttest_ind_from_stats(*ours, *theirs, equal_var=False, alternative="greater")
     return bool(test.pvalue < (1 - CONFIDENCE) / 2)
